@@ -1,0 +1,131 @@
+#' Move data to and from the device
+#'
+#' `as_gpu()` makes a [gpu_array], and `as_host()` gives the plain R object back.
+#'
+#' @param x For `as_gpu()`, a double, integer, logical or complex vector, matrix or array; its
+#'   names and dimensions are kept. A data frame whose columns are all numeric becomes a matrix,
+#'   and a time series its values. For `as_host()` and `is_gpu()`, any object.
+#' @param precision `"double"`, `"single"`, or `NULL` to keep an array's own; plain data are
+#'   double. Integers and logicals are always exact, and count as double.
+#' @return `as_gpu()`: a `gpu_array`.
+#'
+#'   `as_host()`: `x` with each `gpu_array` in it, or in the lists within it, as a plain vector.
+#'   Anything else is unchanged.
+#'
+#'   `is_gpu()`: whether `x` has the class `gpu_array`, wherever its data lie now.
+#'
+#'   `gpu_precision()`: `"double"` or `"single"`.
+#' @section Single precision:
+#' Single precision halves memory and transfers. An operation stays in it if the other operand is
+#' single, integer, logical or a plain R scalar; any other double makes the result double. `NA`
+#' survives a round trip, but arithmetic may turn it into `NaN`; `is.na()` is true of both. Sums
+#' and means are accumulated in double precision.
+#' @export
+#' @examples
+#' x <- as_gpu(c(a = 1, b = NA, c = 3))
+#' is_gpu(x)
+#' as_host(list(twice = 2 * x))
+#'
+#' gpu_precision(as_gpu(x, "single") + 1)
+as_gpu <- function(x, precision = NULL) {
+  if (is.object(x) && !is_gpu(x)) x <- values_of_object(x, sys.call())
+  cpp_as_gpu(x, precision, sys.call())
+}
+
+# Anything that this does not convert is refused by the bridge.
+values_of_object <- function(x, call) {
+  if (isS4(x) && inherits(x, "sparseMatrix")) {
+    abort("unsupported", "gpuvec has no sparse matrices; as.matrix() makes a dense one.", call)
+  }
+  if (inherits(x, "ts")) {
+    return(unclass(x))
+  }
+  if (is.data.frame(x)) matrix_of_columns(as_host(x), call) else x
+}
+
+matrix_of_columns <- function(frame, call) {
+  for (k in seq_along(frame)) {
+    column <- frame[[k]]
+    if (!is.numeric(column) && !is.logical(column) && !is.complex(column)) {
+      abort_argument(paste0("x$", names(frame)[k]), column, "a numeric column", call)
+    }
+  }
+  as.matrix(frame)
+}
+
+#' @rdname as_gpu
+#' @export
+as_host <- function(x) {
+  if (typeof(x) != "list") {
+    return(cpp_as_host(x, sys.call()))
+  }
+  if (!holds_gpu_value(x)) {
+    return(x)
+  }
+  # Unclassed, so that no method of the list's own class runs.
+  items <- unclass(x)
+  items[] <- lapply(items, as_host)
+  oldClass(items) <- oldClass(x)
+  items
+}
+
+holds_gpu_value <- function(x) {
+  if (typeof(x) == "list") any(vapply(unclass(x), holds_gpu_value, NA)) else is_gpu_value(x)
+}
+
+# A bare handle has no class, and readRDS() returns the class with no handle.
+is_gpu_value <- function(x) {
+  is_gpu(x) || cpp_state(x) != "plain"
+}
+
+#' @rdname as_gpu
+#' @export
+is_gpu <- function(x) {
+  inherits(x, "gpu_array")
+}
+
+#' @rdname as_gpu
+#' @export
+gpu_precision <- function(x) {
+  if (!is_real(x) && !is.complex(x)) abort_argument("x", x, "a gpu_array", sys.call())
+  cpp_require_not_freed(x, sys.call())
+  if (cpp_is_single(x)) "single" else "double"
+}
+
+#' Compute or release an array now
+#'
+#' Arrays are computed when a value is needed, and released by R's garbage collector. These two
+#' functions do each at once.
+#'
+#' `gpu_eval()` computes and stores `x`, and waits for the device. Use it to time work, and to
+#' keep a value that several expressions will read.
+#'
+#' `gpu_free()` lets go of `x`. Using it is then an error, as is using another name for the same
+#' object, or a copy that `unclass()`, `structure()` or `attr<-` may have made of it. Results already
+#' derived from it stay valid, and its memory returns when none of them needs it.
+#'
+#' @param x A [gpu_array]. `gpu_eval()` also goes through lists, and ignores other objects.
+#' @return `gpu_eval()` returns `x`, and `gpu_free()` returns `NULL`, both invisibly.
+#' @export
+#' @examples
+#' x <- gpu_eval(gpu_runif(1e5))
+#' y <- x + 1
+#' gpu_free(x)
+#' mean(y)
+#' try(mean(x))
+gpu_eval <- function(x) {
+  if (is.list(x)) {
+    for (item in unclass(x)) if (!missing(item)) gpu_eval(item)
+  } else {
+    cpp_eval(x, sys.call())
+  }
+  invisible(x)
+}
+
+#' @rdname gpu_eval
+#' @export
+gpu_free <- function(x) {
+  if (!is_gpu_value(x)) abort_argument("x", x, "a gpu_array", sys.call())
+  cpp_free(x)
+  invisible()
+}

@@ -1,0 +1,72 @@
+#' Test the installation
+#'
+#' Tries the driver, transfers, a precompiled kernel and a kernel compiled by NVRTC, and compares
+#' their results with base R's. It prints a line for each, and what to do about a failure. It
+#' takes a few seconds at most, and leaves R's random numbers alone.
+#'
+#' @return `TRUE` if the GPU passed every test, and otherwise `FALSE`, invisibly. With no GPU the
+#'   result is `FALSE`, and the lines show whether the CPU back end works.
+#' @seealso [gpu_info()]
+#' @export
+#' @examples
+#' gpu_check()
+gpu_check <- function() {
+  reinstall <- "Restart R. If it fails again, reinstall gpuvec and read what configure prints."
+  passed <- c(
+    run_check("driver", check_driver, paste(
+      "Check that nvidia-smi lists a GPU, and that gpuvec was installed with nvcc on the PATH.",
+      "See ?`gpuvec-settings`."
+    )),
+    run_check("transfers", check_transfers, reinstall),
+    run_check("precompiled kernel", function() check_kernel("never"), reinstall),
+    if (gpu_available()) {
+      run_check("NVRTC", check_nvrtc, paste(
+        "Install the toolkit's NVRTC library, or add its folder to LD_LIBRARY_PATH.",
+        "Until then results are right, but long work is slower."
+      ))
+    }
+  )
+  invisible(all(passed))
+}
+
+# `test` returns what it found, or stops.
+run_check <- function(name, test, advice) {
+  outcome <- tryCatch(test(), error = identity)
+  passed <- !inherits(outcome, "error")
+  found <- if (passed) outcome else conditionMessage(outcome)
+  cat(sprintf("%-7s %s: %s\n", if (passed) "ok" else "FAILED", name, found))
+  if (!passed) writeLines(strwrap(advice, indent = 8, exdent = 8))
+  passed
+}
+
+check_driver <- function() {
+  info <- gpu_info()
+  if (info$backend != "cuda") stop("the back end is the CPU, because ", info$reason)
+  sprintf("CUDA %s on %s", info$versions[["driver"]], info$device)
+}
+
+agreement <- function(agrees) {
+  if (!agrees) stop("the result differs from base R's")
+  paste("agrees with base R, on", cpp_backend(NULL))
+}
+
+check_transfers <- function() {
+  values <- c(NA, sqrt(seq_len(2e5)))
+  agreement(identical(as_host(as_gpu(values)), values))
+}
+
+check_kernel <- function(policy) {
+  before <- cpp_set_compile_policy(policy)
+  on.exit(cpp_set_compile_policy(before))
+  formula <- function(x) (x / 7 - 3) * x
+  values <- as.double(seq_len(1e4))
+  x <- as_gpu(values)
+  agreement(identical(as_host(formula(x)), formula(values)) && sum(x) == sum(values))
+}
+
+# The cache could supply the kernel that is run, so one is compiled for certain as well.
+check_nvrtc <- function() {
+  info <- gpu_info()
+  cpp_compile(gpu_seq(2) / 2, FALSE, round(10 * as.double(info$compute_capability)))
+  paste0("version ", info$versions[["nvrtc"]], "; ", check_kernel("always"))
+}

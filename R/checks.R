@@ -1,0 +1,39 @@
+# Checks of arguments. Each returns the value as a plain R one.
+
+check_flag <- function(value, argument, call) {
+  flag <- if (is.atomic(value) && length(value) == 1 && !is.character(value)) {
+    as.logical(as_host(value))
+  }
+  if (!isTRUE(flag) && !isFALSE(flag)) abort_argument(argument, value, "TRUE or FALSE", call)
+  flag
+}
+
+is_real <- function(x) {
+  (is.numeric(x) || is.logical(x)) && (!is.object(x) || is_gpu(x))
+}
+
+# Keeps integers as integers.
+check_number <- function(value, argument, call, requirement = "a finite number",
+                         lowest = -Inf, highest = Inf) {
+  number <- if (is_real(value) && length(value) == 1) as.vector(as_host(value)) else NA
+  if (!is.finite(number) || number < lowest || number > highest) {
+    abort_argument(argument, value, requirement, call)
+  }
+  if (is.logical(number)) as.integer(number) else number
+}
+
+# R's limit on the length of a vector.
+max_length <- 2^52
+
+check_length <- function(value, argument, call) {
+  check_number(value, argument, call, "a number from 0 to 2^52", 0, max_length)
+}
+
+check_dots_empty <- function(call, ...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  given <- sub("^list[(](.*)[)]$", "\\1", deparse1(tidy_call(substitute(list(...)))))
+  message <- sprintf("`...` must be empty, not `%s`. Is an argument misnamed?", given)
+  abort("bad_argument", message, call, list(argument = "..."))
+}

@@ -1,0 +1,102 @@
+#' Errors, warnings and notes
+#'
+#' Every error from gpuvec has the class `gpuvec_error`, and one of the classes below. After any of
+#' them but `gpuvec_cuda_error`, every array is intact and the next call works.
+#'
+#' | Class | Cause | Fields |
+#' |---|---|---|
+#' | `gpuvec_bad_argument` | an argument of the wrong type or value | `argument`, if one is named |
+#' | `gpuvec_non_conformable` | lengths or dimensions that do not match | |
+#' | `gpuvec_freed` | an array that [gpu_free()] has released | |
+#' | `gpuvec_bad_setting` | a malformed [setting][gpuvec-settings] | |
+#' | `gpuvec_out_of_memory` | no room, even after collecting garbage | `asked`, `used`, `limit` |
+#' | `gpuvec_no_device` | `GPUVEC_BACKEND=cuda` with no usable GPU | |
+#' | `gpuvec_unsupported` | something that this build or version cannot do | |
+#' | `gpuvec_fallback_error` | a trip to the host under `options(gpuvec.fallback = "error")` | |
+#' | `gpuvec_forked` | use of the GPU in a child forked after CUDA started | |
+#' | `gpuvec_cuda_error` | a failure in CUDA; the message says if R must be restarted | |
+#' | `gpuvec_internal_error` | a bug in gpuvec | |
+#'
+#' Warnings have R's own text and the class `gpuvec_warning`. One that depends on values, such as
+#' integer overflow, comes once, when the value is computed, and names the call that caused it. To
+#' silence it, compute the value there: `suppressWarnings(gpu_eval(x + y))`. If a function that
+#' knows nothing of gpuvec causes the computing, the warning comes at the next call of gpuvec.
+#'
+#' Notes are messages of class `gpuvec_note`.
+#'
+#' @name gpuvec-conditions
+#' @examples
+#' tryCatch(gpu_vecadd(1:2, 1:3), gpuvec_non_conformable = conditionMessage)
+NULL
+
+abort <- function(kind, message, call = NULL, fields = list()) {
+  stop(structure(
+    c(list(message = message, call = tidy_call(call)), fields),
+    class = c(paste0("gpuvec_", kind), "gpuvec_error", "error", "condition")
+  ))
+}
+
+abort_argument <- function(argument, value, requirement, call) {
+  message <- sprintf("`%s` must be %s, not %s.", argument, requirement, describe_value(value))
+  abort("bad_argument", message, call, list(argument = argument))
+}
+
+warn <- function(message, call) {
+  warning(warningCondition(message, class = "gpuvec_warning", call = tidy_call(call)))
+}
+
+note <- function(text) {
+  condition <- simpleMessage(paste0("gpuvec: ", text, "\n"))
+  class(condition) <- c("gpuvec_note", class(condition))
+  message(condition)
+}
+
+# The call as its author wrote it. do.call() and dispatch put values in a call, and printing
+# those would fetch whole arrays.
+tidy_call <- function(call) {
+  if (!is.call(call)) {
+    return(NULL)
+  }
+  parts <- lapply(as.list(call), function(part) {
+    if (missing(part)) {
+      quote(expr = ) # nolint: spaces_inside_linter.
+    } else if (is.language(part) || is.null(part) || is_plain_scalar(part)) {
+      part
+    } else {
+      as.name(sprintf("<%s>", class(part)[1]))
+    }
+  })
+  if (is.name(parts[[1]])) {
+    parts[[1]] <- as.name(sub("[.]gpu_array$", "", as.character(parts[[1]])))
+  }
+  as.call(parts)
+}
+
+is_plain_scalar <- function(x) {
+  is.atomic(x) && length(x) == 1 && !is.object(x) && cpp_state(x) == "plain"
+}
+
+describe_value <- function(x) {
+  if (is.null(x) || (is_plain_scalar(x) && !is.raw(x))) {
+    return(strtrim(deparse1(as.vector(x)), 60))
+  }
+  kind <- if (is.object(x)) {
+    paste("an object of class", class(x)[1])
+  } else if (is.atomic(x)) {
+    paste(if (is.integer(x)) "an" else "a", typeof(x), "vector")
+  } else {
+    paste(if (grepl("^[aeiou]", mode(x))) "an" else "a", mode(x))
+  }
+  if (is.data.frame(x) || !(is.atomic(x) || is.list(x))) {
+    return(kind)
+  }
+  paste(kind, "of length", format_count(length(x)))
+}
+
+format_count <- function(count) {
+  formatC(as.double(count), format = "f", digits = 0, big.mark = ",")
+}
+
+format_bytes <- function(bytes) {
+  format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
+}

@@ -1,0 +1,86 @@
+#' Arrays on the device
+#'
+#' A `gpu_array` is a double, integer, logical or complex vector whose values live on the device.
+#' It has the usual `length()`, `dim()`, `names()` and `dimnames()`, and never changes: `y <- x`
+#' followed by `y[1] <- 0` leaves `x` as it was. Make one with [as_gpu()].
+#'
+#' @section What runs on the device:
+#' - `+`, `-`, `*`, `/`, `^` and the comparisons, with R's recycling, types, `NA` and warnings.
+#'   Either operand may be a plain vector.
+#' - `is.na()`, `is.nan()`, `is.finite()`, `is.infinite()` and `anyNA()`.
+#' - `as.double()`, `as.integer()`, `as.logical()`, `as.complex()` and `as.vector()`.
+#' - `sum()` and `mean()`, which return plain numbers.
+#' - `[`, `[[`, `head()` and `tail()`. R works out the positions on the host, and only the elements
+#'   that they pick are computed. `[[` returns a plain number.
+#'
+#' An operation checks its arguments and returns at once. The work is done when a value is needed,
+#' as one kernel for the whole expression and the sum or mean that ends it.
+#'
+#' @section Everything else:
+#' Any other function gives R's answer by way of the host. Such a *fallback* shows in
+#' [gpu_profile()], and for a large array gives a note. Operators, maths functions, assignment, and
+#' functions such as `c()`, `sort()` and `t()` put their result back on the device.
+#'
+#' A function that knows nothing of gpuvec, such as `var()` or `lm()`, reads the array as the plain
+#' vector that it stands for. If its C code asks for write access, as most does, the host's copy
+#' becomes the array's value, and is uploaded at each later use. `x <- as_gpu(x)` ends that, and
+#' passing `as_host(x)` avoids it.
+#'
+#' @section Agreement with R:
+#' `+`, `-`, `*`, `/` and comparisons give R's bits. `^` agrees to a relative 1e-14, and is exact
+#' where a whole power is representable. `sum()` and `mean()` are at least as accurate as R's.
+#' Where `NA` meets `NaN`, either may result, as in R. A repeat on one device gives the same bits.
+#'
+#' @section Saving:
+#' `saveRDS()`, `save()` and `serialize()` write the values and the precision, so arrays can be
+#' saved and sent to workers, and open where gpuvec is not installed. An array that is read back
+#' has its values on the host; `as_gpu()` puts them on the device to stay.
+#'
+#' @section Limits:
+#' - `as.double()` and its kin drop the class, as other code expects, and leave the values on the
+#'   device. `as_gpu()` restores the class at no cost.
+#' - `identical()` and `all.equal(plain, x)` see the class. Compare `as_host(x)`.
+#' - On R 4.2, an operator between a `gpu_array` and a factor, date, time difference, time series or
+#'   data frame warns of incompatible methods. Use `as_host()` first. Later R needs nothing.
+#' - A process that was forked after CUDA started, as by `mclapply()`, cannot use the GPU. Use a
+#'   socket cluster, or mirai.
+#'
+#' @param x,object A `gpu_array`.
+#' @param max The most elements to show. Only those are computed and fetched.
+#' @param ... Passed to the method for plain vectors.
+#' @return `print()` returns `x` invisibly.
+#' @name gpu_array
+#' @examples
+#' x <- as_gpu(matrix(1:6, 2))
+#' x / 2 + c(10, 20)
+#' mean(x > 2)
+#'
+#' # Ten billion elements, of which only those shown are computed.
+#' print(gpu_seq(1, 1e10)^2, max = 5)
+NULL
+
+# Setting an attribute of a shared array would wrap its handle, and tie the two arrays together
+# for gpu_free().
+with_new_attribute <- function(x, setter, value, call) {
+  x <- cpp_new_handle(x, call)
+  class <- oldClass(x)
+  oldClass(x) <- NULL
+  x <- as_if_called(call, setter(x, as_host(value)))
+  oldClass(x) <- class
+  x
+}
+
+#' @export
+`dim<-.gpu_array` <- function(x, value) {
+  with_new_attribute(x, `dim<-`, value, sys.call())
+}
+
+#' @export
+`names<-.gpu_array` <- function(x, value) {
+  with_new_attribute(x, `names<-`, value, sys.call())
+}
+
+#' @export
+`dimnames<-.gpu_array` <- function(x, value) {
+  with_new_attribute(x, `dimnames<-`, value, sys.call())
+}

@@ -1,0 +1,24 @@
+#' gpuvec: vectors on the GPU that give R's answers
+#'
+#' Put data on the GPU with [as_gpu()], or make them there with [gpu_runif()], [gpu_seq()] and
+#' [gpu_fill()]. Then write ordinary R. Each expression runs as one kernel when its value is needed.
+#'
+#' - [gpu_array] lists what runs on the device, and how it differs from a plain vector.
+#' - [gpu_profile()] counts kernels and transfers, and names the calls that left the device.
+#' - [gpu_info()] and [gpu_check()] describe and test the installation.
+#' - [gpuvec-settings] and [gpuvec-conditions] list the settings and the classes of errors.
+#'
+#' @keywords internal
+#' @useDynLib gpuvec, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+"_PACKAGE"
+
+# The package's mutable state.
+the <- new.env(parent = emptyenv())
+
+# There is no .onUnload: the shared object must stay while any handle may live.
+.onLoad <- function(libname, pkgname) {
+  cpp_learn_wrappers(function(handle) structure(handle, probe = TRUE))
+  register_host_methods()
+  register_products()
+}

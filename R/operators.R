@@ -1,0 +1,94 @@
+#' @export
+Ops.gpu_array <- function(e1, e2) {
+  generic <- .Generic # nolint: object_usage_linter.
+  unary <- missing(e2)
+  result <- if (unary) {
+    cpp_sign_operator(generic, e1, sys.call())
+  } else {
+    cpp_binary(generic, e1, e2, sys.call())
+  }
+  if (!is.null(result)) {
+    return(result)
+  }
+  call <- name_call(sys.call(), generic)
+  operands <- if (unary) list(e1) else list(e1, e2)
+  if (!generic %in% c("==", "!=", "<", "<=", ">", ">=")) refuse_non_numbers(operands, call)
+  through_host(generic, operands, call)
+}
+
+# R would refuse these too, but only after the other operand had been fetched.
+refuse_non_numbers <- function(operands, call) {
+  for (k in seq_along(operands)) {
+    operand <- operands[[k]]
+    if (!is.object(operand) && !mode(operand) %in% c("numeric", "logical", "complex", "NULL")) {
+      abort_argument(paste0("e", k), operand, "a double, integer, logical or complex vector", call)
+    }
+  }
+}
+
+#' @export
+Math.gpu_array <- function(x, ...) {
+  generic <- .Generic # nolint: object_usage_linter.
+  through_host(generic, list(x, ...), name_call(sys.call(), generic))
+}
+
+#' @export
+Complex.gpu_array <- function(z) {
+  generic <- .Generic # nolint: object_usage_linter.
+  through_host(generic, list(z), name_call(sys.call(), generic))
+}
+
+#' @export
+is.na.gpu_array <- function(x) {
+  cpp_predicate("is.na", x, sys.call())
+}
+
+#' @export
+is.nan.gpu_array <- function(x) {
+  cpp_predicate("is.nan", x, sys.call())
+}
+
+#' @export
+is.finite.gpu_array <- function(x) {
+  cpp_predicate("is.finite", x, sys.call())
+}
+
+#' @export
+is.infinite.gpu_array <- function(x) {
+  cpp_predicate("is.infinite", x, sys.call())
+}
+
+#' Add two vectors on the device
+#'
+#' `a + b` for vectors of equal length, with R's types, attributes and `NA`.
+#'
+#' With plain inputs nearly all of the time goes on moving them. For more than one operation, keep
+#' the data on the device with [as_gpu()] and write `a + b`.
+#'
+#' @param a,b Double, integer, logical or complex vectors, matrices or arrays, plain or
+#'   [gpu_array]s; or time series over the same times.
+#' @return A `gpu_array` if either input is one, and otherwise what `a + b` gives.
+#' @export
+#' @examples
+#' gpu_vecadd(c(1, 2, NA), c(10, 20, 30))
+#' gpu_vecadd(as_gpu(1:3), 4:6)
+#' all.equal(gpu_vecadd(mdeaths, fdeaths), ldeaths)
+gpu_vecadd <- function(a, b) {
+  if (inherits(a, "ts") || inherits(b, "ts")) {
+    return(add_series(a, b, sys.call()))
+  }
+  cpp_vecadd(a, b, sys.call())
+}
+
+add_series <- function(a, b, call) {
+  series <- Filter(stats::is.ts, list(a, b))
+  values <- function(x) if (stats::is.ts(x)) `attr<-`(unclass(x), "tsp", NULL) else x
+  result <- cpp_vecadd(values(a), values(b), call)
+  times <- lapply(series, stats::tsp)
+  if (!isTRUE(all.equal(times[[1]], times[[length(times)]]))) {
+    spans <- vapply(times, function(tsp) paste(signif(tsp[1:2], 7), collapse = " to "), "")
+    message <- sprintf("`a` and `b` must cover the same times, not %s and %s.", spans[1], spans[2])
+    abort("non_conformable", message, call)
+  }
+  if (is_gpu(result)) result else structure(result, tsp = times[[1]], class = class(series[[1]]))
+}

@@ -1,0 +1,64 @@
+#' Count kernels, transfers and fallbacks
+#'
+#' Evaluates `expr`, computes its value as [gpu_eval()] does, and reports what the device did. The
+#' counts are kept on both back ends, so a script can be tuned on a machine with no GPU.
+#'
+#' @param expr Any R code. It is evaluated in the caller's frame.
+#' @return A list.
+#'
+#'   - `value`, and `seconds` by the wall clock.
+#'   - `launches`: kernels run. A long one that runs in slices counts once.
+#'   - `compiles`: kernels that NVRTC compiled.
+#'   - `uploads`, `downloads`, `bytes_up`, `bytes_down`: arrays moved. Scalar operands and the
+#'     results of `sum()` and `mean()` are not transfers.
+#'   - `fallbacks`: a data frame with a row for each array that crossed unasked: the `call`, its
+#'     function `fun`, the `direction` and the `bytes`. `"down"` is a call with no device version.
+#'     `"up"` is the use of an array that such a call left on the host; see [gpu_array]. When a
+#'     primitive such as `max(0, x)` is the cause, the call is that of the function around it.
+#' @seealso `options(gpuvec.fallback)` in [gpuvec-settings]
+#' @export
+#' @examples
+#' x <- as_gpu(faithful$waiting)
+#' gpu_profile(mean((x - 70)^2))
+#' gpu_profile(median(x))$fallbacks
+gpu_profile <- function(expr) {
+  call <- sys.call()
+  before <- cpp_counts(call)
+  outer <- the$fallbacks
+  the$fallbacks <- list()
+  on.exit(the$fallbacks <- if (!is.null(outer)) c(outer, the$fallbacks))
+
+  started <- Sys.time()
+  value <- expr
+  gpu_eval(value)
+  counts <- cpp_counts(call) - before
+  seconds <- as.double(Sys.time()) - as.double(started)
+
+  column <- function(name, type) vapply(the$fallbacks, `[[`, type, name)
+  fallbacks <- data.frame(
+    call = column("call", ""), fun = column("fun", ""),
+    direction = column("direction", ""), bytes = column("bytes", 0)
+  )
+  structure(
+    c(list(value = value, seconds = seconds), as.list(counts), list(fallbacks = fallbacks)),
+    class = "gpuvec_profile"
+  )
+}
+
+#' @export
+print.gpuvec_profile <- function(x, ...) {
+  transfers <- function(count, bytes) sprintf("%s (%s)", format_count(count), format_bytes(bytes))
+  print_fields(c(
+    value = describe_value(x$value),
+    seconds = format(x$seconds, digits = 3),
+    launches = format_count(x$launches),
+    compiles = format_count(x$compiles),
+    uploads = transfers(x$uploads, x$bytes_up),
+    downloads = transfers(x$downloads, x$bytes_down),
+    fallbacks = format_count(nrow(x$fallbacks))
+  ))
+  if (nrow(x$fallbacks) > 0) {
+    print(head(x$fallbacks[c("call", "direction", "bytes")], 10), row.names = FALSE, right = FALSE)
+  }
+  invisible(x)
+}

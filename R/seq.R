@@ -1,0 +1,115 @@
+#' @rdname gpu_fill
+#' @export
+gpu_seq <- function(from, to, by, length.out, precision = NULL) {
+  call <- sys.call()
+  # As in seq(), a lone argument is the end.
+  lone <- !missing(from) && missing(to) && missing(by) && missing(length.out)
+  plan <- if (lone) {
+    plan_steps_of_one(1L, check_number(from, "from", call))
+  } else {
+    plan_sequence(
+      if (!missing(from)) check_number(from, "from", call),
+      if (!missing(to)) check_number(to, "to", call),
+      if (!missing(by)) check_number(by, "by", call),
+      if (!missing(length.out) && !is.null(length.out)) check_length(length.out, "length.out", call),
+      call
+    )
+  }
+  if (plan$length > max_length) {
+    abort("bad_argument", sprintf("The sequence would have %g elements, and a vector holds 2^52.", plan$length), call)
+  }
+  cpp_as_gpu(build_sequence(plan, call), precision, call)
+}
+
+# Element i, from 0, is (start + (i - anchor) * step) * scale; the last is `last` if that is given.
+progression <- function(start, step, length, integer = FALSE, anchor = 0, scale = 1, last = NULL) {
+  ends <- start + (c(0, length - 1) - anchor) * as.double(step)
+  list(
+    start = start, step = step, length = length, anchor = anchor, scale = scale, last = last,
+    integer = integer && all(abs(ends) <= .Machine$integer.max)
+  )
+}
+
+build_sequence <- function(plan, call) {
+  values <- cpp_positions(plan$length, call)
+  if (plan$anchor != 0) values <- values - plan$anchor
+  values <- plan$start + if (plan$step == 1) values else values * plan$step
+  if (plan$scale != 1) values <- values * plan$scale
+  if (!is.null(plan$last)) values <- cpp_end_with(values, plan$last, call)
+  if (plan$integer) as.integer(values) else values
+}
+
+# An argument that was not given is NULL.
+plan_sequence <- function(from, to, by, length, call) {
+  if (is.null(length)) {
+    if (is.null(from)) from <- 1
+    if (is.null(to)) to <- 1
+    return(if (is.null(by)) plan_steps_of_one(from, to) else plan_steps(from, to, by, call))
+  }
+  if (length == 0) {
+    return(progression(0, 1, 0, integer = TRUE))
+  }
+  if (is.null(by)) {
+    return(plan_points(from, to, length))
+  }
+  if (!is.null(from) && !is.null(to)) {
+    abort("bad_argument", "Give at most three of `from`, `to`, `by` and `length.out`.", call)
+  }
+  plan_counted_steps(from, to, by, ceiling(length))
+}
+
+plan_steps_of_one <- function(from, to) {
+  # The tolerance is that of `:`.
+  length <- floor(abs(as.double(to) - from) + 1 + 2^-23)
+  progression(from, if (to < from) -1 else 1, length, integer = from == trunc(from))
+}
+
+single_value <- function(value) {
+  progression(value, 0, 1, integer = is.integer(value))
+}
+
+# Differences are taken at a quarter of the size where they would overflow.
+scale_for <- function(from, to) {
+  if (is.finite(as.double(to) - from)) 1 else 4
+}
+
+plan_steps <- function(from, to, by, call) {
+  scale <- scale_for(from, to)
+  distance <- to / scale - from / scale
+  if (distance == 0) {
+    return(single_value(if (to == 0) to else from))
+  }
+  steps <- distance / by * scale
+  if (by == 0 || steps < 0) {
+    abort_argument("by", by, sprintf("a step that leads from %g to %g", from, to), call)
+  }
+  if (abs(distance) / max(abs(from), abs(to)) < 100 * .Machine$double.eps) {
+    return(single_value(from))
+  }
+  integer <- is.integer(from) && is.integer(to) && is.integer(by)
+  steps <- floor(steps + if (integer) 0 else 1e-10)
+  overshoots <- (from / scale + steps * (by / scale) - to / scale) * sign(by) > 0
+  progression(from / scale, by / scale, steps + 1, integer, scale = scale, last = if (overshoots) to)
+}
+
+plan_counted_steps <- function(from, to, by, length) {
+  start <- c(to, from, 1)[1]
+  integer <- is.integer(by) && is.integer(if (is.null(to)) from else to)
+  progression(start, by, length, integer, anchor = if (is.null(to)) 0 else length - 1)
+}
+
+plan_points <- function(from, to, length) {
+  integer <- all(vapply(Filter(Negate(is.null), list(from, to, length)), is.integer, NA))
+  length <- ceiling(length)
+  if (is.null(from) && is.null(to)) {
+    return(progression(1, 1, length, integer = TRUE))
+  }
+  if (is.null(to)) to <- from + (length - 1)
+  if (is.null(from)) from <- to - (length - 1)
+  scale <- scale_for(from, to)
+  step <- if (length == 1) 0 else (to / scale - from / scale) / (length - 1)
+  progression(
+    from / scale, step, length, integer && step == trunc(step),
+    scale = scale, last = if (length > 1) to
+  )
+}

@@ -1,0 +1,83 @@
+# Giving R's answer, by way of the host, for a call that has no device version.
+
+# Like list(...), but keeps the gaps of x[, 1].
+arguments <- function(...) {
+  values <- rep(list(quote(expr = )), ...length()) # nolint: spaces_inside_linter.
+  for (k in seq_along(values)) {
+    if (!eval(call("missing", as.name(paste0("..", k))))) values[k] <- list(...elt(k))
+  }
+  names(values) <- ...names()
+  values
+}
+
+# A group method's own name stands in its call.
+name_call <- function(call, generic) {
+  call[[1]] <- as.name(generic)
+  call
+}
+
+# Raises the errors and warnings of `expr` as gpuvec's, from the user's `call`.
+as_if_called <- function(call, expr) {
+  withCallingHandlers(
+    expr,
+    simpleWarning = function(condition) {
+      warn(conditionMessage(condition), call)
+      invokeRestart("muffleWarning")
+    },
+    error = function(condition) {
+      if (!inherits(condition, "gpuvec_error")) {
+        abort("bad_argument", conditionMessage(condition), call)
+      }
+    }
+  )
+}
+
+pull <- function(x, call) {
+  if (!is_gpu_value(x)) {
+    return(x)
+  }
+  cpp_require_not_freed(x, call)
+  record_fallback(x, call, "down")
+  cpp_as_host(x, call)
+}
+
+# Anything but a plain vector of numbers stays on the host.
+push <- function(x, single, call) {
+  if (is.object(x) || !(is_real(x) || is.complex(x))) {
+    return(x)
+  }
+  result <- cpp_as_gpu(x, if (single) "single", call)
+  for (name in setdiff(names(attributes(x)), c("names", "dim", "dimnames"))) {
+    attr(result, name) <- attr(x, name)
+  }
+  result
+}
+
+is_gap <- function(values) {
+  vapply(values, function(value) missing(value), NA, USE.NAMES = FALSE)
+}
+
+# `generic` is a function's name, or an expression for it.
+call_on_host <- function(generic, values, call) {
+  if (is.character(generic)) generic <- as.name(generic)
+  # The call refers to its values, so that no error or traceback has to print them.
+  references <- values
+  for (k in which(!is_gap(values))) {
+    values[k] <- list(pull(values[[k]], call))
+    references[[k]] <- as.call(list(quote(`[[`), quote(values), k))
+  }
+  frame <- environment()
+  as_if_called(call, eval(as.call(c(generic, references)), frame))
+}
+
+# As for operators: single precision survives all but other arrays of doubles.
+stays_single <- function(values) {
+  floats <- Filter(function(x) is.double(x) || is.complex(x), values)
+  single <- vapply(floats, cpp_is_single, NA)
+  any(single) && all(single | vapply(floats, is_plain_scalar, NA))
+}
+
+# `data` are the arguments whose values, and so whose precision, reach the result.
+through_host <- function(generic, values, call, data = values) {
+  push(call_on_host(generic, values, call), stays_single(data), call)
+}

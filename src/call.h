@@ -1,0 +1,52 @@
+// One call from R into the engine: its errors, its warnings, and a second try if memory runs out.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/engine.h"
+#include "r_api.h"
+
+namespace gpuvec {
+
+class Call {
+ public:
+  // It may run twice, so it must change nothing that R can see before its last allocation.
+  using Body = std::function<SEXP(Call&)>;
+
+  // For a .Call entry point. A group method passes its .Generic, to name in place of itself.
+  static SEXP run(SEXP r_call, const Body& body, const char* generic = nullptr);
+
+  // For an ALTREP method, where R must not collect, and warnings wait for the next run().
+  // An error leaves by R's own jump.
+  static SEXP run_within_r(const Body& body);
+
+  // Starts the back end if need be.
+  Engine& engine();
+
+  SEXP r_call() const;
+  Origin origin() const;
+
+  // Raised once the body has succeeded.
+  void warn(const char* message) { warnings_.push_back(message); }
+
+  // "`argument` must be `requirement`, not `value`."
+  [[noreturn]] void reject(const char* argument, SEXP value, const char* requirement) const;
+
+ private:
+  Call(SEXP r_call, const char* generic, bool at_safe_point)
+      : r_call_(r_call), generic_(generic), at_safe_point_(at_safe_point) {}
+
+  SEXP attempt(const Body& body);
+  SEXP attempt_twice(const Body& body);
+  void raise_warnings();
+
+  SEXP r_call_;
+  const char* generic_;
+  bool at_safe_point_;
+  Engine* engine_ = nullptr;
+  std::vector<const char*> warnings_;
+};
+
+}  // namespace gpuvec

@@ -1,0 +1,36 @@
+#include "collector.h"
+
+#include <algorithm>
+
+#include "r_api.h"
+
+namespace gpuvec {
+namespace {
+
+// The least in use since the last collection of each kind.
+std::size_t live_after_any = 0;
+std::size_t live_after_full = 0;
+
+void collect(const Memory& memory, bool full) {
+  // Set first: a user's finalizer may call the package.
+  live_after_any = memory.used();
+  call_r("collect_garbage", {Rf_ScalarLogical(static_cast<int>(full))});
+  live_after_any = memory.used();
+  if (full) live_after_full = memory.used();
+}
+
+}  // namespace
+
+void collect_if_due(const Memory& memory) {
+  live_after_any = std::min(live_after_any, memory.used());
+  live_after_full = std::min(live_after_full, memory.used());
+  if (memory.used() - live_after_any <= memory.allowance()) return;
+  // A minor collection takes about a fortieth of the time, but misses handles that outlived one.
+  collect(memory, false);
+  const std::size_t slack = std::max(memory.allowance(), live_after_full / 2);
+  if (memory.used() > live_after_full + slack) collect(memory, true);
+}
+
+void collect_everything(const Memory& memory) { collect(memory, true); }
+
+}  // namespace gpuvec

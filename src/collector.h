@@ -1,0 +1,13 @@
+// Runs R's garbage collector on behalf of device memory, which R cannot see.
+#pragma once
+
+#include "core/memory.h"
+
+namespace gpuvec {
+
+// Collects if the memory in use has grown by the allowance since the last collection.
+void collect_if_due(const Memory& memory);
+
+void collect_everything(const Memory& memory);
+
+}  // namespace gpuvec

@@ -1,0 +1,24 @@
+// Facts about the machine and the process.
+#pragma once
+
+#include <cstddef>
+
+namespace gpuvec::host {
+
+// The cores that this process may use, by its affinity mask and its container's quota.
+int usable_cores();
+
+// The memory that this process may use, by the machine and its container's limit.
+std::size_t total_memory();
+std::size_t free_memory();
+
+// Whether this process is a fork that runs its parent's program, as mclapply() makes.
+bool is_forked_child();
+
+// Differs in every process forked after the first call. Cheaper than asking for the process id.
+int fork_generation();
+
+// Asks for huge pages, which take a fraction of the time to fault in.
+void advise_huge_pages(void* start, std::size_t bytes);
+
+}  // namespace gpuvec::host

@@ -1,0 +1,43 @@
+#include "core/memory.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace gpuvec {
+
+void BufferRelease::operator()(void* address) const noexcept {
+  if (owner == nullptr) return;
+  owner->backend_.release(address, bytes);
+  owner->used_ -= bytes;
+}
+
+Buffer Memory::try_allocate(std::size_t bytes) {
+  void* address = bytes > 0 && bytes <= room() ? backend_.allocate(bytes) : nullptr;
+  if (address == nullptr) return nullptr;
+  used_ += bytes;
+  peak_ = std::max(peak_, used_);
+  return {address, {this, bytes}};
+}
+
+Buffer Memory::allocate(std::size_t bytes) {
+  Buffer buffer = try_allocate(bytes);
+  if (buffer || bytes == 0) return buffer;
+  const auto asked = static_cast<double>(bytes);
+  const auto used = static_cast<double>(used_);
+  const auto limit = static_cast<double>(limit_);
+  std::string message = "Out of device memory: " + format_bytes(asked) + " asked for, " +
+                        format_bytes(used) + " in use, " + format_bytes(limit) + " allowed.";
+  if (bytes <= room()) {
+    message += " The device has only " +
+               format_bytes(static_cast<double>(backend_.memory().free)) + " free.";
+  }
+  throw Error(Fault::out_of_memory, message, {{"asked", asked}, {"used", used}, {"limit", limit}});
+}
+
+std::size_t Memory::allowance() const {
+  constexpr std::size_t most = 4'000'000'000;
+  return std::min(most, limit_ / 4);
+}
+
+}  // namespace gpuvec

@@ -1,0 +1,46 @@
+// Device memory, counted. R's collector cannot see it, so this count decides when to collect.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "core/backend.h"
+
+namespace gpuvec {
+
+class Memory;
+
+struct BufferRelease {
+  Memory* owner = nullptr;  // null for host memory that is only borrowed
+  std::size_t bytes = 0;
+  void operator()(void* address) const noexcept;
+};
+using Buffer = std::unique_ptr<void, BufferRelease>;
+
+class Memory {
+ public:
+  Memory(Backend& backend, std::size_t limit) : backend_(backend), limit_(limit) {}
+
+  // Throws Fault::out_of_memory.
+  Buffer allocate(std::size_t bytes);
+  // Null if there is no room.
+  Buffer try_allocate(std::size_t bytes);
+
+  std::size_t used() const { return used_; }
+  std::size_t peak() const { return peak_; }
+  std::size_t limit() const { return limit_; }
+  std::size_t room() const { return limit_ - used_; }
+  void reset_peak() { peak_ = used_; }
+
+  // How much may wait for the collector, or stay pinned by a lazy value.
+  std::size_t allowance() const;
+
+ private:
+  friend BufferRelease;
+
+  Backend& backend_;
+  std::size_t limit_;
+  std::size_t used_ = 0, peak_ = 0;
+};
+
+}  // namespace gpuvec

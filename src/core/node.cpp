@@ -1,0 +1,130 @@
+#include "core/node.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "core/error.h"
+
+namespace gpuvec {
+namespace {
+
+// A mistake here would make a kernel read out of bounds, so it is checked in every build.
+Signature checked_signature(Op op, Type type, const Node::Inputs& inputs) {
+  const std::optional<Signature> signature = signature_of(op, type);
+  bool valid = signature.has_value();
+  for (int k = 0; valid && k < max_operands; ++k) {
+    const NodePtr& input = inputs[k];
+    valid = k >= signature->arity ? !input
+                                  : input && input->type() == signature->operands[k] &&
+                                        input->length() == inputs[0]->length();
+  }
+  if (valid) return *signature;
+  throw Error(Fault::internal_error,
+              std::string("Wrong operands for ") + info_of(op).name + " at " + name_of(type) + ".");
+}
+
+// Converting a scalar on the host spares each element of a kernel from doing it.
+NodePtr fold(const Node& node) {
+  NodePtr folded;
+  with_instance(node.op(), node.op_type(), [&](auto instance) {
+    bool warned = false;
+    const auto value = instance.call(warned, [&](auto tag, int k) {
+      return read_as<typename decltype(tag)::type>(node.inputs()[k]->constant());
+    });
+    folded = Node::constant(value, node.length());
+  });
+  return folded;
+}
+
+}  // namespace
+
+NodePtr Node::stored(Type type, i64 length, Buffer buffer) {
+  auto node = std::make_shared<Node>(Kind::stored, type, length);
+  node->store(std::move(buffer));
+  return node;
+}
+
+NodePtr Node::constant(Type type, i64 length, const void* value) {
+  auto node = std::make_shared<Node>(Kind::constant, type, length);
+  std::memcpy(&node->constant_, value, size_of(type));
+  return node;
+}
+
+NodePtr Node::position(i64 length) {
+  return std::make_shared<Node>(Kind::position, Type::i64, length);
+}
+
+NodePtr Node::gather(NodePtr source, NodePtr positions) {
+  if (source->kind() == Kind::constant) {
+    return constant(source->type(), positions->length(), source->constant());
+  }
+  auto node = std::make_shared<Node>(Kind::gather, source->type(), positions->length());
+  node->adopt({std::move(source), std::move(positions)});
+  return node;
+}
+
+NodePtr Node::apply(Op op, Type type, Inputs inputs, Origin origin) {
+  const Type result = checked_signature(op, type, inputs).result;
+  auto node = std::make_shared<Node>(Kind::apply, result, inputs[0]->length());
+  node->op_ = op;
+  node->op_type_ = type;
+  node->adopt(std::move(inputs));
+  const std::string_view warning = info_of(op).warning;
+  if (origin && !warning.empty()) {
+    node->site_ = std::make_shared<WarningSite>(WarningSite{warning, std::move(origin)});
+  }
+  return node;
+}
+
+void Node::adopt(Inputs inputs) {
+  inputs_ = std::move(inputs);
+  for (const NodePtr& input : inputs_) {
+    if (!input) continue;
+    extent.depth = std::max(extent.depth, input->extent.depth + 1);
+    extent.nodes += input->extent.nodes;
+    extent.stored_bytes += input->extent.stored_bytes;
+  }
+}
+
+const NodePtr& Node::deepest_input() const {
+  const auto depth = [](const NodePtr& node) { return node ? node->extent.depth : 0; };
+  return *std::max_element(inputs_.begin(), inputs_.end(),
+                           [&](const NodePtr& a, const NodePtr& b) { return depth(a) < depth(b); });
+}
+
+void Node::store(Buffer buffer) {
+  kind_ = Kind::stored;
+  buffer_ = std::move(buffer);
+  inputs_ = {};
+  site_ = nullptr;
+  extent = {1, 1, static_cast<double>(bytes())};
+}
+
+NodePtr recycle(NodePtr node, i64 length) {
+  const i64 period = node->length();
+  if (period == length) return node;
+  if (length == 0) return Node::stored(node->type(), 0, nullptr);
+  if (node->kind() == Node::Kind::constant) {
+    return Node::constant(node->type(), length, node->constant());
+  }
+  if (period == 1) return Node::gather(std::move(node), Node::constant(i64{0}, length));
+  NodePtr positions = Node::position(length);
+  if (period < length) {
+    positions = Node::apply(Op::wrap, Type::i64, {positions, Node::constant(period, length)});
+  }
+  return Node::gather(std::move(node), std::move(positions));
+}
+
+NodePtr to_precision(NodePtr node, Type type) {
+  const Type from = node->type();
+  if (from == type) return node;
+  const bool is_constant = node->kind() == Node::Kind::constant;
+  const Op to_double = is_complex_type(type) ? Op::to_c128 : Op::to_f64;
+  const Op to_single = is_complex_type(type) ? Op::to_c64 : Op::to_f32;
+  NodePtr converted = Node::apply(is_single(type) ? to_single : to_double, from, {std::move(node)});
+  return is_constant ? fold(*converted) : converted;
+}
+
+}  // namespace gpuvec

@@ -1,0 +1,98 @@
+// The lazy graph. A node's values never change; storing it only replaces its recipe by its data.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#include "core/memory.h"
+#include "core/type_info.h"
+
+namespace gpuvec {
+
+class Node;
+using NodePtr = std::shared_ptr<Node>;
+
+// The cost of reading one element, in additions.
+constexpr int read_cost = 4;
+
+// The call that made a node. Only the bridge knows what it points to.
+using Origin = std::shared_ptr<void>;
+
+struct WarningSite {
+  std::string_view message;
+  Origin origin;
+  bool reported = false;
+};
+
+class Node {
+ public:
+  enum class Kind { stored, constant, position, gather, apply };
+  using Inputs = std::array<NodePtr, max_operands>;
+
+  static NodePtr stored(Type type, i64 length, Buffer buffer);
+  static NodePtr constant(Type type, i64 length, const void* value);
+  template <class T>
+  static NodePtr constant(T value, i64 length) {
+    return constant(type_of<T>, length, &value);
+  }
+  // 0, 1, ..., length - 1.
+  static NodePtr position(i64 length);
+  // The elements of `source` at `positions`, all of which must lie within it.
+  static NodePtr gather(NodePtr source, NodePtr positions);
+  // The inputs have one length, and the types that `op` takes at `type`. With no origin the
+  // node never warns.
+  static NodePtr apply(Op op, Type type, Inputs inputs, Origin origin = nullptr);
+
+  Node(Kind kind, Type type, i64 length) : kind_(kind), type_(type), length_(length) {}
+
+  Kind kind() const { return kind_; }
+  Type type() const { return type_; }
+  i64 length() const { return length_; }
+  std::size_t bytes() const { return bytes_of(type_, length_); }
+  bool is_stored() const { return kind_ == Kind::stored; }
+
+  const void* data() const { return buffer_.get(); }
+  const void* constant() const { return &constant_; }
+  Op op() const { return op_; }
+  Type op_type() const { return op_type_; }
+  const Inputs& inputs() const { return inputs_; }
+  const NodePtr& deepest_input() const;
+  const std::shared_ptr<WarningSite>& site() const { return site_; }
+
+  void store(Buffer buffer);
+
+  // Upper bounds for the graph beneath: shared nodes count once for each path to them, and
+  // storing an input does not update its users. The planner tightens them when they matter.
+  struct Extent {
+    int depth = 1;
+    double nodes = 1;
+    double stored_bytes = 0;
+  };
+  Extent extent;
+
+  int handles = 0;        // R objects that stand for this node
+  bool computed = false;  // whether a pass has computed all of it, and kept none
+
+ private:
+  void adopt(Inputs inputs);
+
+  Kind kind_;
+  Type type_;
+  i64 length_;
+  Buffer buffer_;
+  c128 constant_ = {0, 0};
+  Op op_ = {};
+  Type op_type_ = {};
+  Inputs inputs_;
+  std::shared_ptr<WarningSite> site_;
+};
+
+// Repeats or cuts `node` to `length` elements, as R recycles. An empty node has none to repeat.
+NodePtr recycle(NodePtr node, i64 length);
+
+// To double or single precision, from a type of the same kind or from whole numbers to reals.
+NodePtr to_precision(NodePtr node, Type type);
+
+}  // namespace gpuvec

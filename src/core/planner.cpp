@@ -1,0 +1,125 @@
+#include "core/planner.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/error.h"
+#include "core/passes.h"
+
+namespace gpuvec {
+namespace {
+
+// From this cost for each element, computing a value again is dearer than writing and reading it.
+constexpr int costly = 48;
+
+// Each node beneath `root` once, `root` first, going into those that `descend` accepts.
+template <class Descend>
+std::vector<NodePtr> nodes_under(const NodePtr& root, Descend descend) {
+  std::vector<NodePtr> nodes = {root};
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    const Node& node = *nodes[next];
+    if (!descend(node)) continue;
+    for (const NodePtr& input : node.inputs()) {
+      if (input && std::find(nodes.begin(), nodes.end(), input) == nodes.end()) {
+        nodes.push_back(input);
+      }
+    }
+  }
+  return nodes;
+}
+
+std::vector<NodePtr> nodes_under(const NodePtr& root) {
+  return nodes_under(root, [](const Node& /*node*/) { return true; });
+}
+
+int cost_of(const NodePtr& root) {
+  int cost = 0;
+  for (const NodePtr& node : nodes_under(root)) {
+    if (node->is_stored()) cost += read_cost;
+    if (node->kind() == Node::Kind::apply) cost += info_of(node->op()).cost;
+  }
+  return cost;
+}
+
+// Exact, unlike Node::extent.
+int refresh_depth(const NodePtr& root) {
+  std::vector<NodePtr> nodes = nodes_under(root);
+  std::sort(nodes.begin(), nodes.end(),
+            [](const NodePtr& a, const NodePtr& b) { return a->extent.depth < b->extent.depth; });
+  for (const NodePtr& node : nodes) {
+    if (node->inputs()[0]) node->extent.depth = node->deepest_input()->extent.depth + 1;
+  }
+  return root->extent.depth;
+}
+
+// The node half-way down the longest path.
+NodePtr middle_of(const NodePtr& root) {
+  const int depth = refresh_depth(root);
+  if (depth <= 2) throw Error(Fault::internal_error, "An operation does not fit in a kernel.");
+  NodePtr node = root;
+  while (node->extent.depth > (depth + 1) / 2) node = node->deepest_input();
+  return node;
+}
+
+void fill(Engine& engine, const NodePtr& node, const Program& program, Buffer buffer) {
+  map(engine, program, {0, node->length()}, buffer.get());
+  node->store(std::move(buffer));
+}
+
+// A gather may read little of its source, so a pass does not count as computing what lies there.
+bool is_computed_whole(const Node& node) { return node.kind() == Node::Kind::apply; }
+
+void store_reused(Engine& engine, const NodePtr& root) {
+  const auto is_new = [](const Node& node) { return is_computed_whole(node) && !node.computed; };
+  for (const NodePtr& node : nodes_under(root, is_new)) {
+    if (!is_computed_whole(*node)) continue;
+    const bool reused = std::exchange(node->computed, true);
+    if (!reused || node->bytes() > engine.memory.room() / 4 || cost_of(node) < costly) continue;
+    Buffer buffer = engine.memory.try_allocate(node->bytes());
+    if (buffer) fill(engine, node, plan_part(engine, node), std::move(buffer));
+  }
+}
+
+}  // namespace
+
+Program plan_part(Engine& engine, const NodePtr& node) {
+  for (;;) {
+    std::optional<Program> program = lower(node);
+    if (program) return std::move(*program);
+    store(engine, middle_of(node));
+  }
+}
+
+Program plan_whole(Engine& engine, const NodePtr& node) {
+  store_reused(engine, node);
+  return plan_part(engine, node);
+}
+
+void store(Engine& engine, const NodePtr& node) {
+  if (node->is_stored()) return;
+  if (node->length() == 0) return node->store(nullptr);
+  Buffer buffer = engine.memory.allocate(node->bytes());
+  node->computed = false;  // It is about to be stored anyway.
+  fill(engine, node, plan_whole(engine, node), std::move(buffer));
+}
+
+void keep_bounded(Engine& engine, const NodePtr& node) {
+  Node::Extent& extent = node->extent;
+  const auto may_pin = static_cast<double>(std::max(engine.memory.allowance(), 2 * node->bytes()));
+  if (extent.nodes <= max_graph_nodes && extent.stored_bytes <= may_pin) return;
+
+  const std::vector<NodePtr> nodes = nodes_under(node);
+  extent.nodes = static_cast<double>(nodes.size());
+  extent.stored_bytes = 0;
+  double pinned = 0;  // Data that no R object holds live only for the graphs that read them.
+  for (const NodePtr& input : nodes) {
+    const double bytes = input->is_stored() ? static_cast<double>(input->bytes()) : 0;
+    extent.stored_bytes += bytes;
+    if (input->handles == 0) pinned += bytes;
+  }
+  if (extent.nodes > max_graph_nodes || pinned > may_pin) store(engine, node);
+}
+
+}  // namespace gpuvec

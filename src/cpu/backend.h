@@ -1,0 +1,13 @@
+// The back end for machines with no GPU.
+#pragma once
+
+#include <memory>
+
+#include "core/backend.h"
+#include "core/thread_pool.h"
+
+namespace gpuvec::cpu {
+
+std::unique_ptr<Backend> make_backend(ThreadPool& threads);
+
+}  // namespace gpuvec::cpu

@@ -1,0 +1,21 @@
+// The CUDA back end. This header needs no toolkit: a build without one links absent.cpp instead.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/backend.h"
+#include "core/disk_cache.h"
+#include "core/thread_pool.h"
+
+namespace gpuvec::cuda {
+
+// A negative index takes the first GPU. Throws Fault::no_device with the reason if none works.
+std::unique_ptr<Backend> make_backend(int index, DiskCache kernels, ThreadPool& threads);
+
+// Compiles a program for an architecture (90 for sm_90) with no GPU, and returns the image.
+std::string compile_program(const Program& program, std::optional<Reduction> reduction,
+                            int architecture);
+
+}  // namespace gpuvec::cuda

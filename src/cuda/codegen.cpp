@@ -1,0 +1,125 @@
+#include "cuda/codegen.h"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "core/type_info.h"
+#include "cuda/launch.h"
+
+namespace gpuvec::cuda {
+namespace {
+
+const char* name_of(Reduction reduction) {
+#define GPUVEC_ROW(name) "ops::" #name,
+  static constexpr std::array names = {GPUVEC_REDUCERS(GPUVEC_ROW)};
+#undef GPUVEC_ROW
+  return names[static_cast<std::size_t>(reduction)];
+}
+
+// Loading ahead hides the memory's latency. A long body hides it anyway, and unrolling one only
+// costs registers and time to compile.
+int batch_of(const Program& program) {
+  if (program.cost <= 48) return pairs_per_thread;
+  return 1;
+}
+
+class BodyWriter {
+ public:
+  explicit BodyWriter(const Program& program) : program_(program) {
+    for (std::size_t line = 0; line < program.code.size(); ++line) {
+      const Instruction& instruction = program.code[line];
+      const std::string value = "v" + std::to_string(line);
+      write_statement(instruction, value);
+      value_in_[instruction.target] = value;
+    }
+  }
+
+  std::string text() const {
+    std::ostringstream out;
+    out << "struct Body {\n"
+        << "  u64 words[" << std::max<std::size_t>(program_.arguments.size(), 1) << "];\n"
+        << "  using Result = " << gpuvec::name_of(program_.result) << ";\n"
+        << "  static constexpr int batch = " << batch_of(program_) << ";\n"
+        << "  struct Inputs {\n"
+        << fields_.str() << "  };\n"
+        << "  __device__ void load_pair(i64 position, Inputs& first, Inputs& second) const {\n"
+        << pair_loads_.str() << "  }\n"
+        << "  __device__ Result compute(const Inputs& in, i64 position, u64& warned) const {\n"
+        << statements_.str() << "    return " << value_in_[program_.code.back().target] << ";\n"
+        << "  }\n"
+        << "  __device__ Result element(i64 position, u64& warned) const {\n"
+        << "    Inputs in;\n"
+        << loads_.str() << "    return compute(in, position, warned);\n"
+        << "  }\n"
+        << "};\n";
+    return out.str();
+  }
+
+ private:
+  static std::string argument(const std::string& type, const Instruction& instruction) {
+    return "argument<" + type + ">(words, " + std::to_string(instruction.operands[0]) + ")";
+  }
+
+  void write_statement(const Instruction& instruction, const std::string& value) {
+    const std::string type = gpuvec::name_of(instruction.type());
+    const std::string array = argument("const " + type + "*", instruction);
+    const auto define = [&](const std::string& expression) {
+      statements_ << "    const auto " << value << " = " << expression << ";\n";
+    };
+    switch (instruction.step()) {
+      case Step::load:
+        fields_ << "    " << type << ' ' << value << ";\n";
+        loads_ << "    in." << value << " = " << array << "[position];\n";
+        pair_loads_ << "    cuda::load_pair(" << array << ", position, first." << value
+                    << ", second." << value << ");\n";
+        return define("in." + value);
+      case Step::gather:
+        return define(array + "[" + value_in_[instruction.operands[1]] + "]");
+      case Step::constant:
+        return define(argument(type, instruction));
+      case Step::position:
+        return define("position");
+      case Step::apply:
+        break;
+    }
+    const OpInfo& info = info_of(instruction.op);
+    const std::string flag = value + "_warned";
+    std::string operands;
+    if (!info.warning.empty()) {
+      statements_ << "    bool " << flag << " = false;\n";
+      operands = flag;
+    }
+    const int arity = signature_of(instruction.op, instruction.type()).value_or(Signature{}).arity;
+    for (int k = 0; k < arity; ++k) {
+      operands += (operands.empty() ? "" : ", ") + value_in_[instruction.operands[k]];
+    }
+    define(std::string("ops::") + info.name + "<" + type + ">(" + operands + ")");
+    if (instruction.site != no_site) {
+      statements_ << "    if (" << flag << ") warned |= site_bit(" << int{instruction.site}
+                  << ");\n";
+    }
+  }
+
+  const Program& program_;
+  std::array<std::string, max_registers> value_in_;
+  std::ostringstream fields_, loads_, pair_loads_, statements_;
+};
+
+}  // namespace
+
+std::string generate_source(const Program& program, std::optional<Reduction> reduction) {
+  const std::string loop =
+      reduction ? std::string("reduce_tiles<") + name_of(*reduction) + ">" : "map_tiles";
+  std::ostringstream out;
+  out << "#include \"cuda/tiles.h\"\n"
+      << "namespace gpuvec::cuda {\n"
+      << BodyWriter(program).text() << "extern \"C\" __global__ void __launch_bounds__(block_threads)\n"
+      << generated_kernel_name << "(const Body body, const Launch launch) {\n"
+      << "  " << loop << "(body, launch);\n"
+      << "}\n"
+      << "}\n";
+  return out.str();
+}
+
+}  // namespace gpuvec::cuda

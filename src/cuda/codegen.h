@@ -1,0 +1,17 @@
+// Writes a program as CUDA source: a Body for the loops in tiles.h.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/program.h"
+#include "ops/reducers.h"
+
+namespace gpuvec::cuda {
+
+constexpr const char* generated_kernel_name = "gpuvec_fused";
+
+// A kernel that takes the program's arguments and a Launch. With no reduction it is a map.
+std::string generate_source(const Program& program, std::optional<Reduction> reduction);
+
+}  // namespace gpuvec::cuda

@@ -1,0 +1,102 @@
+#include "cuda/device.h"
+
+#include <algorithm>
+#include <string>
+
+#include "config.h"
+#include "core/error.h"
+#include "cuda/interpreter.h"
+#include "cuda/nvrtc.h"
+#include "cuda/status.h"
+
+namespace gpuvec::cuda {
+namespace {
+
+std::string format_version(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+int driver_version() {
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
+}
+
+int attribute(cudaDeviceAttr name, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, name, device), "reading the device's attributes");
+  return value;
+}
+
+std::string name_of_device(int device) {
+  cudaDeviceProp properties = {};
+  check(cudaGetDeviceProperties(&properties, device), "reading the device's properties");
+  return properties.name;
+}
+
+[[noreturn]] void refuse(const std::string& reason) {
+  cudaGetLastError();
+  throw Error(Fault::no_device, reason);
+}
+
+int count_devices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) return count;
+  if (driver_version() == 0) refuse("no NVIDIA driver is installed");
+  if (status == cudaSuccess || status == cudaErrorNoDevice) refuse("no GPU is visible");
+  if (status == cudaErrorInsufficientDriver) {
+    refuse("the NVIDIA driver supports CUDA " + format_version(driver_version()) +
+           ", but gpuvec was built with CUDA " GPUVEC_CUDA_VERSION
+           "; update the driver, or reinstall with an older toolkit");
+  }
+  refuse("CUDA did not start: " + describe_status(status));
+}
+
+}  // namespace
+
+Device open_device(int index) {
+  claim_process();
+  const int count = count_devices();
+  if (index >= count) {
+    throw Error(Fault::bad_setting, "`GPUVEC_DEVICE` must be from 0 to " +
+                                        std::to_string(count - 1) + " on this host, not \"" +
+                                        std::to_string(index) + "\".");
+  }
+  index = std::max(index, 0);
+  const std::string gpu = "GPU " + std::to_string(index);
+  if (const cudaError_t status = cudaSetDevice(index); status != cudaSuccess) {
+    refuse(gpu + " cannot be opened: " + describe_status(status));
+  }
+  const int architecture = 10 * attribute(cudaDevAttrComputeCapabilityMajor, index) +
+                           attribute(cudaDevAttrComputeCapabilityMinor, index);
+  if (attribute(cudaDevAttrMemoryPoolsSupported, index) == 0) {
+    refuse(gpu + " has no stream-ordered memory pools");
+  }
+  if (const cudaError_t status = find_interpreter(); status != cudaSuccess) {
+    refuse(gpu + " cannot run kernels built for architectures " GPUVEC_ARCHITECTURES ": " +
+           describe_status(status) + "; reinstall with CUDA_ARCH=" + std::to_string(architecture));
+  }
+  return {index, architecture, attribute(cudaDevAttrMultiProcessorCount, index)};
+}
+
+DeviceDescription describe_device(const Device& device) {
+  DeviceDescription description;
+  description.name = name_of_device(device.index);
+  description.index = device.index;
+  description.capability =
+      std::to_string(device.architecture / 10) + "." + std::to_string(device.architecture % 10);
+  for (int other = 0, count = count_devices(); other < count; ++other) {
+    if (other == device.index) continue;
+    description.other_gpus.push_back(std::to_string(other) + ": " + name_of_device(other));
+  }
+  description.versions = {{"driver", format_version(driver_version())},
+                          {"runtime", format_version(CUDART_VERSION)}};
+  try {
+    description.versions.emplace_back("nvrtc", nvrtc::version());
+  } catch (const Error&) {
+    description.versions.emplace_back("nvrtc", "not found");
+  }
+  return description;
+}
+
+}  // namespace gpuvec::cuda

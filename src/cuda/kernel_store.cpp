@@ -1,0 +1,77 @@
+#include "cuda/kernel_store.h"
+
+#include "core/error.h"
+#include "cuda/codegen.h"
+#include "cuda/nvrtc.h"
+#include "cuda/status.h"
+
+namespace gpuvec::cuda {
+namespace {
+
+// An expression is interpreted until the time lost would have paid for something better.
+constexpr double seconds_to_compile = 0.1;
+constexpr double seconds_to_load = 0.0005;
+
+// Work of this size that comes a second time is taken to be a loop, and compiled at once.
+constexpr i64 large_launch = i64{1} << 25;
+
+constexpr std::size_t max_entries = 2048;
+
+}  // namespace
+
+// A model and not a clock, so that a script compiles the same kernels in every run.
+double KernelStore::interpreter_seconds(const Program& program, i64 elements) const {
+  constexpr double latency_of_instruction = 2e-7;
+  constexpr double processor_seconds_of_instruction = 5e-10;
+  return static_cast<double>(program.code.size()) *
+         (latency_of_instruction +
+          static_cast<double>(elements) * processor_seconds_of_instruction / processors_);
+}
+
+KernelStore::Entry& KernelStore::entry_for(const Program& program,
+                                           std::optional<Reduction> reduction) {
+  std::string key(reinterpret_cast<const char*>(program.code.data()),
+                  program.code.size() * sizeof(Instruction));
+  if (reduction) key += static_cast<char>(*reduction);
+  if (entries_.size() >= max_entries && entries_.count(key) == 0) {
+    wait_for(stream_);  // A module must outlive its launches.
+    entries_.clear();
+  }
+  return entries_[key];
+}
+
+void KernelStore::obtain(Entry& entry, const std::string& source, bool may_compile) {
+  entry.sought_on_disk = true;
+  const std::string key = nvrtc::fingerprint(architecture_) + '\n' + source;
+  std::optional<std::string> image = disk_.find(key);
+  if (!image) {
+    if (!may_compile) return;
+    image = nvrtc::compile(source, architecture_);
+    ++compiles_;
+    disk_.insert(key, *image);
+  }
+  entry.module = std::make_unique<Module>(*image, generated_kernel_name);
+}
+
+const Module* KernelStore::choose(const Program& program, std::optional<Reduction> reduction,
+                                  Range range) {
+  if (policy_ == CompilePolicy::never) return nullptr;
+  Entry& entry = entry_for(program, reduction);
+  const bool forced = policy_ == CompilePolicy::always;
+  if (entry.module || (entry.failed && !forced)) return entry.module.get();
+
+  entry.seconds_lost += interpreter_seconds(program, range.size());
+  entry.large_launches += static_cast<int>(range.size() >= large_launch);
+  const bool pays = forced || entry.seconds_lost >= seconds_to_compile || entry.large_launches > 1;
+  if (!pays && (entry.sought_on_disk || entry.seconds_lost < seconds_to_load)) return nullptr;
+  try {
+    obtain(entry, generate_source(program, reduction), pays);
+  } catch (const Error&) {
+    // The interpreter gives the same answer. gpu_check() shows what is wrong with NVRTC.
+    entry.failed = true;
+    if (forced || !is_usable()) throw;
+  }
+  return entry.module.get();
+}
+
+}  // namespace gpuvec::cuda

@@ -1,0 +1,31 @@
+// A compiled kernel on the device. CUDA 12's runtime cannot load one, so this uses the driver.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <string>
+
+#include "core/program.h"
+#include "cuda/launch.h"
+
+namespace gpuvec::cuda {
+
+class Module {
+ public:
+  // `image` is a cubin or PTX.
+  Module(const std::string& image, const char* kernel_name);
+
+  void launch(const Program& program, Launch launch, unsigned blocks, cudaStream_t stream) const;
+
+ private:
+  struct Unload {
+    void operator()(CUmodule module) const noexcept;
+  };
+
+  std::unique_ptr<CUmod_st, Unload> module_;
+  CUfunction kernel_ = nullptr;
+};
+
+}  // namespace gpuvec::cuda

@@ -1,0 +1,148 @@
+#include "cuda/nvrtc.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "config.h"
+#include "core/disk_cache.h"
+#include "cuda/shared_library.h"
+
+namespace gpuvec::cuda::nvrtc {
+namespace {
+
+struct Header {
+  const char* name;
+  const char* text;
+};
+
+// The same files that nvcc compiled, so both kinds of kernel run one definition.
+const std::vector<Header>& headers() {
+  static const std::vector<Header> embedded = {
+#include "cuda/embedded_headers.inc"
+  };
+  return embedded;
+}
+
+// R's arithmetic rounds after every operation.
+constexpr std::array common_options = {"--std=c++17", "--fmad=false"};
+
+SharedLibrary open_library() {
+  try {
+    // NVRTC opens its built-ins by name, and finds them off the search path only if loaded.
+    const SharedLibrary builtins(GPUVEC_NVRTC_BUILTINS);
+    return SharedLibrary(GPUVEC_NVRTC_PATH);
+  } catch (const Error&) {
+    return SharedLibrary(GPUVEC_NVRTC_NAME);  // A compute node may keep its toolkit elsewhere.
+  }
+}
+
+// Declared here because nvrtc.h is an optional part of a toolkit. A status of 0 is success.
+using Handle = void*;
+struct Api {
+  SharedLibrary library = open_library();
+#define GPUVEC_IMPORT(name, ...) int (*name)(__VA_ARGS__) = library.find<int(__VA_ARGS__)>(#name)
+  GPUVEC_IMPORT(nvrtcVersion, int*, int*);
+  GPUVEC_IMPORT(nvrtcGetNumSupportedArchs, int*);
+  GPUVEC_IMPORT(nvrtcGetSupportedArchs, int*);
+  GPUVEC_IMPORT(nvrtcCreateProgram, Handle*, const char*, const char*, int, const char* const*,
+                const char* const*);
+  GPUVEC_IMPORT(nvrtcDestroyProgram, Handle*);
+  GPUVEC_IMPORT(nvrtcCompileProgram, Handle, int, const char* const*);
+  GPUVEC_IMPORT(nvrtcGetProgramLogSize, Handle, std::size_t*);
+  GPUVEC_IMPORT(nvrtcGetProgramLog, Handle, char*);
+  GPUVEC_IMPORT(nvrtcGetCUBINSize, Handle, std::size_t*);
+  GPUVEC_IMPORT(nvrtcGetCUBIN, Handle, char*);
+  GPUVEC_IMPORT(nvrtcGetPTXSize, Handle, std::size_t*);
+  GPUVEC_IMPORT(nvrtcGetPTX, Handle, char*);
+#undef GPUVEC_IMPORT
+  const char* (*nvrtcGetErrorString)(int) = library.find<const char*(int)>("nvrtcGetErrorString");
+};
+
+const Api& api() {
+  static const auto* const loaded = new Api;
+  return *loaded;
+}
+
+void check(int status, const std::string& log = "") {
+  if (status == 0) return;
+  throw Error(Fault::cuda_error, std::string("NVRTC failed: ") + api().nvrtcGetErrorString(status) +
+                                     (log.empty() ? "." : ".\n" + log));
+}
+
+std::string read(Handle program, int (*get_size)(Handle, std::size_t*), int (*get)(Handle, char*)) {
+  std::size_t size = 0;
+  check(get_size(program, &size));
+  std::string bytes(size, '\0');
+  check(get(program, bytes.data()));
+  return bytes;
+}
+
+// The newest that this NVRTC knows and the device can run.
+int nearest_architecture(int architecture) {
+  int count = 0;
+  check(api().nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(static_cast<std::size_t>(count));
+  check(api().nvrtcGetSupportedArchs(known.data()));
+  int nearest = 0;
+  for (const int candidate : known) {
+    if (candidate <= architecture) nearest = std::max(nearest, candidate);
+  }
+  return nearest == 0 ? architecture : nearest;
+}
+
+std::string compiler_identity() {
+  struct stat file = {};
+  if (stat(GPUVEC_NVRTC_PATH, &file) != 0) return version();
+  return GPUVEC_CUDA_VERSION " " + std::to_string(file.st_size) + " " +
+         std::to_string(file.st_mtime);
+}
+
+}  // namespace
+
+std::string version() {
+  int major = 0;
+  int minor = 0;
+  check(api().nvrtcVersion(&major, &minor));
+  return std::to_string(major) + "." + std::to_string(minor);
+}
+
+std::string fingerprint(int architecture) {
+  std::string included;
+  for (const Header& header : headers()) included += header.text;
+  std::string text = "nvrtc " + compiler_identity() + " sm_" + std::to_string(architecture);
+  for (const char* option : common_options) text += std::string(" ") + option;
+  return text + " headers " + digest(included);
+}
+
+std::string compile(const std::string& source, int architecture) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const Header& header : headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  Handle program = nullptr;
+  check(api().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu",
+                                 static_cast<int>(names.size()), texts.data(), names.data()));
+  const std::unique_ptr<Handle, int (*)(Handle*)> owner(&program, api().nvrtcDestroyProgram);
+
+  const int nearest = nearest_architecture(architecture);
+  const bool native = nearest == architecture;
+  const std::string target = (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(nearest);
+  std::vector<const char*> options(common_options.begin(), common_options.end());
+  options.push_back(target.c_str());
+  const int status =
+      api().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  if (status != 0) {
+    check(status, read(program, api().nvrtcGetProgramLogSize, api().nvrtcGetProgramLog));
+  }
+  return native ? read(program, api().nvrtcGetCUBINSize, api().nvrtcGetCUBIN)
+                : read(program, api().nvrtcGetPTXSize, api().nvrtcGetPTX);
+}
+
+}  // namespace gpuvec::cuda::nvrtc

@@ -1,0 +1,39 @@
+// The interpreter's registers, and the one device function that holds every operation.
+#pragma once
+
+#include "core/instruction.h"
+
+namespace gpuvec::cuda {
+
+// A narrow value uses only the first word, which halves the traffic to local memory.
+struct Register {
+  u64 words[2];
+
+  template <class T>
+  __device__ T get() const {
+    if constexpr (sizeof(T) > sizeof(u64)) {
+      return {bit_cast<f64>(words[0]), bit_cast<f64>(words[1])};
+    } else {
+      const u64 word = words[0];
+      return read_as<T>(&word);
+    }
+  }
+
+  template <class T>
+  __device__ void set(T value) {
+    if constexpr (sizeof(T) > sizeof(u64)) {
+      words[0] = bit_cast<u64>(value.re);
+      words[1] = bit_cast<u64>(value.im);
+    } else {
+      u64 word = 0;
+      memcpy(&word, &value, sizeof(T));
+      words[0] = word;
+    }
+  }
+};
+
+// Runs a Step::apply, and returns whether it warned. It is compiled once and linked to every
+// interpreter kernel, so the size of the build does not grow with operations times reductions.
+__device__ bool apply(Instruction instruction, Register* registers);
+
+}  // namespace gpuvec::cuda

@@ -1,0 +1,34 @@
+// Libraries opened at first use, so that the package loads where they are absent.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "core/error.h"
+
+namespace gpuvec::cuda {
+
+// Never closed.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const std::string& name)
+      : name_(name), handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) {
+      throw Error(Fault::unsupported, "Cannot load " + name + ": " + dlerror() + ".");
+    }
+  }
+
+  template <class Function>
+  Function* find(const char* symbol) const {
+    void* address = dlsym(handle_, symbol);
+    if (address == nullptr) throw Error(Fault::unsupported, name_ + " lacks " + symbol + ".");
+    return reinterpret_cast<Function*>(address);
+  }
+
+ private:
+  std::string name_;
+  void* handle_;
+};
+
+}  // namespace gpuvec::cuda

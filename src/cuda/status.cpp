@@ -1,0 +1,69 @@
+#include "cuda/status.h"
+
+#include <atomic>
+#include <mutex>
+
+#include "core/error.h"
+#include "core/host.h"
+
+namespace gpuvec::cuda {
+namespace {
+
+constexpr int unclaimed = -1;
+int owner_generation = unclaimed;
+
+std::atomic<bool> broken = false;
+std::once_flag first_failure_recorded;
+
+// Never destroyed: finalizers may ask for it during exit.
+std::string& first_failure() {
+  static auto* const text = new std::string;
+  return *text;
+}
+
+bool is_forked() {
+  return owner_generation != unclaimed && owner_generation != host::fork_generation();
+}
+
+}  // namespace
+
+std::string describe_status(cudaError_t status) {
+  return std::string(cudaGetErrorString(status)) + " (" + cudaGetErrorName(status) + ")";
+}
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  const std::string failure =
+      std::string("CUDA failed while ") + doing + ": " + describe_status(status) + ".";
+  // An error that outlives being read is sticky.
+  cudaGetLastError();
+  if (cudaDeviceSynchronize() != cudaSuccess) {
+    std::call_once(first_failure_recorded, [&] { first_failure() = failure; });
+    broken = true;
+    require_usable();
+  }
+  throw Error(Fault::cuda_error, failure);
+}
+
+void claim_process() {
+  require_usable();
+  owner_generation = host::fork_generation();
+}
+
+bool is_usable() noexcept { return !broken && !is_forked(); }
+
+void require_usable() {
+  if (is_forked()) {
+    throw Error(Fault::forked,
+                "This process was forked after its parent started CUDA, so it cannot use the GPU. "
+                "Use a socket cluster, from parallel::makeCluster(), or mirai.");
+  }
+  if (broken) {
+    throw Error(Fault::cuda_error,
+                "The GPU cannot be used until R is restarted. " + first_failure());
+  }
+}
+
+void wait_for(cudaStream_t stream) { check(cudaStreamSynchronize(stream), "running a kernel"); }
+
+}  // namespace gpuvec::cuda

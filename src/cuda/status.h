@@ -1,0 +1,25 @@
+// Turns CUDA's statuses into errors, and knows when this process can no longer use CUDA.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <string>
+
+namespace gpuvec::cuda {
+
+std::string describe_status(cudaError_t status);
+
+// Throws unless `status` is success. `doing` completes "CUDA failed while ...". Any thread.
+void check(cudaError_t status, const char* doing);
+
+// Call before the first CUDA call: from then on, a forked child must make none.
+void claim_process();
+
+// False in such a child, and after an error that CUDA does not recover from.
+bool is_usable() noexcept;
+void require_usable();
+
+// Waits for everything on `stream`.
+void wait_for(cudaStream_t stream);
+
+}  // namespace gpuvec::cuda

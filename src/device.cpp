@@ -1,0 +1,117 @@
+// Entry points that report on the back end, and on its memory and counts.
+#include <string>
+
+#include "call.h"
+#include "collector.h"
+#include "core/planner.h"
+#include "core/disk_cache.h"
+#include "cuda/backend.h"
+#include "operand.h"
+#include "startup.h"
+
+using namespace gpuvec;
+using Rcpp::Named;
+
+// Starts the back end without announcing it.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_backend(SEXP r_call) {
+  return Call::run(r_call, [](Call& /*call*/) {
+    Backend& backend = *runtime().engine.backend;
+    backend.require_usable();
+    return make_string(backend.name());
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_info(SEXP r_call) {
+  return Call::run(r_call, [](Call& /*call*/) -> SEXP {
+    Runtime& started = runtime();
+    started.must_announce_cpu = false;  // The result says it.
+    Backend& backend = *started.engine.backend;
+    backend.require_usable();
+    const DeviceDescription device = backend.describe();
+    Rcpp::CharacterVector versions;
+    for (const auto& [name, version] : device.versions) versions.push_back(version, name);
+    return Rcpp::List::create(
+        Named("backend") = backend.name(), Named("reason") = started.why_cpu,
+        Named("device") = device.name,
+        Named("device_index") = device.index < 0 ? NA_INTEGER : device.index,
+        Named("compute_capability") = device.capability,
+        Named("total_memory") = static_cast<double>(backend.memory().total),
+        Named("other_gpus") = device.other_gpus, Named("versions") = versions,
+        Named("threads") = started.threads.size(), Named("cache") = started.cache_folder);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_memory(bool reset_peak, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    Memory& memory = call.engine().memory;
+    const DeviceMemory device = call.engine().backend->memory();
+    if (reset_peak) memory.reset_peak();
+    return Rcpp::List::create(Named("used") = static_cast<double>(memory.used()),
+                              Named("reserved") = static_cast<double>(device.reserved),
+                              Named("peak") = static_cast<double>(memory.peak()),
+                              Named("limit") = static_cast<double>(memory.limit()),
+                              Named("free") = static_cast<double>(device.free));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_gc(SEXP r_call) {
+  Call::run(r_call, [](Call& call) {
+    collect_everything(call.engine().memory);
+    call.engine().backend->drop_caches();
+    return R_NilValue;
+  });
+}
+
+// Waits for the device first, so that the counts and a clock read after them agree.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_counts(SEXP r_call) {
+  return Call::run(r_call, [](Call& call) -> SEXP {
+    Backend& backend = *call.engine().backend;
+    backend.wait();
+    const Counts& counts = call.engine().counts;
+    return Rcpp::NumericVector::create(
+        Named("launches") = counts.launches, Named("compiles") = backend.compiles(),
+        Named("uploads") = counts.uploads, Named("downloads") = counts.downloads,
+        Named("bytes_up") = counts.bytes_up, Named("bytes_down") = counts.bytes_down);
+  });
+}
+
+// Returns the policy that held before.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_set_compile_policy(const std::string& policy) {
+  return Call::run(R_NilValue, [&](Call& call) {
+    Backend& backend = *call.engine().backend;
+    return make_string(name_of(backend.set_compile_policy(parse_compile_policy(policy))));
+  });
+}
+
+// What NVRTC makes of the kernel that would store `x`, or sum it. This needs no GPU.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_compile(SEXP x, bool as_sum, int architecture) {
+  return Call::run(R_NilValue, [&](Call& call) -> SEXP {
+    NodePtr node = node_of(call, x, "x");
+    std::optional<Reduction> reduction;
+    if (as_sum) {
+      node = to_precision(node, widened(node->type()));
+      reduction = node->type() == Type::i32 ? Reduction::IntegerSum : Reduction::RealSum;
+      if (node->type() == Type::c128) reduction = Reduction::ComplexSum;
+    }
+    const std::string image =
+        cuda::compile_program(plan_part(call.engine(), node), reduction, architecture);
+    return Rcpp::RawVector(image.begin(), image.end());
+  });
+}
+
+// Stores `value` under `key` unless it is NULL; returns what the cache then holds. The tests
+// reach the cache through this where there is no GPU.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_use_cache(const std::string& folder, double capacity, const std::string& key, SEXP value) {
+  const DiskCache cache(folder, static_cast<std::uintmax_t>(capacity));
+  if (value != R_NilValue) cache.insert(key, Rcpp::as<std::string>(value));
+  const std::optional<std::string> found = cache.find(key);
+  return found ? Rcpp::wrap(*found) : R_NilValue;
+}

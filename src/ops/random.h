@@ -1,0 +1,65 @@
+// Random draws as pure functions of a key and a position.
+#pragma once
+
+#include "ops/missing.h"
+
+namespace gpuvec::ops {
+
+struct PhiloxWords {
+  u32 a, b, c, d;
+};
+
+// Philox4x32-10: Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3"
+// (2011).
+GPUVEC_FN PhiloxWords philox(PhiloxWords words, u64 key) {
+  auto key_low = static_cast<u32>(key);
+  auto key_high = static_cast<u32>(key >> 32);
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#elif !defined(__CUDACC__)
+#pragma GCC unroll 10
+#endif
+  for (int round = 0; round < 10; ++round) {
+    const u64 left = u64{0xD2511F53U} * words.a;
+    const u64 right = u64{0xCD9E8D57U} * words.c;
+    words = {static_cast<u32>(right >> 32) ^ words.b ^ key_low, static_cast<u32>(right),
+             static_cast<u32>(left >> 32) ^ words.d ^ key_high, static_cast<u32>(left)};
+    key_low += 0x9E3779B9U;
+    key_high += 0xBB67AE85U;
+  }
+  return words;
+}
+
+// Neighbours share a counter, so a compiled kernel runs Philox once for each pair of them.
+GPUVEC_FN u64 random_bits(i64 key, i64 position) {
+  const u64 pair = static_cast<u64>(position) >> 1;
+  const PhiloxWords words =
+      philox({static_cast<u32>(pair), static_cast<u32>(pair >> 32), 0, 0}, static_cast<u64>(key));
+  return (position & 1) == 0 ? (u64{words.b} << 32) | words.a : (u64{words.d} << 32) | words.c;
+}
+
+// The top 52 bits (23 in single precision) pick one of as many equal cells of (0, 1), and the
+// draw is that cell's midpoint. The subtraction is exact.
+template <class T>
+GPUVEC_FN T uniform(i64 key, i64 position) {
+  const u64 bits = random_bits(key, position);
+  if constexpr (type_of<T> == Type::f64) {
+    return bit_cast<f64>(0x3FF0000000000000ULL | (bits >> 12)) - (1 - 0x1p-53);
+  } else {
+    return bit_cast<f32>(0x3F800000U | static_cast<u32>(bits >> 41)) - (1 - 0x1p-24F);
+  }
+}
+
+// Stretches a draw from (0, 1) to (low, high).
+template <class T>
+GPUVEC_FN T stretch(bool& invalid, T draw, T low, T high) {
+  invalid = !is_finite(low) || !is_finite(high) || high < low;
+  if (invalid) return not_a_number<T>();
+  const T width = high - low;
+  const T value = is_finite(width) ? low + width * draw : low * (1 - draw) + high * draw;
+  // Rounding can land on an end.
+  if (value <= low) return nextafter(low, high);
+  return value >= high ? nextafter(high, low) : value;
+}
+
+}  // namespace gpuvec::ops

@@ -1,0 +1,15 @@
+// R's rules for the type in which an operation is done.
+#pragma once
+
+#include "call.h"
+
+namespace gpuvec {
+
+// The wider kind of number. Single precision survives whole numbers and plain scalars, and no
+// other double.
+Type common_type(SEXP x, SEXP y);
+
+// From whole numbers or reals to reals, or from anything to complex.
+NodePtr promote(NodePtr node, Type type);
+
+}  // namespace gpuvec

@@ -1,0 +1,32 @@
+// Calling R from C++. R's jumps become exceptions here, so none passes over a destructor.
+#pragma once
+
+#include <Rcpp.h>
+
+#include <functional>
+#include <initializer_list>
+
+#include "ops/types.h"
+
+namespace gpuvec {
+
+using Shield = Rcpp::Shield<SEXP>;
+
+// Runs R's C API. `code` must own nothing that has a destructor.
+SEXP safely(const std::function<SEXP()>& code);
+
+// Calls a function of the package's namespace. The caller protects the arguments.
+SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
+
+SEXP make_string(const char* text);
+
+bool is_number_type(SEXPTYPE r_type);
+
+// The machine type in which R holds a logical, integer, double or complex vector, and back.
+Type type_in_r(SEXPTYPE r_type);
+SEXPTYPE r_type_for(Type type);
+
+// The elements of such a vector.
+void* elements_of(SEXP vector);
+
+}  // namespace gpuvec

@@ -1,0 +1,4 @@
+library(testthat)
+library(gpuvec)
+
+test_check("gpuvec")

@@ -1,0 +1,62 @@
+# Unlike expect_identical(), this tells NA from NaN and 0 from -0.
+expect_same <- function(object, expected, info = NULL) {
+  same <- identical(object, expected, num.eq = FALSE)
+  show <- function(x) strtrim(deparse1(x, control = c("all", "digits17")), 400)
+  expect(same, if (same) "" else paste0(show(object), "\nis not\n", show(expected)), info = info)
+}
+
+# The value on the host, the warnings and the error that `expr` gives.
+outcome <- function(expr) {
+  warnings <- character()
+  result <- withCallingHandlers(
+    tryCatch(list(value = as_host(gpu_eval(expr))), error = function(e) list(error = TRUE)),
+    warning = function(w) {
+      warnings <<- c(warnings, trimws(conditionMessage(w)))
+      invokeRestart("muffleWarning")
+    }
+  )
+  if (is.null(result$error)) result$warnings <- sort(unique(warnings))
+  result
+}
+
+# Calls `f` on plain data and on the device, for one argument at a time and for all.
+expect_like_base <- function(f, ..., tidy = identity, info = NULL) {
+  plain <- list(...)
+  expected <- tidy(outcome(do.call(f, plain)))
+  for (chosen in unique(c(list(seq_along(plain)), as.list(seq_along(plain))))) {
+    mixed <- plain
+    mixed[chosen] <- lapply(plain[chosen], as_gpu)
+    expect_same(tidy(outcome(do.call(f, mixed))), expected, info = info)
+  }
+}
+
+# Where NA meets NaN, R promises neither.
+blur_missing <- function(result) {
+  blur <- function(x) replace(x, is.na(x), NA)
+  value <- result$value
+  if (is.double(value)) result$value <- blur(value)
+  if (is.complex(value)) result$value[] <- complex(real = blur(Re(value)), imaginary = blur(Im(value)))
+  result
+}
+
+expect_gpuvec_error <- function(expr, kind, pattern = NULL) {
+  condition <- expect_error(expr, pattern, class = paste0("gpuvec_", kind))
+  expect_s3_class(condition, "gpuvec_error")
+  invisible(condition)
+}
+
+counts_of <- function(expr, which = c("launches", "uploads", "downloads")) {
+  unlist(gpu_profile(expr)[which])
+}
+
+expect_no_fallback <- function(expr) {
+  expect_same(gpu_profile(expr)$fallbacks$call, character())
+}
+
+# How far the memory in use rose while `expr` ran.
+peak_of <- function(expr) {
+  gpu_gc()
+  before <- gpu_memory(reset_peak = TRUE)$used
+  force(expr)
+  gpu_memory()$peak - before
+}

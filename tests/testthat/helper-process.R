@@ -1,0 +1,46 @@
+on_gpu <- function() {
+  gpu_info()$backend == "cuda"
+}
+
+skip_without_gpu <- function() {
+  skip_if_not(on_gpu(), "needs a GPU")
+}
+
+skip_without_toolkit <- function() {
+  tryCatch(
+    cpp_compile(gpu_seq(2), FALSE, 80),
+    gpuvec_unsupported = function(condition) skip("needs NVRTC")
+  )
+}
+
+with_compiling <- function(policy, code) {
+  before <- cpp_set_compile_policy(policy)
+  on.exit(cpp_set_compile_policy(before))
+  code
+}
+
+# Runs `code` through the interpreter and, on a GPU, through compiled kernels.
+in_each_mode <- function(code) {
+  code <- substitute(code)
+  frame <- parent.frame()
+  for (policy in c("never", if (on_gpu()) "always")) with_compiling(policy, eval(code, frame))
+}
+
+# Runs `code` in a new R process. Returns its value, its output and its exit status.
+in_new_r <- function(code, env = character(), attach = TRUE) {
+  script <- withr::local_tempfile(fileext = ".R")
+  saved <- withr::local_tempfile()
+  writeLines(c(
+    if (attach) "suppressPackageStartupMessages(library(gpuvec))",
+    deparse(call("saveRDS", do.call(bquote, list(substitute(code), parent.frame())), saved))
+  ), script)
+  settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  settings[names(env)] <- env
+  output <- withr::with_envvar(settings, suppressWarnings(system2(
+    file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(script)),
+    stdout = TRUE, stderr = TRUE, timeout = 300
+  )))
+  status <- if (is.null(attr(output, "status"))) 0L else attr(output, "status")
+  if (status != 0) stop("R exited with ", status, ":\n", paste(output, collapse = "\n"))
+  list(value = readRDS(saved), output = as.vector(output), status = status)
+}

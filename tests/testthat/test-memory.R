@@ -1,0 +1,63 @@
+test_that("gpu_memory() follows arrays, gpu_free() and the collector", {
+  before <- gpu_gc()$used
+  x <- as_gpu(numeric(1e6))
+  y <- x + 1
+  gpu_free(x)
+  expect_same(gpu_memory()$used - before, 8e6)
+  gpu_eval(y)
+  memory <- gpu_memory()
+  expect_named(memory, c("used", "reserved", "peak", "limit", "free"))
+  expect_same(memory$used - before, 8e6)
+  expect_gte(memory$peak - before, 16e6)
+  expect_gte(memory$reserved, memory$used)
+  rm(y)
+  expect_same(expect_invisible(gpu_gc())$used, before)
+})
+
+test_that("gpu_gc() returns the pool's memory to the driver", {
+  skip_without_gpu()
+  gpu_free(gpu_eval(gpu_runif(1e8)))
+  cached <- gpu_memory()
+  expect_gte(cached$reserved - gpu_gc()$reserved, 7e8)
+})
+
+test_that("running out of memory is an error with figures, and loses nothing", {
+  x <- as_gpu(1:10)
+  huge <- gpu_runif(1e14)
+  error <- expect_gpuvec_error(gpu_eval(huge), "out_of_memory", "800 TB asked for")
+  expect_same(c(error$asked, error$limit), c(8e14, gpu_memory()$limit))
+  expect_same(sum(x), 55L)
+  expect_length(head(huge), 6)
+})
+
+test_that("the device itself running out is the same error", {
+  skip_without_gpu()
+  gpu_gc()
+  memory <- gpu_memory()
+  expect_gpuvec_error(gpu_eval(gpu_fill(0, (memory$limit - memory$used) %/% 8)), "out_of_memory")
+  expect_same(sum(gpu_eval(gpu_fill(1, 1e6))), 1e6)
+})
+
+test_that("under a limit, loops run without the user collecting", {
+  child <- in_new_r(env = c(GPUVEC_MEMORY_LIMIT = "100MB"), {
+    x <- as_gpu(numeric(1e6))
+    for (i in 1:100) x <- gpu_eval(x + 1)
+    total <- 0
+    for (i in 1:40) total <- total + as_gpu(rep(as.double(i), 1e6))
+    held <- lapply(1:8, function(i) gpu_eval(x * i))
+    refused <- tryCatch(gpu_eval(gpu_runif(5e6)), gpuvec_out_of_memory = function(e) e$asked)
+    streamed <- sum(as_host(gpu_fill(1, 2e7) * 2))
+    rm(held)
+    c(mean(x), mean(total), refused, streamed, length(gpu_eval(gpu_runif(8e6))), gpu_memory()$limit)
+  })
+  expect_same(child$value, c(100, 820, 4e7, 4e7, 8e6, 1e8))
+})
+
+test_that("a stored array past 2^32 elements is whole", {
+  skip_without_gpu()
+  n <- 2^32 + 3
+  skip_if(gpu_gc()$free < 5 * n, "needs 22 GB on the GPU")
+  x <- gpu_eval(gpu_seq(1, n) > 2^32 + 1)
+  expect_same(list(sum(x), as_host(tail(x, 3))), list(2L, c(FALSE, TRUE, TRUE)))
+  gpu_free(x)
+})

@@ -1,0 +1,51 @@
+test_that("gpu_profile() counts kernels and bytes, and computes the value", {
+  values <- runif(1000)
+  profile <- gpu_profile(y <- as_gpu(values) + 1:1000)
+  expect_named(profile, c(
+    "value", "seconds", "launches", "compiles", "uploads", "downloads", "bytes_up", "bytes_down",
+    "fallbacks"
+  ))
+  expect_same(unlist(profile[c(3, 5:8)], use.names = FALSE), c(1, 2, 0, 12000, 0))
+  expect_same(cpp_state(profile$value), "stored")
+  expect_same(counts_of(as_host(y), c("downloads", "bytes_down")), c(downloads = 1, bytes_down = 8000))
+  expect_output(print(profile), "uploads: +2 \\(12 kB\\)")
+})
+
+test_that("a fallback is named by the call that the user wrote", {
+  x <- as_gpu(runif(100))
+  y <- as_gpu(runif(100))
+  profile <- gpu_profile(list(sort(x), max(x), sd(x), lm(y ~ 1)))
+  expect_same(unique(profile$fallbacks$fun), c("sort", "max", "sd", "lm"))
+  expect_same(profile$fallbacks[1, ], data.frame(call = "sort(x)", fun = "sort", direction = "down", bytes = 800))
+  expect_output(print(profile), "sort(x)", fixed = TRUE)
+})
+
+test_that("profiles nest, and survive an error", {
+  x <- as_gpu(c(2, 1))
+  outer <- gpu_profile({
+    inner <- gpu_profile(sort(x))
+    try(gpu_profile(stop("no")), silent = TRUE)
+    rev(x)
+  })
+  expect_same(list(inner$fallbacks$fun, outer$fallbacks$fun), list("sort", c("sort", "rev")))
+  expect_null(the$fallbacks)
+})
+
+test_that("a large fallback gives one note for each function, or an error if asked", {
+  the$noted <- NULL
+  large <- gpu_runif(1e5)
+  withr::local_options(gpuvec.fallback = NULL)
+  expect_silent(rev(gpu_runif(10)))
+  expect_message(rev(large), "`rev` pulled an array of 800 kB", class = "gpuvec_note")
+  expect_silent(rev(large))
+  expect_message(var(large + 1), "`var`")
+  expect_silent(as_host(large))
+
+  options(gpuvec.fallback = "error")
+  expect_gpuvec_error(rev(large), "fallback_error", "`rev`")
+  expect_gpuvec_error(var(large), "fallback_error", "`var`")
+  expect_same(cpp_state(large), "lazy")
+
+  options(gpuvec.fallback = "never")
+  expect_gpuvec_error(rev(large), "bad_setting", 'gpuvec.fallback.* "never"')
+})

@@ -1,0 +1,68 @@
+test_that("arrays keep their values, shape and precision through saving", {
+  file <- withr::local_tempfile()
+  arrays <- c(
+    lapply(awkward, as_gpu),
+    list(as_gpu(state.x77, "single"), gpu_runif(100) + 1, structure(gpu_seq(100), a = 1), as_gpu(numeric()))
+  )
+  saveRDS(arrays, file)
+  for (copy in list(readRDS(file), unserialize(serialize(arrays, NULL, xdr = FALSE)))) {
+    expect_same(as_host(copy), as_host(arrays))
+    expect_same(lapply(copy, gpu_precision), lapply(arrays, gpu_precision))
+    expect_true(all(vapply(copy, is_gpu, NA)))
+    expect_same(gpu_precision(copy[[5]] * 2), "single")
+  }
+})
+
+test_that("saving is no fallback, and leaves the array on the device", {
+  withr::local_options(gpuvec.fallback = "error")
+  file <- withr::local_tempfile()
+  x <- gpu_eval(gpu_runif(2e5))
+  y <- as_gpu(1:100)
+  savers <- list(
+    function() saveRDS(list(x, y, x), file, compress = FALSE),
+    function() save(x, y, file = file, compress = FALSE), function() serialize(list(x, y), NULL)
+  )
+  for (saver in savers) {
+    expect_no_fallback(saver())
+    expect_same(c(cpp_state(x), cpp_state(y)), c("stored", "stored"))
+  }
+  identical(y, y + 0L)
+  expect_same(cpp_state(y), "exposed")
+})
+
+test_that("the older format works too", {
+  x <- gpu_seq(100) / 2
+  expect_same(as_host(unserialize(serialize(x, NULL, version = 2))), 1:100 / 2)
+})
+
+test_that("a workspace with a freed array can be saved", {
+  file <- withr::local_tempfile()
+  gone <- as_gpu(1:3)
+  kept <- gone + 1L
+  gpu_free(gone)
+  save(gone, kept, file = file)
+  restored <- new.env()
+  load(file, restored)
+  expect_same(as_host(restored$kept), 2:4)
+  expect_gpuvec_error(sum(restored$gone), "freed")
+})
+
+test_that("a saved array opens as its values without gpuvec", {
+  file <- withr::local_tempfile()
+  saveRDS(list(as_gpu(state.x77) * 2, structure(gpu_seq(100), a = 1)), file)
+  child <- in_new_r(attach = FALSE, env = c(R_LIBS = ""), {
+    arrays <- readRDS(.(file))
+    list(lapply(arrays, unclass), isNamespaceLoaded("gpuvec"))
+  })
+  expect_same(child$value, list(list(state.x77 * 2, structure(1:100, a = 1)), FALSE))
+})
+
+test_that("arrays make the trip to a worker and back", {
+  cluster <- parallel::makeCluster(1)
+  withr::defer(parallel::stopCluster(cluster))
+  parallel::clusterCall(cluster, eval, call(".libPaths", .libPaths()))
+  work <- function(x) gpuvec::as_gpu(x) * 2
+  environment(work) <- baseenv()
+  result <- parallel::clusterCall(cluster, work, as_gpu(c(1.5, NA), "single"))[[1]]
+  expect_same(list(is.na(as_host(result)), result[[1]], gpu_precision(result)), list(c(FALSE, TRUE), 3, "single"))
+})

@@ -1,0 +1,74 @@
+test_that("sums and means have R's type and R's missing values", {
+  cases <- list(
+    logical(), integer(), numeric(), complex(), c(TRUE, NA, TRUE), NA, c(1L, NA, 5L), 1:100,
+    c(1.5, NA), c(1.5, NaN), c(Inf, 1), c(Inf, -Inf), c(-Inf, NA), c(1 + 2i, 3 - 1i),
+    c(1 + 2i, complex(real = NA, imaginary = 1)), c(1i, complex(real = 2, imaginary = NaN))
+  )
+  in_each_mode(for (values in cases) {
+    for (na.rm in c(FALSE, TRUE)) {
+      expect_like_base(function(x) sum(x, na.rm = na.rm), values, info = deparse1(values))
+      expect_like_base(function(x) mean(x, na.rm = na.rm), values, info = deparse1(values))
+    }
+  })
+})
+
+test_that("sums of integers are exact, and overflow as R's do", {
+  top <- .Machine$integer.max
+  in_each_mode({
+    expect_like_base(sum, c(top, top, -top))
+    expect_like_base(sum, rep(top, 1e5))
+    expect_like_base(sum, rep(-top, 3))
+    expect_like_base(mean, rep(c(top, top - 1L), 1e4))
+  })
+})
+
+test_that("sums survive cancellation and partial overflow", {
+  in_each_mode({
+    expect_same(sum(as_gpu(c(1e16, 1, -1e16))), 1)
+    expect_same(sum(as_gpu(rep(c(1e100, 1, -1e100), 1e4))), 1e4)
+    expect_same(sum(as_gpu(c(1e308, 1e308, -1e308))), 1e308)
+    expect_same(sum(as_gpu(c(1e308, 1e308))), Inf)
+    expect_same(mean(as_gpu(rep(1.5e308, 5000))), 1.5e308)
+    expect_same(sum(as_gpu(c(1e308, 1e308, -1e308) + 1i)), 1e308 + 3i)
+  })
+})
+
+test_that("the mean of NIST's NumAcc4 is its certified value", {
+  values <- c(10000000.2, rep(c(10000000.1, 10000000.3), 500))
+  expect_same(mean(as_gpu(values)), 10000000.2)
+})
+
+test_that("sums agree with R's long double at every length", {
+  withr::local_seed(9)
+  in_each_mode(for (n in c(awkward_lengths[-1], 9e6 + 1)) {
+    values <- runif(n)
+    expect_equal(sum(as_gpu(values)), sum(values), tolerance = 4e-16)
+    expect_equal(mean(as_gpu(values) * 3), mean(values * 3), tolerance = 4e-16)
+  })
+})
+
+test_that("a sum has the same bits lazy or stored, interpreted or compiled", {
+  withr::local_seed(10)
+  # The terms cancel so heavily that the order of additions shows in the result.
+  half <- rnorm(5e6) * 10^runif(5e6, 0, 40)
+  x <- as_gpu(sample(c(half, -half, 1)))
+  totals <- numeric()
+  in_each_mode(totals <- c(totals, sum(x * 1), sum(x * 1), sum(gpu_eval(x * 1))))
+  expect_length(unique(totals), 1)
+})
+
+test_that("sum() takes several arguments, and mean() a trim", {
+  expect_like_base(function(a, b) sum(a, b, 2L, na.rm = TRUE), c(1L, NA), c(4.5, NaN))
+  expect_like_base(function(a) sum(a, 1, na.rm = TRUE), c(Inf, -Inf))
+  expect_like_base(function(a) mean(a, trim = 0.2), c(1, 2, 4, 8, 100))
+  expect_gpuvec_error(sum(as_gpu(1), "a"), "bad_argument", "character")
+  expect_gpuvec_error(sum(as_gpu(1), na.rm = "yes"), "bad_argument", "`na.rm`")
+})
+
+test_that("a reduction past 2^32 elements counts every one", {
+  skip_without_gpu()
+  n <- 2^33 + 5
+  expect_same(sum(gpu_seq(1, n) > 2), n - 2)
+  expect_same(mean(gpu_seq(1, n)), (n + 1) / 2)
+  expect_same(sum(gpu_fill(.Machine$integer.max, 2^34)), (2^31 - 1) * 2^34)
+})
