@@ -22,11 +22,7 @@ as.complex.gpu_array <- function(x, ...) {
 
 #' @export
 as.vector.gpu_array <- function(x, mode = "any") {
-  type <- if (identical(mode, "any") || (identical(mode, "numeric") && is.numeric(x))) {
-    typeof(x)
-  } else {
-    mode
-  }
+  type <- if (identical(mode, "any")) typeof(x) else mode
   if (isTRUE(type %in% c("numeric", "double", "integer", "logical", "complex"))) {
     cpp_coerce(x, vector(type), sys.call())
   } else {

@@ -28,7 +28,7 @@ product_method <- function(generic) {
 
 # Where base R's function does not dispatch, Matrix has its own.
 product_for <- function(generic, x, y) {
-  from_matrix <- generic != "%*%" && (isS4(x) || isS4(y)) && isNamespaceLoaded("Matrix")
+  from_matrix <- endsWith(generic, "crossprod") && (isS4(x) || isS4(y)) && isNamespaceLoaded("Matrix")
   call("::", if (from_matrix) quote(Matrix) else quote(base), as.name(generic))
 }
 
@@ -50,4 +50,26 @@ if (getRversion() < "4.4.0") {
 register_products <- function() {
   dispatched <- c(if (getRversion() >= "4.3.0") "%*%", if (getRversion() >= "4.4.0") c("crossprod", "tcrossprod"))
   for (generic in dispatched) register_method(generic, product_method(generic))
+  setHook(packageEvent("Matrix", "onLoad"), register_matrix_methods)
+  if (isNamespaceLoaded("Matrix")) register_matrix_methods()
+}
+
+# S4 dispatch comes first, and Matrix's catch-all methods would refuse an array or recurse.
+register_matrix_methods <- function(...) {
+  where <- new.env(parent = asNamespace("Matrix"))
+  methods::setPackageName("gpuvec", where)
+  methods::setOldClass("gpu_array", where = where)
+  for (name in c("%*%", "crossprod", "tcrossprod", "Arith", "Compare", "Logic")) {
+    generic <- methods::getGeneric(name, where = where)
+    operands <- lapply(generic@signature[1:2], as.name)
+    method <- as.function(c(formals(generic), bquote(
+      with_matrix(.Generic, .(operands[[1]]), .(operands[[2]]), sys.call())
+    )), topenv())
+    methods::setMethod(generic, c("Matrix", "gpu_array"), method, where)
+    methods::setMethod(generic, c("gpu_array", "Matrix"), method, where)
+  }
+}
+
+with_matrix <- function(generic, x, y, call) {
+  call_on_host(product_for(as.vector(generic), x, y), list(x, y), call)
 }

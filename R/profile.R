@@ -11,8 +11,9 @@
 #'   - `compiles`: kernels that NVRTC compiled.
 #'   - `uploads`, `downloads`, `bytes_up`, `bytes_down`: arrays moved. Scalar operands and the
 #'     results of `sum()` and `mean()` are not transfers.
-#'   - `fallbacks`: a data frame with a row for each array that crossed unasked: the `call`, its
-#'     function `fun`, the `direction` and the `bytes`. `"down"` is a call with no device version.
+#'   - `fallbacks`: a data frame with a row for each array that crossed unasked: the `call` that
+#'     you wrote, its function `fun`, the call within it that was the `cause`, the `direction` and
+#'     the `bytes`. `"down"` is a call with no device version.
 #'     `"up"` is the use of an array that such a call left on the host; see [gpu_array]. When a
 #'     primitive such as `max(0, x)` is the cause, the call is that of the function around it.
 #' @seealso `options(gpuvec.fallback)` in [gpuvec-settings]
@@ -36,7 +37,7 @@ gpu_profile <- function(expr) {
 
   column <- function(name, type) vapply(the$fallbacks, `[[`, type, name)
   fallbacks <- data.frame(
-    call = column("call", ""), fun = column("fun", ""),
+    call = column("call", ""), fun = column("fun", ""), cause = column("cause", ""),
     direction = column("direction", ""), bytes = column("bytes", 0)
   )
   structure(

@@ -99,10 +99,14 @@ plan_counted_steps <- function(from, to, by, length) {
 }
 
 plan_points <- function(from, to, length) {
-  integer <- all(vapply(Filter(Negate(is.null), list(from, to, length)), is.integer, NA))
+  ends <- c(from, to)
+  integer <- is.integer(c(ends, if (length > 2 || length(ends) < 2) length))
   length <- ceiling(length)
-  if (is.null(from) && is.null(to)) {
+  if (is.null(ends)) {
     return(progression(1, 1, length, integer = TRUE))
+  }
+  if (length > 2 && isTRUE(from == to)) {
+    return(progression(from, 0, length, is.integer(from)))
   }
   if (is.null(to)) to <- from + (length - 1)
   if (is.null(from)) from <- to - (length - 1)

@@ -37,7 +37,7 @@ pull <- function(x, call) {
     return(x)
   }
   cpp_require_not_freed(x, call)
-  record_fallback(x, call, "down")
+  record_fallback(x, call, "down", sys.nframe())
   cpp_as_host(x, call)
 }
 

@@ -41,6 +41,13 @@ void take_dim(Shape& result, const Shape& x, const Shape& y) {
   result.dimnames = x.dimnames != R_NilValue ? x.dimnames : y.dimnames;
 }
 
+SEXP choose_names(const Shape& x, const Shape& y, i64 length, OperatorKind kind) {
+  // For an empty result, R's arithmetic takes even the absence of names from the left.
+  const bool left_counts = x.names != R_NilValue || kind == OperatorKind::arithmetic;
+  if (left_counts && Rf_xlength(x.names) == length) return x.names;
+  return Rf_xlength(y.names) == length ? y.names : R_NilValue;
+}
+
 }  // namespace
 
 Shape shape_of(SEXP x) {
@@ -53,6 +60,7 @@ Shape shape_of(SEXP x) {
 Shape combine_shapes(Call& call, SEXP x, SEXP y, OperatorKind kind) {
   Shape left = shape_of(x);
   Shape right = shape_of(y);
+  const bool may_have_names = !is_array(left) && !is_array(right);
   if (kind == OperatorKind::arithmetic) {
     demote_unit_array(call, left, right,
                       "Recycling array of length 1 in array-vector arithmetic is deprecated.\n"
@@ -65,10 +73,8 @@ Shape combine_shapes(Call& call, SEXP x, SEXP y, OperatorKind kind) {
   Shape result = {shorter == 0 ? 0 : longer, R_NilValue, R_NilValue, R_NilValue};
   if (is_array(left) || is_array(right)) {
     take_dim(result, left, right);
-  } else if (left.names != R_NilValue && left.length == result.length) {
-    result.names = left.names;
-  } else if (right.length == result.length) {
-    result.names = right.names;
+  } else if (may_have_names) {
+    result.names = choose_names(left, right, result.length, kind);
   }
   if (shorter > 0 && longer % shorter != 0) {
     call.warn("longer object length is not a multiple of shorter object length");

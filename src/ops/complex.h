@@ -50,27 +50,23 @@ struct Limits<f32> {
   static constexpr f32 epsilon = 0x1p-23F, smallest_normal = 0x1p-126F, huge = 0x1p127F;
 };
 
-// Smith's method (1962), for |b.re| >= |b.im|, with the scaling and the care for a ratio that
-// underflows of Baudin and Smith (2012).
+// A factor for both numbers that keeps a quotient's steps in range (Baudin and Smith, 2012).
+template <class T>
+GPUVEC_FN T quotient_scale(Complex<T> a, T divisor) {
+  using L = Limits<T>;
+  if (divisor >= L::huge) return static_cast<T>(0.5);
+  const T safe = L::huge * L::epsilon;
+  const bool tiny_part = (fabs(a.re) < L::smallest_normal && fabs(a.im) < safe) ||
+                         (fabs(a.im) < L::smallest_normal && fabs(a.re) < safe);
+  return divisor < L::epsilon || (tiny_part && divisor < safe) ? 1 / L::epsilon : 1;
+}
+
+// Smith's method (1962), for |b.re| >= |b.im|, reordered where the ratio underflows.
 template <class T>
 GPUVEC_FN Complex<T> smith_quotient(Complex<T> a, Complex<T> b) {
-  using L = Limits<T>;
-  const T larger = fmax(fmax(fabs(a.re), fabs(a.im)), fabs(b.re));
-  const T smaller = fmin(fmin(fabs(a.re), fabs(a.im)), fabs(b.re));
-  T factor = 1;
-  if (fabs(b.re) >= L::huge) {
-    factor = static_cast<T>(0.5);
-  } else if (fabs(b.re) < L::epsilon ||
-             (smaller < L::smallest_normal && larger < L::huge * L::epsilon)) {
-    factor = 1 / L::epsilon;
-  }
-  if (factor != 1) {
-    a = scaled(a, factor);
-    b = scaled(b, factor);
-  }
   const T ratio = b.im / b.re;
   const T divisor = b.im * ratio + b.re;
-  if (fabs(ratio) > L::smallest_normal) {
+  if (fabs(ratio) > Limits<T>::smallest_normal) {
     return {(a.im * ratio + a.re) / divisor, (a.im - a.re * ratio) / divisor};
   }
   return {(a.re + b.im * (a.im / b.re)) / divisor, (a.im - b.im * (a.re / b.re)) / divisor};
@@ -78,10 +74,13 @@ GPUVEC_FN Complex<T> smith_quotient(Complex<T> a, Complex<T> b) {
 
 template <class T>
 GPUVEC_FN Complex<T> complex_quotient(Complex<T> a, Complex<T> b) {
+  const bool steep = fabs(b.re) < fabs(b.im);
+  const T factor = quotient_scale(a, fabs(steep ? b.im : b.re));
+  a = scaled(a, factor);
+  b = scaled(b, factor);
   // Turning both numbers by a right angle swaps the parts of the divisor.
-  const Complex<T> quotient = fabs(b.re) < fabs(b.im)
-                                  ? smith_quotient<T>({a.im, -a.re}, {b.im, -b.re})
-                                  : smith_quotient(a, b);
+  const Complex<T> quotient =
+      steep ? smith_quotient<T>({a.im, -a.re}, {b.im, -b.re}) : smith_quotient(a, b);
   if (!is_na(quotient.re) || !is_na(quotient.im)) return quotient;
   if (b.re == 0 && b.im == 0) return scaled(a, copysign(infinity<T>(), b.re));
   const Complex<T> conjugate = {b.re, -b.im};

@@ -44,6 +44,7 @@ test_that("under a limit, loops run without the user collecting", {
     for (i in 1:100) x <- gpu_eval(x + 1)
     total <- 0
     for (i in 1:40) total <- total + as_gpu(rep(as.double(i), 1e6))
+    gpu_eval(total)
     held <- lapply(1:8, function(i) gpu_eval(x * i))
     refused <- tryCatch(gpu_eval(gpu_runif(5e6)), gpuvec_out_of_memory = function(e) e$asked)
     streamed <- sum(as_host(gpu_fill(1, 2e7) * 2))

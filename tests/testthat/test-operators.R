@@ -160,7 +160,7 @@ test_that("gpu_vecadd() is plain for plain inputs, and leaves nothing on the dev
 test_that("gpu_vecadd() follows `+`, and stays on the device if an input is there", {
   expect_like_base(gpu_vecadd, precip, rev(precip))
   expect_same(gpu_vecadd(state.x77, state.x77), state.x77 + state.x77)
-  expect_same(gpu_vecadd(mdeaths, fdeaths), mdeaths + fdeaths)
+  expect_equal(gpu_vecadd(mdeaths, fdeaths), ldeaths)
   expect_same(as_host(gpu_vecadd(as_gpu(mdeaths), fdeaths)), as.vector(ldeaths))
   expect_s3_class(gpu_vecadd(1:2, as_gpu(1:2)), "gpu_array")
   expect_warning(sum <- gpu_vecadd(c(1L, .Machine$integer.max), 1:2), "integer overflow")

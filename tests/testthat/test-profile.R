@@ -13,10 +13,13 @@ test_that("gpu_profile() counts kernels and bytes, and computes the value", {
 
 test_that("a fallback is named by the call that the user wrote", {
   x <- as_gpu(runif(100))
-  y <- as_gpu(runif(100))
-  profile <- gpu_profile(list(sort(x), max(x), sd(x), lm(y ~ 1)))
-  expect_same(unique(profile$fallbacks$fun), c("sort", "max", "sd", "lm"))
-  expect_same(profile$fallbacks[1, ], data.frame(call = "sort(x)", fun = "sort", direction = "down", bytes = 800))
+  profile <- gpu_profile(list(sort(x), max(x), x %% 2, exp(x), sd(x), mad(x)))
+  expect_same(unique(profile$fallbacks$fun), c("sort", "max", "%%", "exp", "sd", "mad"))
+  expect_same(
+    profile$fallbacks[1, ],
+    data.frame(call = "sort(x)", fun = "sort", cause = "sort(x)", direction = "down", bytes = 800)
+  )
+  expect_match(profile$fallbacks$cause[5], "^var\\(")
   expect_output(print(profile), "sort(x)", fixed = TRUE)
 })
 
