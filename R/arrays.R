@@ -117,7 +117,7 @@ gpu_eval <- function(x) {
   if (is.list(x)) {
     for (item in unclass(x)) if (!missing(item)) gpu_eval(item)
   } else {
-    cpp_eval(x, sys.call())
+    .Call(`_gpuvec_cpp_eval`, x, sys.call())
   }
   invisible(x)
 }

@@ -69,5 +69,5 @@ check_extents <- function(dim, call) {
 gpu_runif <- function(n, min = 0, max = 1, ..., precision = NULL, generator = NULL) {
   if (...length() > 0) check_dots_empty(sys.call(), ...)
   if (!is.null(generator)) abort_argument("generator", generator, "NULL", sys.call())
-  cpp_runif(n, min, max, precision, sys.call())
+  .Call(`_gpuvec_cpp_runif`, n, min, max, precision, sys.call())
 }

@@ -1,3 +1,5 @@
+# The calls that loops repeat use .Call() directly: an R wrapper adds a microsecond to each.
+
 #' @export
 Ops.gpu_array <- function(e1, e2) {
   generic <- .Generic # nolint: object_usage_linter.
@@ -5,7 +7,7 @@ Ops.gpu_array <- function(e1, e2) {
   result <- if (unary) {
     cpp_sign_operator(generic, e1, sys.call())
   } else {
-    cpp_binary(generic, e1, e2, sys.call())
+    .Call(`_gpuvec_cpp_binary`, generic, e1, e2, sys.call())
   }
   if (!is.null(result)) {
     return(result)

@@ -1,12 +1,34 @@
 #include "r_api.h"
 
+#include <csetjmp>
+#include <utility>
+
 #include "core/type_info.h"
 
 namespace gpuvec {
 
+// Rcpp::unwindProtect() allocates a token at each call, and an operator makes several calls.
+// This keeps one until a jump takes it.
 SEXP safely(const std::function<SEXP()>& code) {
+  static SEXP spare_token = nullptr;
+  SEXP token = std::exchange(spare_token, nullptr);
+  if (token == nullptr) {
+    token = R_MakeUnwindCont();
+    R_PreserveObject(token);
+  }
+  std::jmp_buf landing;
+  // Rcpp resumes the jump at the entry point, and releases the token.
+  if (setjmp(landing) != 0) throw Rcpp::LongjumpException(token);
   const auto run = [](void* data) { return (*static_cast<std::function<SEXP()>*>(data))(); };
-  return Rcpp::unwindProtect(run, const_cast<std::function<SEXP()>*>(&code));
+  const auto after = [](void* target, Rboolean jumped) {
+    if (jumped == TRUE) std::longjmp(*static_cast<std::jmp_buf*>(target), 1);
+  };
+  SEXP result =
+      R_UnwindProtect(run, const_cast<std::function<SEXP()>*>(&code), after, &landing, token);
+  SETCAR(token, R_NilValue);  // It holds the result, which must stay collectable.
+  if (spare_token != nullptr) R_ReleaseObject(spare_token);  // A nested call left one.
+  spare_token = token;
+  return result;
 }
 
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {

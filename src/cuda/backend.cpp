@@ -17,7 +17,7 @@
 namespace gpuvec::cuda {
 namespace {
 
-static_assert(Backend::slice_alignment % tile_length == 0, "a slice starts at a tile");
+static_assert(Backend::slice_alignment % tile_length(max_pairs_per_thread) == 0, "a slice starts at a tile");
 
 using ReducerBytes = std::array<u64, max_reducer_bytes / sizeof(u64)>;
 
@@ -34,8 +34,8 @@ struct Mailbox {
   u64 warned;
 };
 
-unsigned tiles_in(Range range) {
-  return static_cast<unsigned>((range.size() + tile_length - 1) / tile_length);
+unsigned tiles_in(Range range, int pairs) {
+  return static_cast<unsigned>((range.size() + tile_length(pairs) - 1) / tile_length(pairs));
 }
 
 class CudaBackend final : public Backend {
@@ -88,7 +88,7 @@ class CudaBackend final : public Backend {
   u64 map(const Program& program, Range range, void* output) override {
     const Launch launch = launch_over(range, output);
     if (const Module* kernel = kernels_.choose(program, std::nullopt, range)) {
-      kernel->launch(program, launch, tiles_in(range), stream());
+      kernel->launch(program, launch, tiles_in(range, map_pairs(program)), stream());
     } else {
       check(interpret_map(program, launch, stream()), "launching a kernel");
     }
@@ -97,7 +97,7 @@ class CudaBackend final : public Backend {
 
   u64 reduce(const Program& program, Range range, Reduction reduction, void* reducer) override {
     const Launch launch = launch_over(range, &mailbox().reducer);
-    const unsigned blocks = std::min<unsigned>(tiles_in(range), max_reduction_blocks);
+    const unsigned blocks = std::min<unsigned>(tiles_in(range, reduction_pairs), max_reduction_blocks);
     if (const Module* kernel = kernels_.choose(program, reduction, range)) {
       kernel->launch(program, launch, blocks, stream());
     } else {

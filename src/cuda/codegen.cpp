@@ -19,14 +19,11 @@ const char* name_of(Reduction reduction) {
 
 // Loading ahead hides the memory's latency. A long body hides it anyway, and unrolling one only
 // costs registers and time to compile.
-int batch_of(const Program& program) {
-  if (program.cost <= 48) return pairs_per_thread;
-  return 1;
-}
+bool is_short(const Program& program) { return program.cost <= 48; }
 
 class BodyWriter {
  public:
-  explicit BodyWriter(const Program& program) : program_(program) {
+  BodyWriter(const Program& program, int pairs) : program_(program), pairs_(pairs) {
     for (std::size_t line = 0; line < program.code.size(); ++line) {
       const Instruction& instruction = program.code[line];
       const std::string value = "v" + std::to_string(line);
@@ -40,7 +37,7 @@ class BodyWriter {
     out << "struct Body {\n"
         << "  u64 words[" << std::max<std::size_t>(program_.arguments.size(), 1) << "];\n"
         << "  using Result = " << gpuvec::name_of(program_.result) << ";\n"
-        << "  static constexpr int batch = " << batch_of(program_) << ";\n"
+        << "  static constexpr int batch = " << (is_short(program_) ? pairs_ : 1) << ";\n"
         << "  struct Inputs {\n"
         << fields_.str() << "  };\n"
         << "  __device__ void load_pair(i64 position, Inputs& first, Inputs& second) const {\n"
@@ -102,19 +99,33 @@ class BodyWriter {
   }
 
   const Program& program_;
+  int pairs_;
   std::array<std::string, max_registers> value_in_;
   std::ostringstream fields_, loads_, pair_loads_, statements_;
 };
 
 }  // namespace
 
+// Memory is fastest with about 32 bytes in flight for each thread, and slows with more. A kernel
+// that reads nothing gains instead from spreading its set-up over many elements.
+int map_pairs(const Program& program) {
+  std::size_t pair_bytes = 0;
+  for (const Instruction& instruction : program.code) {
+    if (instruction.step() == Step::load) pair_bytes += 2 * size_of(instruction.type());
+  }
+  int pairs = max_pairs_per_thread;
+  while (pairs > 1 && pair_bytes * static_cast<std::size_t>(pairs / 2) >= 32) pairs /= 2;
+  return pairs;
+}
+
 std::string generate_source(const Program& program, std::optional<Reduction> reduction) {
-  const std::string loop =
-      reduction ? std::string("reduce_tiles<") + name_of(*reduction) + ">" : "map_tiles";
+  const int pairs = reduction ? reduction_pairs : map_pairs(program);
+  const std::string loop = reduction ? std::string("reduce_tiles<") + name_of(*reduction) + ">"
+                                     : "map_tiles<" + std::to_string(pairs) + ">";
   std::ostringstream out;
   out << "#include \"cuda/tiles.h\"\n"
       << "namespace gpuvec::cuda {\n"
-      << BodyWriter(program).text() << "extern \"C\" __global__ void __launch_bounds__(block_threads)\n"
+      << BodyWriter(program, pairs).text() << "extern \"C\" __global__ void __launch_bounds__(block_threads)\n"
       << generated_kernel_name << "(const Body body, const Launch launch) {\n"
       << "  " << loop << "(body, launch);\n"
       << "}\n"

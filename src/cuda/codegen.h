@@ -11,6 +11,9 @@ namespace gpuvec::cuda {
 
 constexpr const char* generated_kernel_name = "gpuvec_fused";
 
+// How many pairs of elements each thread of the program's map kernel takes.
+int map_pairs(const Program& program);
+
 // A kernel that takes the program's arguments and a Launch. With no reduction it is a map.
 std::string generate_source(const Program& program, std::optional<Reduction> reduction);
 

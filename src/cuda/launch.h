@@ -8,10 +8,15 @@ namespace gpuvec::cuda {
 // A block works on one tile at a time. Threads take pairs of neighbours, which makes wider memory
 // accesses and lets two draws share one run of Philox.
 constexpr int block_threads = 256;
-constexpr int pairs_per_thread = 4;
-constexpr int tile_length = 2 * pairs_per_thread * block_threads;
+GPUVEC_FN constexpr int tile_length(int pairs_per_thread) {
+  return 2 * pairs_per_thread * block_threads;
+}
 
-// The same on every GPU, so that the length alone fixes the order of a reduction.
+// A power of two up to this suits each map; see map_pairs().
+constexpr int max_pairs_per_thread = 8;
+
+// The same for every expression and GPU, so that the length alone fixes a reduction's order.
+constexpr int reduction_pairs = 4;
 constexpr int max_reduction_blocks = 4096;
 
 struct Launch {

@@ -23,6 +23,7 @@ void* Pool::allocate(std::size_t bytes) {
   const cudaError_t status = cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream_);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
+    trim();  // The attempt may have taken all that the device had, which other programs need.
     return nullptr;
   }
   check(status, "allocating memory");

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <utility>
 
 namespace gpuvec::cuda {
 namespace {
 
-std::size_t tune(const char* name, std::size_t otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::strtoull(text, nullptr, 10) : otherwise;
-}
-constexpr std::size_t slot_bytes = std::size_t{8} << 20;
+constexpr std::size_t slot_bytes = std::size_t{2} << 20;
 constexpr std::size_t smallest_chunk = std::size_t{256} << 10;
 // More threads than this add pinned memory and no speed.
 constexpr std::size_t max_lanes = 16;
@@ -28,7 +23,6 @@ class Staging::Chunks {
  public:
   Chunks(std::size_t total, std::size_t lanes) : total_(total) {
     // Short transfers take short chunks, so that copying and sending still overlap.
-    chunk_bytes_ = tune("TUNE_CHUNK", 4096) << 10;
     while (chunk_bytes_ > smallest_chunk && chunk_bytes_ * lanes * 2 > total) chunk_bytes_ /= 2;
   }
 
@@ -46,7 +40,7 @@ class Staging::Chunks {
 };
 
 void Staging::in_lanes(std::size_t bytes, const std::function<void(Lane&, Chunks&)>& work) {
-  const std::size_t available = std::min(static_cast<std::size_t>(threads_.size()), tune("TUNE_LANES", max_lanes));
+  const std::size_t available = std::min(static_cast<std::size_t>(threads_.size()), max_lanes);
   Chunks chunks(bytes, available);
   const std::size_t lanes = std::min(available, (chunks.count() + 1) / 2);
   while (lanes_.size() < lanes) {

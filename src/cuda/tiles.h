@@ -35,17 +35,17 @@ __device__ inline void report(const Launch& launch, u64 warned) {
 }
 
 // Hands this thread's elements of one tile to `sink`, in order.
-template <class Body, class Sink>
+template <int Pairs, class Body, class Sink>
 __device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink& sink, u64& warned) {
-  // Built from a pair's number, so that the compiler sees which positions are even.
-  const u64 first_pair = static_cast<u64>(tile_begin) / 2 + threadIdx.x;
+  // Built from bits, so that the compiler sees that it is even, and that its high word is the
+  // tile's. Both save work in Philox.
   const auto position_of = [&](int pair) {
-    return static_cast<i64>((first_pair + static_cast<u64>(pair * block_threads)) << 1);
+    return (tile_begin & -i64{tile_length(Pairs)}) | (2 * (pair * block_threads + threadIdx.x));
   };
   if constexpr (Body::batch > 0) {
-    if (tile_begin + tile_length <= end) {
+    if (tile_begin + tile_length(Pairs) <= end) {
 #pragma unroll 1
-      for (int pair = 0; pair < pairs_per_thread; pair += Body::batch) {
+      for (int pair = 0; pair < Pairs; pair += Body::batch) {
         typename Body::Inputs first[Body::batch], second[Body::batch];
 #pragma unroll
         for (int k = 0; k < Body::batch; ++k) {
@@ -62,7 +62,7 @@ __device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink&
     }
   }
 #pragma unroll 1
-  for (int k = 0; k < 2 * pairs_per_thread; ++k) {
+  for (int k = 0; k < 2 * Pairs; ++k) {
     const i64 position = position_of(k / 2) + k % 2;
     if (position < end) sink.take(position, body.element(position, warned));
   }
@@ -80,12 +80,13 @@ struct Writer {
 };
 
 // One block for each tile.
-template <class Body>
+template <int Pairs, class Body>
 __device__ inline void map_tiles(const Body& body, const Launch& launch) {
   using T = typename Body::Result;
   Writer<T> writer = {static_cast<T*>(launch.output), launch.begin};
   u64 warned = 0;
-  run_tile(body, launch.begin + i64{blockIdx.x} * tile_length, launch.end, writer, warned);
+  const i64 tile = launch.begin + i64{blockIdx.x} * tile_length(Pairs);
+  run_tile<Pairs>(body, tile, launch.end, writer, warned);
   report(launch, warned);
 }
 
@@ -136,9 +137,10 @@ template <class Reducer, class Body>
 __device__ inline void reduce_tiles(const Body& body, const Launch& launch) {
   Adder<Reducer> adder = {};
   u64 warned = 0;
-  for (i64 tile = launch.begin + i64{blockIdx.x} * tile_length; tile < launch.end;
-       tile += i64{gridDim.x} * tile_length) {
-    run_tile(body, tile, launch.end, adder, warned);
+  constexpr i64 length = tile_length(reduction_pairs);
+  for (i64 tile = launch.begin + blockIdx.x * length; tile < launch.end;
+       tile += gridDim.x * length) {
+    run_tile<reduction_pairs>(body, tile, launch.end, adder, warned);
   }
   report(launch, warned);
 

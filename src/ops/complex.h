@@ -18,6 +18,11 @@ GPUVEC_FN Complex<T> nan_to_zero(Complex<T> z) {
 }
 
 template <class T>
+GPUVEC_FN Complex<T> conjugate(Complex<T> z) {
+  return {z.re, -z.im};
+}
+
+template <class T>
 GPUVEC_FN Complex<T> scaled(Complex<T> z, T factor) {
   return {z.re * factor, z.im * factor};
 }
@@ -83,12 +88,11 @@ GPUVEC_FN Complex<T> complex_quotient(Complex<T> a, Complex<T> b) {
       steep ? smith_quotient<T>({a.im, -a.re}, {b.im, -b.re}) : smith_quotient(a, b);
   if (!is_na(quotient.re) || !is_na(quotient.im)) return quotient;
   if (b.re == 0 && b.im == 0) return scaled(a, copysign(infinity<T>(), b.re));
-  const Complex<T> conjugate = {b.re, -b.im};
   if (is_infinite(a) && is_finite(b)) {
-    return scaled(schoolbook_product(direction(a), conjugate), infinity<T>());
+    return scaled(schoolbook_product(direction(a), conjugate(b)), infinity<T>());
   }
   if (is_finite(a) && is_infinite(b)) {
-    return scaled(schoolbook_product(a, direction(conjugate)), T{0});
+    return scaled(schoolbook_product(a, conjugate(direction(b))), T{0});
   }
   return quotient;
 }

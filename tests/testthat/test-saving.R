@@ -57,12 +57,8 @@ test_that("a saved array opens as its values without gpuvec", {
   expect_same(child$value, list(list(state.x77 * 2, structure(1:100, a = 1)), FALSE))
 })
 
-test_that("arrays make the trip to a worker and back", {
-  cluster <- parallel::makeCluster(1)
-  withr::defer(parallel::stopCluster(cluster))
-  parallel::clusterCall(cluster, eval, call(".libPaths", .libPaths()))
-  work <- function(x) gpuvec::as_gpu(x) * 2
-  environment(work) <- baseenv()
-  result <- parallel::clusterCall(cluster, work, as_gpu(c(1.5, NA), "single"))[[1]]
+test_that("arrays make the trip to another process and back", {
+  sent <- serialize(as_gpu(c(1.5, NA), "single"), NULL)
+  result <- in_new_r(unserialize(.(sent)) * 2)$value
   expect_same(list(is.na(as_host(result)), result[[1]], gpu_precision(result)), list(c(FALSE, TRUE), 3, "single"))
 })
