@@ -136,8 +136,8 @@ SEXP serialized_state(SEXP x) {
     const bool saving_workspace = Rf_asLogical(call_r("begin_saving", {x})) == TRUE;
     if (!saving_workspace) require_not_freed(handle_of(x), nullptr);
     if (handle_of(x).state() != Handle::State::freed) return R_NilValue;
-    return Rcpp::wrap(std::vector<double>{static_cast<double>(TYPEOF(x)),
-                                          static_cast<double>(length(x))});
+    return Rcpp::wrap(
+        std::vector<double>{static_cast<double>(TYPEOF(x)), static_cast<double>(length(x))});
   });
   return state == R_NilValue ? nullptr : state;
 }

@@ -71,10 +71,10 @@ SEXP cpp_runif(SEXP n, SEXP min, SEXP max, SEXP precision, SEXP r_call) {
     NodePtr draws =
         Node::apply(Op::uniform, type, {Node::constant(*key, length), Node::position(length)});
     if (!is_constant(*low, 0) || !is_constant(*high, 1)) {
-      draws = Node::apply(
-          Op::stretch, type,
-          {draws, recycle(to_precision(low, type), length), recycle(to_precision(high, type), length)},
-          call.origin());
+      draws = Node::apply(Op::stretch, type,
+                          {draws, recycle(to_precision(low, type), length),
+                           recycle(to_precision(high, type), length)},
+                          call.origin());
     }
     return make_array(call, draws, REALSXP);
   });

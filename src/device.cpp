@@ -3,8 +3,8 @@
 
 #include "call.h"
 #include "collector.h"
-#include "core/planner.h"
 #include "core/disk_cache.h"
+#include "core/planner.h"
 #include "cuda/backend.h"
 #include "operand.h"
 #include "startup.h"
@@ -32,14 +32,14 @@ SEXP cpp_info(SEXP r_call) {
     const DeviceDescription device = backend.describe();
     Rcpp::CharacterVector versions;
     for (const auto& [name, version] : device.versions) versions.push_back(version, name);
-    return Rcpp::List::create(
-        Named("backend") = backend.name(), Named("reason") = started.why_cpu,
-        Named("device") = device.name,
-        Named("device_index") = device.index < 0 ? NA_INTEGER : device.index,
-        Named("compute_capability") = device.capability,
-        Named("total_memory") = static_cast<double>(backend.memory().total),
-        Named("other_gpus") = device.other_gpus, Named("versions") = versions,
-        Named("threads") = started.threads.size(), Named("cache") = started.cache_folder);
+    return Rcpp::List::create(Named("backend") = backend.name(), Named("reason") = started.why_cpu,
+                              Named("device") = device.name,
+                              Named("device_index") = device.index < 0 ? NA_INTEGER : device.index,
+                              Named("compute_capability") = device.capability,
+                              Named("total_memory") = static_cast<double>(backend.memory().total),
+                              Named("other_gpus") = device.other_gpus, Named("versions") = versions,
+                              Named("threads") = started.threads.size(),
+                              Named("cache") = started.cache_folder);
   });
 }
 

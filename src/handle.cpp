@@ -60,7 +60,8 @@ SEXP make_handle_pointer(NodePtr node, i64 length) {
 
 void require_not_freed(const Handle& handle, const char* argument) {
   if (handle.state() != Handle::State::freed) return;
-  const std::string subject = argument != nullptr ? "`" + std::string(argument) + "` is" : "This is";
+  const std::string subject =
+      argument != nullptr ? "`" + std::string(argument) + "` is" : "This is";
   throw Error(Fault::freed, subject + " a gpu_array that gpu_free() has released.");
 }
 

@@ -66,14 +66,17 @@ NodePtr capture(Engine& engine, SEXP x, Type type) {
 }  // namespace
 
 bool is_operand(SEXP x) {
-  return is_number_type(TYPEOF(x)) && (Rf_isObject(x) == FALSE || Rf_inherits(x, class_name) == TRUE);
+  return is_number_type(TYPEOF(x)) &&
+         (Rf_isObject(x) == FALSE || Rf_inherits(x, class_name) == TRUE);
 }
 
 void require_operand(const Call& call, SEXP x, const char* argument) {
   if (!is_operand(x)) call.reject(argument, x, "a double, integer, logical or complex vector");
 }
 
-bool is_gpu_value(SEXP x) { return find_handle(x) != nullptr || Rf_inherits(x, class_name) == TRUE; }
+bool is_gpu_value(SEXP x) {
+  return find_handle(x) != nullptr || Rf_inherits(x, class_name) == TRUE;
+}
 
 Type type_of_operand(SEXP x) {
   SEXP object = find_handle(x);
@@ -133,8 +136,9 @@ void unmark(SEXP x) {
 
 bool wants_single(const Call& call, SEXP precision, bool otherwise) {
   if (precision == R_NilValue) return otherwise;
-  const std::string_view name =
-      TYPEOF(precision) == STRSXP && Rf_xlength(precision) == 1 ? CHAR(STRING_ELT(precision, 0)) : "";
+  const std::string_view name = TYPEOF(precision) == STRSXP && Rf_xlength(precision) == 1
+                                    ? CHAR(STRING_ELT(precision, 0))
+                                    : "";
   if (name != "single" && name != "double") {
     call.reject("precision", precision, R"("double", "single" or NULL)");
   }

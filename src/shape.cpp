@@ -27,8 +27,8 @@ void demote_unit_array(Call& call, Shape& array, const Shape& other, const char*
 
 void take_dim(Shape& result, const Shape& x, const Shape& y) {
   if (is_array(x) && is_array(y) && format_dim(x.dim) != format_dim(y.dim)) {
-    throw Error(Fault::non_conformable, "non-conformable arrays: " + format_dim(x.dim) + " and " +
-                                            format_dim(y.dim) + ".");
+    throw Error(Fault::non_conformable,
+                "non-conformable arrays: " + format_dim(x.dim) + " and " + format_dim(y.dim) + ".");
   }
   const Shape& array = is_array(x) ? x : y;
   if (array.length != result.length) {

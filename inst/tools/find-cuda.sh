@@ -8,22 +8,28 @@
 # The compilers' output goes to config.log.
 # shellcheck disable=SC2034,SC2154
 
-find_nvcc() {
-  if [ -n "${CUDA_HOME:-}" ] && [ ! -x "$CUDA_HOME/bin/nvcc" ]; then
-    echo "CUDA_HOME is $CUDA_HOME, which has no bin/nvcc; looking elsewhere"
-  fi
-  versioned=$(printf '%s\n' /usr/local/cuda-*/bin/nvcc | sort -t- -k2 -nr | head -n 1)
-  for nvcc in "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" "$(command -v nvcc)" \
-    "${CUDA_PATH:+$CUDA_PATH/bin/nvcc}" "${CONDA_PREFIX:+$CONDA_PREFIX/bin/nvcc}" \
-    /usr/local/cuda/bin/nvcc "$versioned" /opt/cuda/bin/nvcc; do
-    [ -x "$nvcc" ] && return 0
+# Prints the places where nvcc may be, the likeliest first.
+nvcc_candidates() {
+  [ -z "${CUDA_HOME:-}" ] || echo "$CUDA_HOME/bin/nvcc"
+  command -v nvcc
+  # Whoever names a toolkit does not want one that happens to lie about.
+  [ -z "${CUDA_HOME:-}" ] || return 0
+  for prefix in "${CUDA_PATH:-}" "${CONDA_PREFIX:-}" /usr/local/cuda /opt/cuda; do
+    [ -z "$prefix" ] || echo "$prefix/bin/nvcc"
   done
+  printf '%s\n' /usr/local/cuda-*/bin/nvcc | sort -t- -k2 -nr
   # pip's toolkit lies among Python's packages.
   for prefix in "${VIRTUAL_ENV:-}" "${CONDA_PREFIX:-}" "${HOME:-}/.local" /usr/local; do
-    for nvcc in "$prefix"/lib/python3*/*-packages/nvidia/cu13/bin/nvcc; do
-      [ -x "$nvcc" ] && return 0
-    done
+    printf '%s\n' "$prefix"/lib/python3*/*-packages/nvidia/cu13/bin/nvcc
   done
+}
+
+find_nvcc() {
+  nvcc=$(nvcc_candidates | while read -r path; do [ -x "$path" ] && echo "$path"; done | head -n 1)
+  if [ -n "${CUDA_HOME:-}" ] && [ "$nvcc" != "$CUDA_HOME/bin/nvcc" ]; then
+    echo "CUDA_HOME is $CUDA_HOME, which has no bin/nvcc."
+  fi
+  [ -n "$nvcc" ] && return 0
   cuda_problem="nvcc was not found"
   return 1
 }

@@ -21,7 +21,9 @@ struct Counts {
 
 struct Engine {
   Engine(std::unique_ptr<Backend> device, std::size_t memory_limit, std::function<void()> poll)
-      : backend(std::move(device)), memory(*backend, memory_limit), check_interrupt(std::move(poll)) {}
+      : backend(std::move(device)),
+        memory(*backend, memory_limit),
+        check_interrupt(std::move(poll)) {}
 
   std::unique_ptr<Backend> backend;
   Memory memory;

@@ -29,8 +29,8 @@ Buffer Memory::allocate(std::size_t bytes) {
   std::string message = "Out of device memory: " + format_bytes(asked) + " asked for, " +
                         format_bytes(used) + " in use, " + format_bytes(limit) + " allowed.";
   if (bytes <= room()) {
-    message += " The device has only " +
-               format_bytes(static_cast<double>(backend_.memory().free)) + " free.";
+    message += " The device has only " + format_bytes(static_cast<double>(backend_.memory().free)) +
+               " free.";
   }
   throw Error(Fault::out_of_memory, message, {{"asked", asked}, {"used", used}, {"limit", limit}});
 }

@@ -57,8 +57,8 @@ class Lowering {
       case Node::Kind::stored:
         return read(node, at);
       case Node::Kind::constant:
-        return emit(with_argument(Step::constant, node->type(), node->constant(),
-                                  size_of(node->type())));
+        return emit(
+            with_argument(Step::constant, node->type(), node->constant(), size_of(node->type())));
       case Node::Kind::position:
         return at != none ? at : emit({kind_of(Step::position, Type::i64), Op{}, 0, no_site, {}});
       case Node::Kind::gather:

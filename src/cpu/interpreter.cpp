@@ -90,7 +90,8 @@ void Interpreter::apply(const Instruction& instruction, i64 count, void* target)
   for (int k = 0; k < max_operands; ++k) operands[k] = registers_[instruction.operands[k]];
   with_instance(instruction.op, instruction.type(), [&](auto instance) {
     using Instance = decltype(instance);
-    if (apply_to_block<Instance>(operands, count, static_cast<typename Instance::result*>(target))) {
+    if (apply_to_block<Instance>(operands, count,
+                                 static_cast<typename Instance::result*>(target))) {
       warned_ |= site_bit(instruction.site);
     }
   });

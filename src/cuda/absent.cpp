@@ -6,7 +6,8 @@
 namespace gpuvec::cuda {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the cache
-std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/, ThreadPool& /*threads*/) {
+std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/,
+                                      ThreadPool& /*threads*/) {
   throw Error(Fault::no_device, "gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA ")");
 }
 

@@ -17,7 +17,8 @@
 namespace gpuvec::cuda {
 namespace {
 
-static_assert(Backend::slice_alignment % tile_length(max_pairs_per_thread) == 0, "a slice starts at a tile");
+static_assert(Backend::slice_alignment % tile_length(max_pairs_per_thread) == 0,
+              "a slice starts at a tile");
 
 using ReducerBytes = std::array<u64, max_reducer_bytes / sizeof(u64)>;
 
@@ -97,7 +98,8 @@ class CudaBackend final : public Backend {
 
   u64 reduce(const Program& program, Range range, Reduction reduction, void* reducer) override {
     const Launch launch = launch_over(range, &mailbox().reducer);
-    const unsigned blocks = std::min<unsigned>(tiles_in(range, reduction_pairs), max_reduction_blocks);
+    const unsigned blocks =
+        std::min<unsigned>(tiles_in(range, reduction_pairs), max_reduction_blocks);
     if (const Module* kernel = kernels_.choose(program, reduction, range)) {
       kernel->launch(program, launch, blocks, stream());
     } else {
@@ -123,7 +125,7 @@ class CudaBackend final : public Backend {
   Mailbox& mailbox() const { return *static_cast<Mailbox*>(mailbox_.get()); }
 
   Launch launch_over(Range range, void* output) const {
-    return {range.begin,         range.end, output, &workspace_->warned, &workspace_->partials,
+    return {range.begin,          range.end, output, &workspace_->warned, &workspace_->partials,
             &workspace_->arrivals};
   }
 

@@ -125,7 +125,8 @@ std::string generate_source(const Program& program, std::optional<Reduction> red
   std::ostringstream out;
   out << "#include \"cuda/tiles.h\"\n"
       << "namespace gpuvec::cuda {\n"
-      << BodyWriter(program, pairs).text() << "extern \"C\" __global__ void __launch_bounds__(block_threads)\n"
+      << BodyWriter(program, pairs).text()
+      << "extern \"C\" __global__ void __launch_bounds__(block_threads)\n"
       << generated_kernel_name << "(const Body body, const Launch launch) {\n"
       << "  " << loop << "(body, launch);\n"
       << "}\n"

@@ -44,8 +44,8 @@ void Staging::in_lanes(std::size_t bytes, const std::function<void(Lane&, Chunks
   Chunks chunks(bytes, available);
   const std::size_t lanes = std::min(available, (chunks.count() + 1) / 2);
   while (lanes_.size() < lanes) {
-    lanes_.push_back({Slot{make_pinned(slot_bytes), make_event()},
-                      Slot{make_pinned(slot_bytes), make_event()}});
+    lanes_.push_back(
+        {Slot{make_pinned(slot_bytes), make_event()}, Slot{make_pinned(slot_bytes), make_event()}});
   }
   threads_.run(lanes, [&](std::size_t lane) {
     check(cudaSetDevice(device_), "selecting the device");

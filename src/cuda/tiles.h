@@ -36,9 +36,13 @@ __device__ inline void report(const Launch& launch, u64 warned) {
 
 // Hands this thread's elements of one tile to `sink`, in order.
 template <int Pairs, class Body, class Sink>
-__device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink& sink, u64& warned) {
-  // Built from bits, so that the compiler sees that it is even, and that its high word is the
-  // tile's. Both save work in Philox.
+__device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink& sink,
+                                u64& warned) {
+  // One number in two forms. As a sum, it lets the compiler fold addresses. As bits, it shows that
+  // the position is even and that its high word is the tile's, which both save work in Philox.
+  const auto index_of = [&](int pair) {
+    return tile_begin + 2 * threadIdx.x + i64{2} * pair * block_threads;
+  };
   const auto position_of = [&](int pair) {
     return (tile_begin & -i64{tile_length(Pairs)}) | (2 * (pair * block_threads + threadIdx.x));
   };
@@ -49,13 +53,13 @@ __device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink&
         typename Body::Inputs first[Body::batch], second[Body::batch];
 #pragma unroll
         for (int k = 0; k < Body::batch; ++k) {
-          body.load_pair(position_of(pair + k), first[k], second[k]);
+          body.load_pair(index_of(pair + k), first[k], second[k]);
         }
 #pragma unroll
         for (int k = 0; k < Body::batch; ++k) {
           const i64 position = position_of(pair + k);
-          sink.take_pair(position, {body.compute(first[k], position, warned),
-                                    body.compute(second[k], position | 1, warned)});
+          sink.take_pair(index_of(pair + k), {body.compute(first[k], position, warned),
+                                              body.compute(second[k], position | 1, warned)});
         }
       }
       return;
@@ -63,7 +67,7 @@ __device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink&
   }
 #pragma unroll 1
   for (int k = 0; k < 2 * Pairs; ++k) {
-    const i64 position = position_of(k / 2) + k % 2;
+    const i64 position = index_of(k / 2) + k % 2;
     if (position < end) sink.take(position, body.element(position, warned));
   }
 }
@@ -75,7 +79,7 @@ struct Writer {
 
   __device__ void take(i64 position, T value) { output[position - begin] = value; }
   __device__ void take_pair(i64 position, Pair<T> pair) {
-    *reinterpret_cast<Pair<T>*>(output + (position - begin)) = pair;
+    *reinterpret_cast<Pair<T>*>(output - begin + position) = pair;
   }
 };
 

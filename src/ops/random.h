@@ -9,6 +9,14 @@ struct PhiloxWords {
   u32 a, b, c, d;
 };
 
+GPUVEC_FN u32 high_product(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);  // The portable form costs the GPU a further addition.
+#else
+  return static_cast<u32>(u64{a} * b >> 32);
+#endif
+}
+
 // Philox4x32-10: Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3"
 // (2011).
 GPUVEC_FN PhiloxWords philox(PhiloxWords words, u64 key) {
@@ -20,10 +28,10 @@ GPUVEC_FN PhiloxWords philox(PhiloxWords words, u64 key) {
 #pragma GCC unroll 10
 #endif
   for (int round = 0; round < 10; ++round) {
-    const u64 left = u64{0xD2511F53U} * words.a;
-    const u64 right = u64{0xCD9E8D57U} * words.c;
-    words = {static_cast<u32>(right >> 32) ^ words.b ^ key_low, static_cast<u32>(right),
-             static_cast<u32>(left >> 32) ^ words.d ^ key_high, static_cast<u32>(left)};
+    constexpr u32 left = 0xD2511F53U;
+    constexpr u32 right = 0xCD9E8D57U;
+    words = {high_product(right, words.c) ^ words.b ^ key_low, right * words.c,
+             high_product(left, words.a) ^ words.d ^ key_high, left * words.a};
     key_low += 0x9E3779B9U;
     key_high += 0xBB67AE85U;
   }

@@ -118,15 +118,15 @@ struct InstanceOf<Row, T, Result(bool&, Operands...)>
 
 namespace rows {
 using namespace sets;
-#define GPUVEC_ROW(name, r_name, type_set, ...)          \
-  struct name {                                          \
-    static constexpr u32 types = (type_set);             \
-    template <class T>                                   \
-    using Signature = decltype(ops::name<T>);            \
-    template <class T, class... Arguments>               \
+#define GPUVEC_ROW(name, r_name, type_set, ...)           \
+  struct name {                                           \
+    static constexpr u32 types = (type_set);              \
+    template <class T>                                    \
+    using Signature = decltype(ops::name<T>);             \
+    template <class T, class... Arguments>                \
     static GPUVEC_FN auto call(Arguments&&... operands) { \
-      return ops::name<T>(operands...);                  \
-    }                                                    \
+      return ops::name<T>(operands...);                   \
+    }                                                     \
   };
 GPUVEC_OPERATIONS(GPUVEC_ROW)
 #undef GPUVEC_ROW

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034
+# What the scripts in this folder share. They run from the repository's root.
+# shellcheck source=tools/setup.sh
+. tools/setup.sh
+
+conda_r=$root/.build/conda-r
+cuda_12=$root/.build/cuda-12
+cores=$(nproc)
+export MAKEFLAGS=-j$cores
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+
+conda_create() {
+  [ ! -d "$1/conda-meta" ] || return 0
+  has micromamba || die "these checks need micromamba"
+  micromamba create -y -q -p "$1" -c conda-forge --override-channels "${@:2}" >/dev/null
+}
+
+# The sources, with nothing built, in a new folder.
+copy_sources() {
+  mkdir -p "$1"
+  tar -c --exclude-vcs --exclude="./.[a-z]*/*" --exclude='*.o' --exclude='*.so' . |
+    tar -x -C "$1"
+  (cd "$1" && ./cleanup)
+}
+
+# Runs a command, and shows its output only if it fails. The output stays in $work/last.log.
+quietly() {
+  "$@" >"$work/last.log" 2>&1 || {
+    cat "$work/last.log"
+    die "failed: $*"
+  }
+}
+
+expect_in() {
+  grep -qE -- "$2" "$1" || {
+    cat "$1"
+    die "expected to find: $2"
+  }
+}
+
+expect_output() { expect_in "$work/last.log" "$1"; }
+
+# Runs a command as on a machine with no toolkit.
+without_nvcc() {
+  local folder path=
+  while read -r -d : folder; do
+    [ -x "$folder/nvcc" ] || path=$path${path:+:}$folder
+  done <<<"$PATH:"
+  CUDA_HOME=$work/no-toolkit PATH=$path "$@"
+}

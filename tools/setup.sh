@@ -1,0 +1,123 @@
+# shellcheck shell=bash
+# The set-up that tools/run and tools/test share. Source it, then call `prepare PACKAGE...`.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { echo "gpuvec: $*" >&2; }
+
+die() {
+  say "$*"
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then
+    "$@"
+  elif has sudo; then
+    sudo "$@"
+  else
+    die "this needs root, and there is no sudo. Ask an administrator to run: $*"
+  fi
+}
+
+apt_install() {
+  say "installing with apt-get: $*"
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# Each argument is an R package, or "R" for R itself with its compilers.
+install_missing() {
+  local name names=() prefix manager
+  prefix=$(if has R; then R RHOME | tail -n 1; fi)
+  prefix=${prefix%/lib/R}
+  if [ -n "$prefix" ] && [ -d "$prefix/conda-meta" ]; then
+    manager=$(type -P micromamba mamba conda | head -n 1) || true
+    [ -n "$manager" ] || die "R is conda's, but conda is not on the PATH. Install: $*"
+    for name; do if [ "$name" = R ]; then names+=(make cxx-compiler); else names+=("r-${name,,}"); fi; done
+    say "installing with $manager: ${names[*]}"
+    "$manager" install -y -q -p "$prefix" -c conda-forge --override-channels "${names[@]}" >&2
+  elif has apt-get; then
+    for name; do if [ "$name" = R ]; then names+=(r-base-dev); else names+=("r-cran-${name,,}"); fi; done
+    apt_install "${names[@]}"
+  elif has dnf; then
+    for name; do
+      case $name in
+        R) names+=(R-core-devel) ;;
+        Rcpp) names+=(R-Rcpp R-Rcpp-devel) ;;
+        *) names+=("R-$name") ;;
+      esac
+    done
+    say "installing with dnf: ${names[*]}"
+    as_root dnf install -y "${names[@]}" >&2
+  else
+    die "found neither apt-get nor dnf. Install these yourself, and run this again: $*"
+  fi
+}
+
+r_can_compile() {
+  has R && has Rscript && has make || return 1
+  local compiler
+  read -r compiler _ < <(R CMD config CXX17 2>/dev/null | tail -n 1)
+  has "$compiler"
+}
+
+# Marked, because a user's .Rprofile may print; it is read because it may name libraries.
+missing_r_packages() {
+  Rscript -e 'for (name in commandArgs(TRUE)) if (!nzchar(system.file(package = name))) cat("\nmissing:", name, "\n")' "$@" |
+    sed -n 's/^missing: \([^ ]*\) $/\1/p'
+}
+
+package_files=(DESCRIPTION NAMESPACE LICENSE configure cleanup R src inst man)
+
+# Everything that would make an install come out differently.
+fingerprint() {
+  (cd "$root" && find "${package_files[@]}" -type f -exec cksum {} + | sort)
+  R RHOME
+  env | grep -E '^(CUDA_(HOME|PATH|ARCH|HOST_COMPILER)|GPUVEC_CUDA)=' | sort
+  type -P nvcc
+  ls -d /usr/local/cuda*/bin/nvcc
+  nvidia-smi --query-gpu=compute_cap --format=csv
+} 2>/dev/null
+
+install_gpuvec() {
+  local library=$1 wanted work
+  wanted=$(set +e && fingerprint | cksum) || true
+  if [ -d "$library/gpuvec" ] && [ "$(cat "$library/fingerprint" 2>/dev/null)" = "$wanted" ]; then
+    return
+  fi
+  say "installing gpuvec into $library, which takes a minute or two"
+  mkdir -p "$library"
+  work=$(mktemp -d)
+  (cd "$root" && cp -Rp "${package_files[@]}" "$work")
+  if ! MAKEFLAGS=${MAKEFLAGS:--j$(getconf _NPROCESSORS_ONLN)} \
+    R CMD INSTALL --preclean --no-lock -l "$library" "$work" >"$library/install.log" 2>&1; then
+    tail -n 40 "$library/install.log" >&2
+    rm -rf "$work"
+    die "the install failed; its whole output is in $library/install.log"
+  fi
+  rm -rf "$work"
+  grep '^gpuvec: ' "$library/install.log" >&2
+  echo "$wanted" >"$library/fingerprint"
+}
+
+# Installs what is missing, then gpuvec into a library of its own, which it puts first in R_LIBS.
+prepare() {
+  local missing version library
+  r_can_compile || install_missing R
+  version=$(R --version | sed -n '1s/[^0-9]*\([0-9]*\.[0-9]*\).*/\1/p')
+  if [ "$(printf '%s\n' 4.2 "$version" | sort -V | head -n 1)" != 4.2 ]; then
+    die "R is version $version, and gpuvec needs 4.2 or later"
+  fi
+  mapfile -t missing < <(missing_r_packages Rcpp "$@")
+  if [ "${#missing[@]}" -gt 0 ]; then
+    install_missing "${missing[@]}"
+    [ -z "$(missing_r_packages "${missing[@]}")" ] ||
+      die "this R does not see the system's packages. Run install.packages() in it for: ${missing[*]}"
+  fi
+  library=$root/.build/R-$version
+  install_gpuvec "$library"
+  export R_LIBS=$library${R_LIBS:+:$R_LIBS}
+}
