@@ -28,6 +28,7 @@
 #'
 #' gpu_precision(as_gpu(x, "single") + 1)
 as_gpu <- function(x, precision = NULL) {
+  if (missing(x)) abort_missing("x", sys.call())
   if (is.object(x) && !is_gpu(x)) x <- values_of_object(x, sys.call())
   cpp_as_gpu(x, precision, sys.call())
 }
@@ -87,7 +88,7 @@ is_gpu <- function(x) {
 #' @rdname as_gpu
 #' @export
 gpu_precision <- function(x) {
-  if (!is_real(x) && !is.complex(x)) abort_argument("x", x, "a gpu_array", sys.call())
+  if (!is_numbers(x)) abort_argument("x", x, "a gpu_array", sys.call())
   cpp_require_not_freed(x, sys.call())
   if (cpp_is_single(x)) "single" else "double"
 }
@@ -101,8 +102,8 @@ gpu_precision <- function(x) {
 #' keep a value that several expressions will read.
 #'
 #' `gpu_free()` lets go of `x`. Using it is then an error, as is using another name for the same
-#' object, or a copy that `unclass()`, `structure()` or `attr<-` may have made of it. Results already
-#' derived from it stay valid, and its memory returns when none of them needs it.
+#' object, or a copy that `unclass()`, `structure()` or `attr<-` may have made of it. Results
+#' already derived from it stay valid, and its memory returns when none of them needs it.
 #'
 #' @param x A [gpu_array]. `gpu_eval()` also goes through lists, and ignores other objects.
 #' @return `gpu_eval()` returns `x`, and `gpu_free()` returns `NULL`, both invisibly.
@@ -115,7 +116,7 @@ gpu_precision <- function(x) {
 #' try(mean(x))
 gpu_eval <- function(x) {
   if (is.list(x)) {
-    for (item in unclass(x)) if (!missing(item)) gpu_eval(item)
+    lapply(unclass(x), gpu_eval)
   } else {
     .Call(`_gpuvec_cpp_eval`, x, sys.call())
   }

@@ -8,8 +8,13 @@ check_flag <- function(value, argument, call) {
   flag
 }
 
+# What a gpu_array can hold. Text can carry the class too, as formatC() copies attributes.
+is_numbers <- function(x) {
+  (is.numeric(x) || is.logical(x) || is.complex(x)) && (!is.object(x) || is_gpu(x))
+}
+
 is_real <- function(x) {
-  (is.numeric(x) || is.logical(x)) && (!is.object(x) || is_gpu(x))
+  is_numbers(x) && !is.complex(x)
 }
 
 # Keeps integers as integers.

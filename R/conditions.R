@@ -36,8 +36,16 @@ abort <- function(kind, message, call = NULL, fields = list()) {
   ))
 }
 
+must_be <- function(name, value, requirement) {
+  sprintf("`%s` must be %s, not %s.", name, requirement, describe_value(value))
+}
+
 abort_argument <- function(argument, value, requirement, call) {
-  message <- sprintf("`%s` must be %s, not %s.", argument, requirement, describe_value(value))
+  abort("bad_argument", must_be(argument, value, requirement), call, list(argument = argument))
+}
+
+abort_missing <- function(argument, call) {
+  message <- sprintf("`%s` is missing, and has no default.", argument)
   abort("bad_argument", message, call, list(argument = argument))
 }
 
@@ -58,13 +66,8 @@ tidy_call <- function(call) {
     return(NULL)
   }
   parts <- lapply(as.list(call), function(part) {
-    if (missing(part)) {
-      quote(expr = ) # nolint: spaces_inside_linter.
-    } else if (is.language(part) || is.null(part) || is_plain_scalar(part)) {
-      part
-    } else {
-      as.name(sprintf("<%s>", class(part)[1]))
-    }
+    written <- is.language(part) || is.null(part) || is_plain_scalar(part)
+    if (written) part else as.name(sprintf("<%s>", class(part)[1]))
   })
   if (is.name(parts[[1]])) {
     parts[[1]] <- as.name(sub("[.]gpu_array$", "", as.character(parts[[1]])))
@@ -80,17 +83,19 @@ describe_value <- function(x) {
   if (is.null(x) || (is_plain_scalar(x) && !is.raw(x))) {
     return(strtrim(deparse1(as.vector(x)), 60))
   }
+  has_length <- (is.atomic(x) || is.list(x)) && !is.data.frame(x)
+  paste0(describe_kind(x), if (has_length) paste(" of length", format_count(length(x))))
+}
+
+describe_kind <- function(x) {
   kind <- if (is.object(x)) {
-    paste("an object of class", class(x)[1])
+    paste("object of class", class(x)[1])
   } else if (is.atomic(x)) {
-    paste(if (is.integer(x)) "an" else "a", typeof(x), "vector")
+    paste(typeof(x), "vector")
   } else {
-    paste(if (grepl("^[aeiou]", mode(x))) "an" else "a", mode(x))
+    mode(x)
   }
-  if (is.data.frame(x) || !(is.atomic(x) || is.list(x))) {
-    return(kind)
-  }
-  paste(kind, "of length", format_count(length(x)))
+  paste(if (grepl("^[aeiou]", kind)) "an" else "a", kind)
 }
 
 format_count <- function(count) {

@@ -14,9 +14,11 @@
 #' gpu_seq(0, 1, by = 0.25)
 #' sum(1 / gpu_seq(1, 1e7)^2) - pi^2 / 6
 gpu_fill <- function(value, dim, ..., precision = NULL) {
+  if (missing(value)) abort_missing("value", sys.call())
+  if (missing(dim)) abort_missing("dim", sys.call())
   call <- sys.call()
   check_dots_empty(call, ...)
-  if (!(is_real(value) || is.complex(value)) || length(value) != 1) {
+  if (!is_numbers(value) || length(value) != 1) {
     abort_argument("value", value, "a single double, integer, logical or complex value", call)
   }
   extents <- check_extents(dim, call)
@@ -67,6 +69,7 @@ check_extents <- function(dim, call) {
 #' n <- 1e7
 #' 4 * mean(gpu_runif(n)^2 + gpu_runif(n)^2 < 1)
 gpu_runif <- function(n, min = 0, max = 1, ..., precision = NULL, generator = NULL) {
+  if (missing(n)) abort_missing("n", sys.call())
   if (...length() > 0) check_dots_empty(sys.call(), ...)
   if (!is.null(generator)) abort_argument("generator", generator, "NULL", sys.call())
   .Call(`_gpuvec_cpp_runif`, n, min, max, precision, sys.call())

@@ -62,7 +62,7 @@ NULL
 # Setting an attribute of a shared array would wrap its handle, and tie the two arrays together
 # for gpu_free().
 with_new_attribute <- function(x, setter, value, call) {
-  x <- cpp_new_handle(x, call)
+  if (is_on_device(x)) x <- cpp_new_handle(x, call)
   class <- oldClass(x)
   oldClass(x) <- NULL
   x <- as_if_called(call, setter(x, as_host(value)))

@@ -40,24 +40,28 @@ Complex.gpu_array <- function(z) {
   through_host(generic, list(z), name_call(sys.call(), generic))
 }
 
+test_elements <- function(generic, x, call) {
+  if (is_numbers(x)) cpp_predicate(generic, x, call) else call_on_host(generic, list(x), call)
+}
+
 #' @export
 is.na.gpu_array <- function(x) {
-  cpp_predicate("is.na", x, sys.call())
+  test_elements("is.na", x, sys.call())
 }
 
 #' @export
 is.nan.gpu_array <- function(x) {
-  cpp_predicate("is.nan", x, sys.call())
+  test_elements("is.nan", x, sys.call())
 }
 
 #' @export
 is.finite.gpu_array <- function(x) {
-  cpp_predicate("is.finite", x, sys.call())
+  test_elements("is.finite", x, sys.call())
 }
 
 #' @export
 is.infinite.gpu_array <- function(x) {
-  cpp_predicate("is.infinite", x, sys.call())
+  test_elements("is.infinite", x, sys.call())
 }
 
 #' Add two vectors on the device
@@ -76,6 +80,8 @@ is.infinite.gpu_array <- function(x) {
 #' gpu_vecadd(as_gpu(1:3), 4:6)
 #' all.equal(gpu_vecadd(mdeaths, fdeaths), ldeaths)
 gpu_vecadd <- function(a, b) {
+  if (missing(a)) abort_missing("a", sys.call())
+  if (missing(b)) abort_missing("b", sys.call())
   if (inherits(a, "ts") || inherits(b, "ts")) {
     return(add_series(a, b, sys.call()))
   }

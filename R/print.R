@@ -44,7 +44,8 @@ str.gpu_array <- function(object, ...) {
   )
   extents <- extents_of(object)
   ranges <- ifelse(extents == 0, "0", sprintf("1:%.0f", extents))
-  cat(" gpu_array ", type, if (cpp_is_single(object)) " (single)", " [", toString(ranges), "] ", sep = "")
+  if (cpp_is_single(object)) type <- paste(type, "(single)")
+  cat(sprintf(" gpu_array %s [%s] ", type, toString(ranges)))
   # Workspace browsers call str() on everything, so this is no error.
   if (cpp_state(object) == "freed") {
     cat("freed\n")

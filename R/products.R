@@ -28,7 +28,8 @@ product_method <- function(generic) {
 
 # Where base R's function does not dispatch, Matrix has its own.
 product_for <- function(generic, x, y) {
-  from_matrix <- endsWith(generic, "crossprod") && (isS4(x) || isS4(y)) && isNamespaceLoaded("Matrix")
+  from_matrix <- endsWith(generic, "crossprod") && (isS4(x) || isS4(y)) &&
+    isNamespaceLoaded("Matrix")
   call("::", if (from_matrix) quote(Matrix) else quote(base), as.name(generic))
 }
 
@@ -48,8 +49,10 @@ if (getRversion() < "4.4.0") {
 }
 
 register_products <- function() {
-  dispatched <- c(if (getRversion() >= "4.3.0") "%*%", if (getRversion() >= "4.4.0") c("crossprod", "tcrossprod"))
-  for (generic in dispatched) register_method(generic, product_method(generic))
+  for (generic in c("%*%", "crossprod", "tcrossprod")) {
+    dispatched <- !exists(generic, topenv(), inherits = FALSE)
+    if (dispatched) register_method(generic, product_method(generic))
+  }
   setHook(packageEvent("Matrix", "onLoad"), register_matrix_methods)
   if (isNamespaceLoaded("Matrix")) register_matrix_methods()
 }

@@ -4,6 +4,7 @@ gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   call <- sys.call()
   # As in seq(), a lone argument is the end.
   lone <- !missing(from) && missing(to) && missing(by) && missing(length.out)
+  counted <- !missing(length.out) && !is.null(length.out)
   plan <- if (lone) {
     plan_steps_of_one(1L, check_number(from, "from", call))
   } else {
@@ -11,12 +12,13 @@ gpu_seq <- function(from, to, by, length.out, precision = NULL) {
       if (!missing(from)) check_number(from, "from", call),
       if (!missing(to)) check_number(to, "to", call),
       if (!missing(by)) check_number(by, "by", call),
-      if (!missing(length.out) && !is.null(length.out)) check_length(length.out, "length.out", call),
+      if (counted) check_length(length.out, "length.out", call),
       call
     )
   }
   if (plan$length > max_length) {
-    abort("bad_argument", sprintf("The sequence would have %g elements, and a vector holds 2^52.", plan$length), call)
+    message <- sprintf("The sequence would have %g elements; a vector holds 2^52.", plan$length)
+    abort("bad_argument", message, call)
   }
   cpp_as_gpu(build_sequence(plan, call), precision, call)
 }
@@ -89,7 +91,8 @@ plan_steps <- function(from, to, by, call) {
   integer <- is.integer(from) && is.integer(to) && is.integer(by)
   steps <- floor(steps + if (integer) 0 else 1e-10)
   overshoots <- (from / scale + steps * (by / scale) - to / scale) * sign(by) > 0
-  progression(from / scale, by / scale, steps + 1, integer, scale = scale, last = if (overshoots) to)
+  last <- if (overshoots) to
+  progression(from / scale, by / scale, steps + 1, integer, scale = scale, last = last)
 }
 
 plan_counted_steps <- function(from, to, by, length) {

@@ -4,14 +4,18 @@
 #' `Sys.setenv()` works after `library(gpuvec)` too. A malformed value is an error, and is read
 #' again at the next use.
 #'
-#' | Variable | Values |
-#' |---|---|
-#' | `GPUVEC_BACKEND` | `auto` (the default) takes the GPU if one works, and otherwise says once why it takes the CPU; `cuda` makes that an error; `cpu` never starts CUDA |
-#' | `GPUVEC_DEVICE` | the GPU's index, from 0 (the default) |
-#' | `GPUVEC_THREADS` | host threads, for transfers and the CPU back end. The default is the cores that the process may use, 2 under `R CMD check`, and 1 in a forked child |
-#' | `GPUVEC_MEMORY_LIMIT` | the most that arrays may hold, on either back end: bytes, `512MB`, `4GB`, `4GiB`, or a share of the device, `50%`. The default is all of it |
-#' | `GPUVEC_CACHE` | the folder for compiled kernels, or `off`. The default is `tools::R_user_dir("gpuvec", "cache")`, or a temporary folder under `R CMD check`. It holds at most 128 MB. A folder that cannot be written is no error |
-#' | `GPUVEC_COMPILE` | `auto` (the default) compiles a kernel for an expression once that pays; `always`; `never`. The results are the same |
+#' - `GPUVEC_BACKEND`: `auto` (the default) takes the GPU if one works, and otherwise says once why
+#'   it takes the CPU. `cuda` makes that an error. `cpu` never starts CUDA.
+#' - `GPUVEC_DEVICE`: the GPU's index, from 0 (the default).
+#' - `GPUVEC_THREADS`: host threads, for transfers and the CPU back end. The default is the cores
+#'   that the process may use, 2 under `R CMD check`, and 1 in a forked child.
+#' - `GPUVEC_MEMORY_LIMIT`: the most that arrays may hold, on either back end: bytes, `512MB`,
+#'   `4GB`, `4GiB`, or a share of the device, `50%`. The default is all of it.
+#' - `GPUVEC_CACHE`: the folder for compiled kernels, or `off`. The default is
+#'   `tools::R_user_dir("gpuvec", "cache")`, or a temporary folder under `R CMD check`. It holds at
+#'   most 128 MB. A folder that cannot be written is no error.
+#' - `GPUVEC_COMPILE`: `auto` (the default) compiles a kernel for an expression once that pays;
+#'   `always` and `never` override that. The results are the same.
 #'
 #' `options(gpuvec.fallback)` says what happens when a call pulls an array of 100,000 elements or
 #' more to the host without being asked to: `"note"` (the default) gives a message, once for each
@@ -40,7 +44,7 @@ read_settings <- function() {
 }
 
 abort_setting <- function(name, value, requirement) {
-  abort("bad_setting", sprintf("`%s` must be %s, not %s.", name, requirement, describe_value(value)))
+  abort("bad_setting", must_be(name, value, requirement))
 }
 
 one_of <- function(choices) {

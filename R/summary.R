@@ -10,14 +10,18 @@ Summary.gpu_array <- function(..., na.rm = FALSE) {
     return(cpp_sum(..1, na.rm, FALSE, call))
   }
   totals <- lapply(unname(list(...)), function(x) {
-    if (is_gpu_value(x)) cpp_sum(x, na.rm, FALSE, call) else as_if_called(call, sum(x, na.rm = na.rm))
+    if (is_gpu_value(x)) {
+      cpp_sum(x, na.rm, FALSE, call)
+    } else {
+      as_if_called(call, sum(x, na.rm = na.rm))
+    }
   })
   do.call(sum, totals)
 }
 
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
-  if (!identical(trim, 0)) {
+  if (!isTRUE(trim == 0)) {
     return(call_on_host("mean", list(x, trim = trim, na.rm = na.rm), sys.call()))
   }
   cpp_sum(x, isTRUE(na.rm), TRUE, sys.call())
@@ -25,5 +29,5 @@ mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
 
 #' @export
 anyNA.gpu_array <- function(x, recursive = FALSE) {
-  cpp_sum(cpp_predicate("is.na", x, sys.call()), FALSE, FALSE, sys.call()) > 0
+  cpp_sum(test_elements("is.na", x, sys.call()), FALSE, FALSE, sys.call()) > 0
 }

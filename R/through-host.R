@@ -2,7 +2,7 @@
 
 # Like list(...), but keeps the gaps of x[, 1].
 arguments <- function(...) {
-  values <- rep(list(quote(expr = )), ...length()) # nolint: spaces_inside_linter.
+  values <- rep(list(substitute()), ...length())
   for (k in seq_along(values)) {
     if (!eval(call("missing", as.name(paste0("..", k))))) values[k] <- list(...elt(k))
   }
@@ -43,7 +43,7 @@ pull <- function(x, call) {
 
 # Anything but a plain vector of numbers stays on the host.
 push <- function(x, single, call) {
-  if (is.object(x) || !(is_real(x) || is.complex(x))) {
+  if (is.object(x) || !is_numbers(x)) {
     return(x)
   }
   result <- cpp_as_gpu(x, if (single) "single", call)
@@ -54,7 +54,7 @@ push <- function(x, single, call) {
 }
 
 is_gap <- function(values) {
-  vapply(values, function(value) missing(value), NA, USE.NAMES = FALSE)
+  vapply(values, function(value) is.name(value) && !nzchar(value), NA, USE.NAMES = FALSE)
 }
 
 # `generic` is a function's name, or an expression for it.

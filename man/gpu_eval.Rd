@@ -24,8 +24,8 @@ functions do each at once.
 keep a value that several expressions will read.
 
 \code{gpu_free()} lets go of \code{x}. Using it is then an error, as is using another name for the same
-object, or a copy that \code{unclass()}, \code{structure()} or \verb{attr<-} may have made of it. Results already
-derived from it stay valid, and its memory returns when none of them needs it.
+object, or a copy that \code{unclass()}, \code{structure()} or \verb{attr<-} may have made of it. Results
+already derived from it stay valid, and its memory returns when none of them needs it.
 }
 \examples{
 x <- gpu_eval(gpu_runif(1e5))

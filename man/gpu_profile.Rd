@@ -17,8 +17,9 @@ A list.
 \item \code{compiles}: kernels that NVRTC compiled.
 \item \code{uploads}, \code{downloads}, \code{bytes_up}, \code{bytes_down}: arrays moved. Scalar operands and the
 results of \code{sum()} and \code{mean()} are not transfers.
-\item \code{fallbacks}: a data frame with a row for each array that crossed unasked: the \code{call}, its
-function \code{fun}, the \code{direction} and the \code{bytes}. \code{"down"} is a call with no device version.
+\item \code{fallbacks}: a data frame with a row for each array that crossed unasked: the \code{call} that
+you wrote, its function \code{fun}, the call within it that was the \code{cause}, the \code{direction} and
+the \code{bytes}. \code{"down"} is a call with no device version.
 \code{"up"} is the use of an array that such a call left on the host; see \link{gpu_array}. When a
 primitive such as \code{max(0, x)} is the cause, the call is that of the function around it.
 }

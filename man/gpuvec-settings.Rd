@@ -9,16 +9,20 @@ gpuvec reads these environment variables once, at its first use in a process, so
 again at the next use.
 }
 \details{
-\tabular{ll}{
-   Variable \tab Values \cr
-   \code{GPUVEC_BACKEND} \tab \code{auto} (the default) takes the GPU if one works, and otherwise says once why it takes the CPU; \code{cuda} makes that an error; \code{cpu} never starts CUDA \cr
-   \code{GPUVEC_DEVICE} \tab the GPU's index, from 0 (the default) \cr
-   \code{GPUVEC_THREADS} \tab host threads, for transfers and the CPU back end. The default is the cores that the process may use, 2 under \verb{R CMD check}, and 1 in a forked child \cr
-   \code{GPUVEC_MEMORY_LIMIT} \tab the most that arrays may hold, on either back end: bytes, \verb{512MB}, \verb{4GB}, \verb{4GiB}, or a share of the device, \verb{50\%}. The default is all of it \cr
-   \code{GPUVEC_CACHE} \tab the folder for compiled kernels, or \code{off}. The default is \code{tools::R_user_dir("gpuvec", "cache")}, or a temporary folder under \verb{R CMD check}. It holds at most 128 MB. A folder that cannot be written is no error \cr
-   \code{GPUVEC_COMPILE} \tab \code{auto} (the default) compiles a kernel for an expression once that pays; \code{always}; \code{never}. The results are the same \cr
+\itemize{
+\item \code{GPUVEC_BACKEND}: \code{auto} (the default) takes the GPU if one works, and otherwise says once why
+it takes the CPU. \code{cuda} makes that an error. \code{cpu} never starts CUDA.
+\item \code{GPUVEC_DEVICE}: the GPU's index, from 0 (the default).
+\item \code{GPUVEC_THREADS}: host threads, for transfers and the CPU back end. The default is the cores
+that the process may use, 2 under \verb{R CMD check}, and 1 in a forked child.
+\item \code{GPUVEC_MEMORY_LIMIT}: the most that arrays may hold, on either back end: bytes, \verb{512MB},
+\verb{4GB}, \verb{4GiB}, or a share of the device, \verb{50\%}. The default is all of it.
+\item \code{GPUVEC_CACHE}: the folder for compiled kernels, or \code{off}. The default is
+\code{tools::R_user_dir("gpuvec", "cache")}, or a temporary folder under \verb{R CMD check}. It holds at
+most 128 MB. A folder that cannot be written is no error.
+\item \code{GPUVEC_COMPILE}: \code{auto} (the default) compiles a kernel for an expression once that pays;
+\code{always} and \code{never} override that. The results are the same.
 }
-
 
 \code{options(gpuvec.fallback)} says what happens when a call pulls an array of 100,000 elements or
 more to the host without being asked to: \code{"note"} (the default) gives a message, once for each

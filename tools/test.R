@@ -9,5 +9,5 @@ results <- as.data.frame(testthat::test_dir(
 ))
 print(gpu_info())
 failed <- sum(results$failed) + sum(results$error)
-cat(sprintf("%d passed, %d failed, %d skipped\n", sum(results$passed), failed, sum(results$skipped)))
+cat(sum(results$passed), "passed,", failed, "failed,", sum(results$skipped), "skipped\n")
 quit(status = as.integer(failed > 0))

@@ -6,7 +6,7 @@ new_row <- function(label, target, runs, gpuvec, base = NULL, on_host = FALSE, r
   as.list(environment())
 }
 
-rows <- list(
+list(
   vecadd = new_row(
     "gpu_vecadd, host to host",
     target = 5, runs = 11, on_host = TRUE,

@@ -7,7 +7,7 @@ suppressPackageStartupMessages(library(gpuvec))
 
 here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1]))
 if (!file.exists(file.path(here, "rows.R"))) here <- system.file("bench", package = "gpuvec")
-source(file.path(here, "rows.R"))
+rows <- source(file.path(here, "rows.R"))$value
 
 arguments <- commandArgs(trailingOnly = TRUE)
 n <- if (length(arguments) >= 1) as.double(arguments[1]) else 1e8
@@ -28,7 +28,8 @@ measure <- function(work, runs, collect) {
 
 # What peers.py also reports of a result.
 fingerprint <- function(values) {
-  c(length(values), mean(values), mean(values^2), values[round(seq(1, length(values), length.out = 5))])
+  picked <- values[round(seq(1, length(values), length.out = 5))]
+  c(length(values), mean(values), mean(values^2), picked)
 }
 
 agrees <- function(row, ours, theirs) {
@@ -36,7 +37,8 @@ agrees <- function(row, ours, theirs) {
     # Two moments, within six standard errors of their difference.
     ours[1] == theirs[1] && all(abs(ours[2:3] - theirs[2:3]) < 6 * 0.3 * sqrt(2 / n))
   } else {
-    identical(ours[-(2:3)], theirs[-(2:3)]) && isTRUE(all.equal(ours[2:3], theirs[2:3], tolerance = 1e-10))
+    identical(ours[-(2:3)], theirs[-(2:3)]) &&
+      isTRUE(all.equal(ours[2:3], theirs[2:3], tolerance = 1e-10))
   }
 }
 
@@ -47,10 +49,12 @@ run_peers <- function(data) {
   on.exit(unlink(folder, recursive = TRUE))
   for (name in names(data)) writeBin(data[[name]], file.path(folder, name))
   runs <- sprintf("%s=%d", names(rows), vapply(rows, `[[`, 0, "runs"))
-  lines <- system2("python3", shQuote(c(file.path(here, "peers.py"), folder, warm_ups, runs)), stdout = TRUE)
+  command <- c(file.path(here, "peers.py"), folder, warm_ups, runs)
+  lines <- system2("python3", shQuote(command), stdout = TRUE)
   if (!is.null(attr(lines, "status"))) stop("peers.py failed")
   lapply(strsplit(lines, " "), function(fields) {
-    list(row = fields[1], peer = fields[2], ms = as.double(fields[3]), fingerprint = as.double(fields[-(1:3)]))
+    numbers <- as.double(fields[-(1:2)])
+    list(row = fields[1], peer = fields[2], ms = numbers[1], fingerprint = numbers[-1])
   })
 }
 
@@ -63,12 +67,13 @@ run_row <- function(name, data, peers) {
   others <- Filter(function(result) result$row == name, peers)
   if (!is.null(row$base)) {
     base <- measure(row$base(data), 3, TRUE)
-    others <- c(others, list(list(peer = "base", ms = base$ms, fingerprint = fingerprint(base$value))))
+    others$base <- list(peer = "base", ms = base$ms, fingerprint = fingerprint(base$value))
   }
   for (other in others) {
     if (!agrees(row, found, other$fingerprint)) stop(name, ": gpuvec and ", other$peer, " disagree")
   }
-  ms <- setNames(vapply(others, `[[`, 0, "ms"), vapply(others, `[[`, "", "peer"))[c("cupy", "torch", "base")]
+  ms <- setNames(vapply(others, `[[`, 0, "ms"), vapply(others, `[[`, "", "peer"))
+  ms <- ms[c("cupy", "torch", "base")]
   # The CPU back end is held to base R instead.
   rival <- if (gpu_available()) min(ms[1:2], Inf, na.rm = TRUE) else ms[[3]]
   target <- if (gpu_available()) row$target else 1 / 1.2
@@ -86,8 +91,8 @@ peers <- if (gpu_available()) run_peers(data)
 results <- do.call(rbind, lapply(names(rows), run_row, data, peers))
 
 cat(sprintf("\nn = %g; median milliseconds; ratio = the faster rival's time over gpuvec's\n", n))
-shown <- lapply(results, function(column) if (is.double(column)) as.character(signif(column, 3)) else column)
-print(as.data.frame(shown), row.names = FALSE, right = FALSE, na.print = "")
+shown <- rapply(results, function(x) as.character(signif(x, 3)), "numeric", how = "replace")
+print(shown, row.names = FALSE, right = FALSE, na.print = "")
 if (length(arguments) >= 2) write.csv(results, arguments[2], row.names = FALSE)
 
 points <- if (gpu_available()) 1000 * n else n
@@ -96,7 +101,7 @@ invisible(gpu_memory(reset_peak = TRUE))
 simulation <- gpu_profile(mean(gpu_runif(points)^2 + gpu_runif(points)^2 < 1))
 after <- gpu_memory()
 cat(sprintf(
-  "\npi from %g points: %.6f in %.2f s; arrays took %g MB and the pool %g MB more (target: 16 MB)\n",
+  "\npi from %g points: %.6f in %.2f s; arrays took %g MB, the pool %g MB (target: 16 MB)\n",
   points, 4 * simulation$value, simulation$seconds,
   (after$peak - before$used) / 1e6, (after$reserved - before$reserved) / 1e6
 ))

@@ -2,7 +2,10 @@
 expect_same <- function(object, expected, info = NULL) {
   same <- identical(object, expected, num.eq = FALSE)
   show <- function(x) strtrim(deparse1(x, control = c("all", "digits17")), 400)
-  expect(same, if (same) "" else paste0(show(object), "\nis not\n", show(expected)), info = info)
+  testthat::expect(
+    same, if (same) "" else paste0(show(object), "\nis not\n", show(expected)),
+    info = info
+  )
 }
 
 # The value on the host, the warnings and the error that `expr` gives.
@@ -30,18 +33,30 @@ expect_like_base <- function(f, ..., tidy = identity, info = NULL) {
   }
 }
 
+# Calls gpuvec's version of a function that makes a vector, and R's.
+expect_made_alike <- function(ours, theirs, arguments) {
+  expected <- outcome(do.call(theirs, arguments))
+  expect_same(outcome(do.call(ours, arguments)), expected, deparse1(arguments))
+}
+
+expect_like_seq <- function(arguments) {
+  expect_made_alike(gpu_seq, seq, arguments)
+}
+
 # Where NA meets NaN, R promises neither.
 blur_missing <- function(result) {
   blur <- function(x) replace(x, is.na(x), NA)
   value <- result$value
   if (is.double(value)) result$value <- blur(value)
-  if (is.complex(value)) result$value[] <- complex(real = blur(Re(value)), imaginary = blur(Im(value)))
+  if (is.complex(value)) {
+    result$value[] <- complex(real = blur(Re(value)), imaginary = blur(Im(value)))
+  }
   result
 }
 
 expect_gpuvec_error <- function(expr, kind, pattern = NULL) {
-  condition <- expect_error(expr, pattern, class = paste0("gpuvec_", kind))
-  expect_s3_class(condition, "gpuvec_error")
+  condition <- testthat::expect_error(expr, pattern, class = paste0("gpuvec_", kind))
+  testthat::expect_s3_class(condition, "gpuvec_error")
   invisible(condition)
 }
 

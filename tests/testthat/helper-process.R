@@ -3,13 +3,13 @@ on_gpu <- function() {
 }
 
 skip_without_gpu <- function() {
-  skip_if_not(on_gpu(), "needs a GPU")
+  testthat::skip_if_not(on_gpu(), "needs a GPU")
 }
 
 skip_without_toolkit <- function() {
   tryCatch(
     cpp_compile(gpu_seq(2), FALSE, 80),
-    gpuvec_unsupported = function(condition) skip("needs NVRTC")
+    gpuvec_unsupported = function(condition) testthat::skip("needs NVRTC")
   )
 }
 

@@ -65,7 +65,9 @@ test_that("as_host() goes through lists and leaves the rest", {
 
 test_that("is_gpu() follows the class", {
   x <- as_gpu(1:3)
-  expect_same(c(is_gpu(x), is_gpu(1:3), is_gpu(list(x)), is_gpu(unclass(x))), c(TRUE, FALSE, FALSE, FALSE))
+  expect_same(
+    c(is_gpu(x), is_gpu(1:3), is_gpu(list(x)), is_gpu(unclass(x))), c(TRUE, FALSE, FALSE, FALSE)
+  )
 })
 
 test_that("gpu_eval() stores once, and returns its argument invisibly", {

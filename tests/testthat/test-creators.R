@@ -8,6 +8,7 @@ test_that("gpu_fill() makes constant vectors and arrays of each type", {
 })
 
 test_that("gpu_fill() names what it refuses", {
+  expect_gpuvec_error(gpu_fill(1), "bad_argument", "`dim` is missing")
   expect_gpuvec_error(gpu_fill(1:2, 3), "bad_argument", "`value`")
   expect_gpuvec_error(gpu_fill("a", 3), "bad_argument", '`value` .* "a"')
   for (dim in list(-1, NA, 2^61, "3", NULL, c(2, -1), c(2, NA), c(2^31, 2), c(2^30, 2^30))) {
@@ -17,7 +18,9 @@ test_that("gpu_fill() names what it refuses", {
 })
 
 test_that("constants, sequences and draws take no memory until they are stored", {
-  expect_same(peak_of(list(gpu_fill(1, 1e12), gpu_seq(0, 1, length.out = 1e12), gpu_runif(1e12))), 0)
+  expect_same(
+    peak_of(list(gpu_fill(1, 1e12), gpu_seq(0, 1, length.out = 1e12), gpu_runif(1e12))), 0
+  )
 })
 
 # Philox4x32-10 from its paper, on 32-bit words held in doubles.
@@ -43,7 +46,8 @@ philox <- function(counter, key) {
 test_that("the reference Philox gives Random123's known answers", {
   expect_same(philox(rep(0, 4), c(0, 0)), c(0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8))
   expect_same(
-    philox(rep(0xffffffff, 4), rep(0xffffffff, 2)), c(0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd)
+    philox(rep(0xffffffff, 4), rep(0xffffffff, 2)),
+    c(0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd)
   )
   expect_same(
     philox(c(0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344), c(0xa4093822, 0x299f31d0)),
@@ -118,15 +122,14 @@ test_that("odd bounds and counts give what runif() gives", {
     list(2, 3, 3), list(2, 1, 0), list(2, NA), list(2, 0, Inf), list(2, numeric()), list(0),
     list(0, 1, 0), list(numeric()), list(c(7, 8, 9), 1, 1), list(2.9, 1, 1), list(TRUE, 1, 1)
   )
-  for (case in cases) {
-    expect_same(outcome(do.call(gpu_runif, case)), outcome(do.call(runif, case)), deparse1(case))
-  }
+  for (case in cases) expect_made_alike(gpu_runif, runif, case)
 })
 
 test_that("gpu_runif() names what it refuses, and draws no key for it", {
   withr::local_seed(14)
   before <- .Random.seed
   expect_gpuvec_error(gpu_runif(-1), "bad_argument", "`n` .* not -1")
+  expect_gpuvec_error(gpu_runif(), "bad_argument", "`n` is missing")
   expect_gpuvec_error(gpu_runif(NA), "bad_argument", "`n` .* not NA")
   expect_gpuvec_error(gpu_runif(2^61), "bad_argument", "`n` .* not 230584")
   for (n in list(Inf, NaN, "3", NULL, list(1), factor(3), 1i)) {

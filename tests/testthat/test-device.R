@@ -42,7 +42,8 @@ test_that("a child forked after the start is refused on a GPU, and works on the 
     }
     list(parallel::mclapply(1:2, work, mc.cores = 2)[[2]], sum(x))
   })
-  if (on_gpu()) expect_match(child$value[[1]], "mirai") else expect_same(child$value[[1]], c(1e6, 1))
+  in_fork <- child$value[[1]]
+  if (on_gpu()) expect_match(in_fork, "mirai") else expect_same(in_fork, c(1e6, 1))
   expect_same(child$value[[2]], 1e6)
 })
 

@@ -59,10 +59,17 @@ test_that("a plain vector with the class, and a handle without it, are both acce
   expect_same(as_host(pnorm(as_gpu(c(0, 1))) * 2), pnorm(c(0, 1)) * 2)
 })
 
+test_that("text that has picked up the class behaves as text", {
+  text <- structure(c("1", NA), class = "gpu_array")
+  uses <- list(is.na, anyNA, as.numeric, as.vector, paste, function(x) setNames(x, 1:2)[2])
+  for (use in uses) expect_same(as_host(use(text)), use(c("1", NA)))
+})
+
 test_that("changing the attributes of a shared array moves no data", {
   changes <- list(
     function(x) `dim<-`(x, c(2, length(x) / 2)), function(x) setNames(x, seq_along(x)),
-    function(x) structure(x, dim = c(length(x), 1)), function(x) structure(structure(x, a = 1), b = 2),
+    function(x) structure(x, dim = c(length(x), 1)),
+    function(x) structure(structure(x, a = 1), b = 2),
     function(x) `rownames<-`(`dim<-`(x, c(2, length(x) / 2)), c("a", "b"))
   )
   for (type in names(awkward)) {
@@ -119,7 +126,10 @@ test_that("a finalizer that outlives an array's own gets an error, not a crash",
 test_that("the bridge protects what it allocates", {
   x <- as_gpu(matrix(c(1L, NA, 3L, 4L), 2, dimnames = list(c("a", "b"), NULL)))
   gctorture(TRUE)
-  result <- list(as_host(-x * 2L + 1:2), sum(is.na(x)), gpu_vecadd(1:2, c(a = 1, b = 2)), length(gpu_runif(2, 1, 2)))
+  result <- list(
+    as_host(-x * 2L + 1:2), sum(is.na(x)), gpu_vecadd(1:2, c(a = 1, b = 2)),
+    length(gpu_runif(2, 1, 2))
+  )
   gctorture(FALSE)
   expect_same(result, list(-as_host(x) * 2L + 1:2, 1L, c(a = 2, b = 4), 2L))
 })

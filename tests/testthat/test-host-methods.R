@@ -33,11 +33,15 @@ test_that("calls with no device version give R's answers, and leave the array on
   values <- c(a = 2.5, b = -1, c = NA, d = 2.5, e = 7)
   calls <- list(
     sqrt, cumsum, function(x) round(x, digits = -1), function(x) log(x, 2), Mod, function(x) x %% 2,
-    function(x) !x, function(x) x & TRUE, function(x) x == "7", max, function(x) range(x, na.rm = TRUE),
+    function(x) !x, function(x) x & TRUE, function(x) x == "7", max,
+    function(x) range(x, na.rm = TRUE),
     function(x) c(x, z = 1), function(x) rep(x, each = 2), rev, sort, unique, summary, as.character,
-    function(x) median(x, na.rm = TRUE), function(x) quantile(x, 0.3, na.rm = TRUE), as.list, toString,
-    function(x) cbind(x, y = 1, x * 2), function(x) rbind(x, matrix(1:5, 1)), function(x) data.frame(x),
-    function(x) cut(x, 2), function(x) split(x, 1:5 > 2), function(x) as.Date(x, origin = "2000-01-01")
+    function(x) median(x, na.rm = TRUE), function(x) quantile(x, 0.3, na.rm = TRUE), as.list,
+    toString,
+    function(x) cbind(x, y = 1, x * 2), function(x) rbind(x, matrix(1:5, 1)),
+    function(x) data.frame(x),
+    function(x) cut(x, 2), function(x) split(x, 1:5 > 2),
+    function(x) as.Date(x, origin = "2000-01-01")
   )
   for (f in calls) {
     x <- as_gpu(values)

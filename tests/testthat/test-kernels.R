@@ -1,16 +1,21 @@
-# Between them, these use every operation at every type.
+# Between them, these use each operation that a lazy array can hold, at each type.
 expressions_of_every_operation <- function() {
   i <- as_gpu(1:6)
-  floats <- list(as_gpu(1:6 / 2), as_gpu(1:6 / 2, "single"), as_gpu(1:6 * 1i), as_gpu(1:6 * 1i, "single"))
+  floats <- list(
+    as_gpu(1:6 / 2), as_gpu(1:6 / 2, "single"), as_gpu(1:6 * 1i), as_gpu(1:6 * 1i, "single")
+  )
   tests <- function(x) is.na(x) + is.nan(x) + is.finite(x) + is.infinite(x) + (x == x) + (x != x)
   orders <- function(x) (x < x) + (x <= x) + (x > x) + (x >= x)
   c(
     list(-i * i - i + tests(i) + orders(i) + as.logical(i) + as_gpu(1:2)),
     lapply(floats, function(x) {
-      (-x + x * i - x / x)^x + x^2 + tests(x) + as.logical(x) + as.integer(x) + if (!is.complex(x)) orders(x) else 0L
+      (-x + x * i - x / x)^x + x^2 + tests(x) + as.logical(x) + as.integer(x) +
+        if (!is.complex(x)) orders(x) else 0L
     }),
     lapply(floats, function(x) as_gpu(x, setdiff(c("single", "double"), gpu_precision(x)))),
-    list(gpu_runif(6, 1, 2), gpu_runif(6, 1, 2, precision = "single"), gpu_seq(0, 1, length.out = 6))
+    list(
+      gpu_runif(6, 1, 2), gpu_runif(6, 1, 2, precision = "single"), gpu_seq(0, 1, length.out = 6)
+    )
   )
 }
 

@@ -53,7 +53,9 @@ test_that("powers follow R's special cases, and agree to 1e-14", {
     result <- as_host(as_gpu(base)^exponent)
     expect_lt(max(abs(result[ordinary] / expected[ordinary] - 1)), 1e-14)
     expect_equal(result[!ordinary], expected[!ordinary], tolerance = 1e-14)
-    expect_like_base(`^`, c(rep(10, 23), rep(2, 6), 3, -7), c(0:22, 52, 100, 1023, -3, -1022, 0, 33, 17))
+    expect_like_base(
+      `^`, c(rep(10, 23), rep(2, 6), 3, -7), c(0:22, 52, 100, 1023, -3, -1022, 0, 33, 17)
+    )
     expect_like_base(`^`, c(NA, 1L, 0L, -2L, 3L, NA), c(0L, NA, -1L, 3L, 2L, 2L))
     expect_like_base(function(x) x^2, awkward$double)
     expect_like_base(function(x) x^0.5, c(4, 49, 0, -1, Inf, -Inf))

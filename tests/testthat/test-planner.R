@@ -46,7 +46,7 @@ test_that("expressions that outgrow a kernel's registers, arguments or warnings 
     terms <- Reduce(function(y, i) y + x, 1:60, x, accumulate = TRUE)
     Reduce(`-`, rev(terms))
   }
-  complex_scalars <- function(x) Reduce(function(y, i) y + complex(real = i, imaginary = -i), 1:200, x)
+  complex_scalars <- function(x) Reduce(`+`, complex(real = 1:200, imaginary = -1), x)
   in_each_mode({
     expect_like_base(many_live, c(0.5, 2))
     expect_like_base(few_nodes, c(0.5, 2))

@@ -2,7 +2,10 @@ test_that("a small array prints as R's does, under a header", {
   for (values in list(c(a = 1.5, b = NA), matrix(1:6, 2), logical(), array(1i, c(1, 2, 2)))) {
     expect_same(capture.output(print(as_gpu(values)))[-1], capture.output(print(values)))
   }
-  expect_output(print(as_gpu(matrix(0, 2, 3), "single")), "<gpu_array: double, single precision [2 x 3]>", fixed = TRUE)
+  expect_output(
+    print(as_gpu(matrix(0, 2, 3), "single")), "<gpu_array: double, single precision [2 x 3]>",
+    fixed = TRUE
+  )
   expect_output(print(as_gpu(pi), digits = 3), "3.14$")
 })
 
@@ -25,7 +28,9 @@ test_that("str() shows the type, the shape and the first values", {
   for (values in list(seq(0.5, 500), matrix(1:6, 2), c(TRUE, NA), c(1i, 2))) {
     expect_same(describe(as_gpu(values)), paste0(" gpu_array", describe(values)))
   }
-  expect_match(describe(list(a = gpu_runif(1e12)))[2], "gpu_array num [1:1000000000000] 0.", fixed = TRUE)
+  expect_match(
+    describe(list(a = gpu_runif(1e12)))[2], "gpu_array num [1:1000000000000] 0.", fixed = TRUE
+  )
   expect_match(describe(as_gpu(numeric())), "num [0]", fixed = TRUE)
   x <- as_gpu(1:3)
   gpu_free(x)

@@ -24,6 +24,6 @@ test_that("a Matrix works as an operand on either side", {
 
 test_that("from R 4.4 the package masks nothing", {
   masked <- intersect(getNamespaceExports("gpuvec"), c(ls(baseenv()), getNamespaceExports("stats")))
-  needed <- c(if (getRversion() < "4.3.0") "%*%", if (getRversion() < "4.4.0") c("crossprod", "tcrossprod"))
-  expect_setequal(masked, as.character(needed))
+  needed <- c("%*%", "crossprod", "tcrossprod")[getRversion() < c("4.3.0", "4.4.0", "4.4.0")]
+  expect_setequal(masked, needed)
 })

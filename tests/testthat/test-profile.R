@@ -7,7 +7,9 @@ test_that("gpu_profile() counts kernels and bytes, and computes the value", {
   ))
   expect_same(unlist(profile[c(3, 5:8)], use.names = FALSE), c(1, 2, 0, 12000, 0))
   expect_same(cpp_state(profile$value), "stored")
-  expect_same(counts_of(as_host(y), c("downloads", "bytes_down")), c(downloads = 1, bytes_down = 8000))
+  expect_same(
+    counts_of(as_host(y), c("downloads", "bytes_down")), c(downloads = 1, bytes_down = 8000)
+  )
   expect_output(print(profile), "uploads: +2 \\(12 kB\\)")
 })
 

@@ -2,7 +2,10 @@ test_that("arrays keep their values, shape and precision through saving", {
   file <- withr::local_tempfile()
   arrays <- c(
     lapply(awkward, as_gpu),
-    list(as_gpu(state.x77, "single"), gpu_runif(100) + 1, structure(gpu_seq(100), a = 1), as_gpu(numeric()))
+    list(
+      as_gpu(state.x77, "single"), gpu_runif(100) + 1, structure(gpu_seq(100), a = 1),
+      as_gpu(numeric())
+    )
   )
   saveRDS(arrays, file)
   for (copy in list(readRDS(file), unserialize(serialize(arrays, NULL, xdr = FALSE)))) {
@@ -28,6 +31,19 @@ test_that("saving is no fallback, and leaves the array on the device", {
   }
   identical(y, y + 0L)
   expect_same(cpp_state(y), "exposed")
+})
+
+# A released version wrote each fixture, and every later one must open it. Never regenerate one.
+test_that("what version 0.1.0 saved opens whole", {
+  saved <- new.env()
+  load(test_path("fixtures", "saved-0.1.0.RData"), saved)
+  expect_same(as_host(saved$arrays), list(
+    double = c(a = 1.5, b = NA, c = NaN), integer = matrix(1:100, 10), logical = c(TRUE, NA),
+    complex = 1 - 2i, single = to_single(c(0.1, 0.2))
+  ))
+  expect_true(all(vapply(saved$arrays, is_gpu, NA)))
+  expect_same(gpu_precision(saved$arrays$single), "single")
+  expect_gpuvec_error(sum(saved$freed), "freed")
 })
 
 test_that("the older format works too", {
@@ -60,5 +76,8 @@ test_that("a saved array opens as its values without gpuvec", {
 test_that("arrays make the trip to another process and back", {
   sent <- serialize(as_gpu(c(1.5, NA), "single"), NULL)
   result <- in_new_r(unserialize(.(sent)) * 2)$value
-  expect_same(list(is.na(as_host(result)), result[[1]], gpu_precision(result)), list(c(FALSE, TRUE), 3, "single"))
+  expect_same(
+    list(is.na(as_host(result)), result[[1]], gpu_precision(result)),
+    list(c(FALSE, TRUE), 3, "single")
+  )
 })

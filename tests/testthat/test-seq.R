@@ -1,7 +1,3 @@
-expect_like_seq <- function(arguments) {
-  expect_same(outcome(do.call(gpu_seq, arguments)), outcome(do.call(seq, arguments)), deparse1(arguments))
-}
-
 test_that("every combination of arguments gives seq()'s values and type", {
   choices <- list(
     from = list(NULL, 1L, 0, 2.5, -7L), to = list(NULL, 10L, 1, 0.3, -7L),
@@ -16,7 +12,8 @@ test_that("every combination of arguments gives seq()'s values and type", {
 test_that("sequences at the limits follow seq()", {
   top <- .Machine$integer.max
   cases <- list(
-    list(top - 1L, top), list(top - 1, top + 1), list(-top, top, by = top), list(1, 1 + 1e-15, 1e-16),
+    list(top - 1L, top), list(top - 1, top + 1), list(-top, top, by = top),
+    list(1, 1 + 1e-15, 1e-16),
     list(top, by = 1L, length.out = 2), list(-1e308, 1e308, length.out = 5), list(1, 3 - 1e-9),
     list(-1e308, 1e308, by = 5e307), list(0, 1 - 1e-12, by = 0.1), list(TRUE, 3L)
   )

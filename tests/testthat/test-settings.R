@@ -1,6 +1,8 @@
 test_that("memory limits are read in bytes, units and shares", {
   limit <- function(text) {
-    withr::with_envvar(c(GPUVEC_MEMORY_LIMIT = text), unlist(read_memory_limit(), use.names = FALSE))
+    withr::with_envvar(
+      c(GPUVEC_MEMORY_LIMIT = text), unlist(read_memory_limit(), use.names = FALSE)
+    )
   }
   expect_same(limit("1000"), c(1000, 1))
   expect_same(limit("512MB"), c(512e6, 1))
@@ -13,7 +15,8 @@ test_that("memory limits are read in bytes, units and shares", {
 
 test_that("a malformed setting is an error that names it and its value", {
   malformed <- list(
-    GPUVEC_BACKEND = c("gpu", "CUDA"), GPUVEC_COMPILE = "yes", GPUVEC_DEVICE = c("-1", "first", "1.5"),
+    GPUVEC_BACKEND = c("gpu", "CUDA"), GPUVEC_COMPILE = "yes",
+    GPUVEC_DEVICE = c("-1", "first", "1.5"),
     GPUVEC_THREADS = c("0", "many", "99999999999"),
     GPUVEC_MEMORY_LIMIT = c("lots", "0", "-1GB", "150%", "0%", "4XB", "GB")
   )
@@ -30,7 +33,9 @@ test_that("the cache is the user's, unless it is moved, off, or under R CMD chec
   withr::local_envvar(GPUVEC_CACHE = NA, GPUVEC_THREADS = NA, `_R_CHECK_PACKAGE_NAME_` = NA)
   expect_same(read_settings()$cache, tools::R_user_dir("gpuvec", "cache"))
   withr::with_envvar(c(GPUVEC_CACHE = "off"), expect_same(read_settings()$cache, ""))
-  withr::with_envvar(c(GPUVEC_CACHE = "k"), expect_same(read_settings()$cache, file.path(getwd(), "k")))
+  withr::with_envvar(
+    c(GPUVEC_CACHE = "k"), expect_same(read_settings()$cache, file.path(getwd(), "k"))
+  )
   withr::local_envvar(`_R_CHECK_PACKAGE_NAME_` = "any")
   expect_same(dirname(read_settings()$cache), tempdir())
   expect_same(read_settings()$threads, 2L)
@@ -48,7 +53,10 @@ test_that("loading reads no setting, and R carries on after a bad one", {
 test_that("with no GPU, auto says why once, cuda is an error, and cpu is silent", {
   run <- function(backend) {
     in_new_r(env = c(GPUVEC_BACKEND = backend, CUDA_VISIBLE_DEVICES = "-1"), {
-      list(gpu_available(), tryCatch(sum(gpu_seq(4)) + sum(gpu_seq(2)), error = function(e) class(e)[1]))
+      list(
+        gpu_available(),
+        tryCatch(sum(gpu_seq(4)) + sum(gpu_seq(2)), error = function(e) class(e)[1])
+      )
     })
   }
   auto <- run("auto")
