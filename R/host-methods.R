@@ -1,5 +1,5 @@
 # Methods that only forward to the host. A generic is here for one of three reasons:
-# - it has a method for matrices or numbers, which the class would hide;
+# - it treats matrices or plain vectors apart, and the class would hide them;
 # - its default would take a writable pointer, and so tie the array to the host;
 # - its default would go through `[` many times.
 
@@ -13,10 +13,10 @@ generics_giving_arrays <- c(
 generics_giving_plain_values <- list(
   base = c(
     "all.equal", "anyDuplicated", "as.character", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt",
-    "as.raw", "cut", "determinant", "is.unsorted", "isSymmetric", "split", "summary", "toString",
-    "xtfrm"
+    "as.raw", "as.table", "cut", "determinant", "is.unsorted", "isSymmetric", "split", "summary",
+    "toString", "xtfrm"
   ),
-  graphics = "boxplot",
+  graphics = c("barplot", "boxplot"),
   grDevices = c("as.raster", "glyphJust"),
   stats = c("median", "proj", "quantile"),
   utils = c("edit", "relist")
@@ -77,6 +77,10 @@ subset.gpu_array <- function(x, ...) {
 
 # A vector that was passed as a bare name gives that name to its row or column.
 bind_on_host <- function(generic, values, expressions, deparse.level, call) {
+  # R 4.2 does not pass `deparse.level` from the generic, two frames down, to the method.
+  if (sys.nframe() > 2 && identical(sys.function(-2), get(generic, baseenv()))) {
+    deparse.level <- sys.frame(-2)$deparse.level
+  }
   labels <- if (is.null(names(values))) character(length(values)) else names(values)
   for (k in which(!nzchar(labels))) {
     labelled <- deparse.level == 2 || (deparse.level == 1 && is.name(expressions[[k]]))

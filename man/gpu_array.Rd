@@ -75,7 +75,9 @@ has its values on the host; \code{as_gpu()} puts them on the device to stay.
 \itemize{
 \item \code{as.double()} and its kin drop the class, as other code expects, and leave the values on the
 device. \code{as_gpu()} restores the class at no cost.
-\item \code{identical()} and \code{all.equal(plain, x)} see the class. Compare \code{as_host(x)}.
+\item \code{identical()}, \code{all.equal(plain, x)} and \code{is.vector()} see the class, so functions that insist
+on \code{is.vector()}, such as \code{embed()}, refuse an array. Give them \code{as_host(x)}.
+\item An expression of more than about 190 operations is stored part-way, so it must fit in memory.
 \item On R 4.2, an operator between a \code{gpu_array} and a factor, date, time difference, time series or
 data frame warns of incompatible methods. Use \code{as_host()} first. Later R needs nothing.
 \item A process that was forked after CUDA started, as by \code{mclapply()}, cannot use the GPU. Use a

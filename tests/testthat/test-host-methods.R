@@ -40,6 +40,7 @@ test_that("calls with no device version give R's answers, and leave the array on
     toString,
     function(x) cbind(x, y = 1, x * 2), function(x) rbind(x, matrix(1:5, 1)),
     function(x) data.frame(x),
+    function(x) cbind(x, x, deparse.level = 0), as.table,
     function(x) cut(x, 2), function(x) split(x, 1:5 > 2),
     function(x) as.Date(x, origin = "2000-01-01")
   )
