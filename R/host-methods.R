@@ -76,28 +76,29 @@ subset.gpu_array <- function(x, ...) {
 }
 
 # A vector that was passed as a bare name gives that name to its row or column.
-bind_on_host <- function(generic, values, expressions, deparse.level, call) {
+binding_labels <- function(values, expressions, level) {
+  labels <- if (is.null(names(values))) character(length(values)) else names(values)
+  is_vector <- vapply(values, function(x) is.atomic(x) && length(dim(x)) != 2, NA)
+  wanted <- level == 2 | (level == 1 & vapply(expressions, is.name, NA))
+  for (k in which(!nzchar(labels) & is_vector & wanted)) labels[k] <- deparse1(expressions[[k]])
+  labels
+}
+
+bind_on_host <- function(generic, values, expressions, level, call) {
   # R 4.2 does not pass `deparse.level` from the generic, two frames down, to the method.
   if (sys.nframe() > 2 && identical(sys.function(-2), get(generic, baseenv()))) {
-    deparse.level <- sys.frame(-2)$deparse.level
+    level <- sys.frame(-2)$deparse.level
   }
-  labels <- if (is.null(names(values))) character(length(values)) else names(values)
-  for (k in which(!nzchar(labels))) {
-    labelled <- deparse.level == 2 || (deparse.level == 1 && is.name(expressions[[k]]))
-    if (labelled && is.atomic(values[[k]]) && length(dim(values[[k]])) != 2) {
-      labels[k] <- deparse1(expressions[[k]])
-    }
-  }
-  names(values) <- labels
+  names(values) <- binding_labels(values, as.list(expressions)[-1], level)
   through_host(generic, c(values, deparse.level = 0), name_call(call, generic), values)
 }
 
 #' @export
 cbind.gpu_array <- function(..., deparse.level = 1) {
-  bind_on_host("cbind", list(...), substitute(list(...))[-1], deparse.level, sys.call())
+  bind_on_host("cbind", list(...), substitute(list(...)), deparse.level, sys.call())
 }
 
 #' @export
 rbind.gpu_array <- function(..., deparse.level = 1) {
-  bind_on_host("rbind", list(...), substitute(list(...))[-1], deparse.level, sys.call())
+  bind_on_host("rbind", list(...), substitute(list(...)), deparse.level, sys.call())
 }

@@ -24,7 +24,7 @@ void collect(const Memory& memory, bool full) {
 void collect_if_due(const Memory& memory) {
   live_after_any = std::min(live_after_any, memory.used());
   live_after_full = std::min(live_after_full, memory.used());
-  if (memory.used() - live_after_any <= memory.allowance()) return;
+  if (memory.used() - live_after_any <= memory.collection_step()) return;
   // A minor collection takes about a fortieth of the time, but misses handles that outlived one.
   collect(memory, false);
   const std::size_t slack = std::max(memory.allowance(), live_after_full / 2);

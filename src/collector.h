@@ -5,7 +5,7 @@
 
 namespace gpuvec {
 
-// Collects if the memory in use has grown by the allowance since the last collection.
+// Collects if the memory in use has grown by a step since the last collection.
 void collect_if_due(const Memory& memory);
 
 void collect_everything(const Memory& memory);

@@ -40,4 +40,10 @@ std::size_t Memory::allowance() const {
   return std::min(most, limit_ / 4);
 }
 
+// The host's memory is slow to touch for the first time, so there it pays to reuse it soon.
+std::size_t Memory::collection_step() const {
+  constexpr std::size_t on_host = 64'000'000;
+  return backend_.shares_host_memory() ? std::min(on_host, allowance()) : allowance();
+}
+
 }  // namespace gpuvec

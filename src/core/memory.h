@@ -34,6 +34,8 @@ class Memory {
 
   // How much may wait for the collector, or stay pinned by a lazy value.
   std::size_t allowance() const;
+  // How much growth calls for a minor collection.
+  std::size_t collection_step() const;
 
  private:
   friend BufferRelease;
