@@ -11,10 +11,10 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_learn_wrappers
-void cpp_learn_wrappers(Rcpp::Function wrap);
+void cpp_learn_wrappers(const Rcpp::Function& wrap);
 RcppExport SEXP _gpuvec_cpp_learn_wrappers(SEXP wrapSEXP) {
 BEGIN_RCPP
-    Rcpp::traits::input_parameter< Rcpp::Function >::type wrap(wrapSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type wrap(wrapSEXP);
     cpp_learn_wrappers(wrap);
     return R_NilValue;
 END_RCPP

@@ -199,7 +199,7 @@ void register_altrep_classes(DllInfo* dll) {
 // The layout of R's wrappers is not public. `wrap` makes R wrap a handle; only if the handle is
 // then where we expect it is that class unwrapped. Otherwise wrapped arrays are uploaded.
 // [[Rcpp::export(rng = false)]]
-void cpp_learn_wrappers(Rcpp::Function wrap) {
+void cpp_learn_wrappers(const Rcpp::Function& wrap) {
   for (const SEXPTYPE r_type : r_types) {
     const c128 zero = {0, 0};
     const Shield probe(make_handle(Node::constant(type_in_r(r_type), 1000, &zero), r_type));

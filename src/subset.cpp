@@ -16,7 +16,7 @@ NodePtr missing_values(Type type, i64 length) {
 }
 
 NodePtr pick(const NodePtr& source, const NodePtr& subscripts) {
-  const NodePtr missing = missing_values(source->type(), subscripts->length());
+  NodePtr missing = missing_values(source->type(), subscripts->length());
   if (source->length() == 0) return missing;
   const NodePtr positions = Node::apply(Op::to_position, subscripts->type(), {subscripts});
   return Node::apply(Op::select, source->type(),
