@@ -2,10 +2,12 @@
 #' @export
 gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   call <- sys.call()
-  # As in seq(), a lone argument is the end.
+  # As in seq(), a lone number is the end, and a lone vector gives the length.
   lone <- !missing(from) && missing(to) && missing(by) && missing(length.out)
   counted <- !missing(length.out) && !is.null(length.out)
-  plan <- if (lone) {
+  plan <- if (lone && length(from) != 1 && is_real(from)) {
+    progression(1, 1, length(from), integer = TRUE)
+  } else if (lone) {
     plan_steps_of_one(1L, check_number(from, "from", call))
   } else {
     plan_sequence(

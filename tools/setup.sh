@@ -25,7 +25,8 @@ as_root() {
 apt_install() {
   say "installing with apt-get: $*"
   as_root apt-get update -qq >&2
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" \
+    >/dev/null
 }
 
 # Each argument is an R package, or "R" for R itself with its compilers.

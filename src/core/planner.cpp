@@ -101,8 +101,9 @@ void store(Engine& engine, const NodePtr& node) {
   if (node->is_stored()) return;
   if (node->length() == 0) return node->store(nullptr);
   Buffer buffer = engine.memory.allocate(node->bytes());
-  node->computed = false;  // It is about to be stored anyway.
-  fill(engine, node, plan_whole(engine, node), std::move(buffer));
+  // If the node itself is what is used again, storing it is enough.
+  const Program program = node->computed ? plan_part(engine, node) : plan_whole(engine, node);
+  fill(engine, node, program, std::move(buffer));
 }
 
 void keep_bounded(Engine& engine, const NodePtr& node) {

@@ -65,6 +65,12 @@ test_that("a costly value is stored when it is used again, and a cheap one is no
   expect_same(c(cpp_state(costly), cpp_state(cheap)), c("stored", "lazy"))
 })
 
+test_that("storing a value that was summed does not store its parts too", {
+  y <- as_gpu(runif(1000))^1.7 + 1
+  sum(y)
+  expect_same(peak_of(gpu_eval(y)), 8000)
+})
+
 test_that("random expressions agree with R", {
   withr::local_seed(17)
   grow <- function(depth) {

@@ -15,7 +15,7 @@ test_that("sequences at the limits follow seq()", {
     list(top - 1L, top), list(top - 1, top + 1), list(-top, top, by = top),
     list(1, 1 + 1e-15, 1e-16),
     list(top, by = 1L, length.out = 2), list(-1e308, 1e308, length.out = 5), list(1, 3 - 1e-9),
-    list(-1e308, 1e308, by = 5e307), list(0, 1 - 1e-12, by = 0.1), list(TRUE, 3L)
+    list(-1e308, 1e308, by = 5e307), list(0, 1 - 1e-12, by = 0.1), list(TRUE, 3L), list(c(5, 9))
   )
   for (case in cases) expect_like_seq(case)
 })
