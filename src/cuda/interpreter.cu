@@ -110,7 +110,8 @@ cudaError_t start(void (*kernel)(Code, Launch), const Program& program, Launch l
                   unsigned blocks, cudaStream_t stream) {
   Code code = encode(program);
   void* parameters[] = {&code, &launch};
-  return cudaLaunchKernel(kernel, blocks, block_threads, parameters, 0, stream);
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks, block_threads, parameters,
+                          0, stream);
 }
 
 }  // namespace
