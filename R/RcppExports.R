@@ -89,24 +89,24 @@ cpp_set_compile_policy <- function(policy) {
     .Call(`_gpuvec_cpp_set_compile_policy`, policy)
 }
 
-cpp_compile <- function(x, as_sum, architecture) {
-    .Call(`_gpuvec_cpp_compile`, x, as_sum, architecture)
+cpp_compile <- function(x, reducer, architecture) {
+    .Call(`_gpuvec_cpp_compile`, x, reducer, architecture)
 }
 
 cpp_use_cache <- function(folder, capacity, key, value) {
     .Call(`_gpuvec_cpp_use_cache`, folder, capacity, key, value)
 }
 
+cpp_unary <- function(name, x, r_call) {
+    .Call(`_gpuvec_cpp_unary`, name, x, r_call)
+}
+
+cpp_with_parameter <- function(name, x, parameter, r_call) {
+    .Call(`_gpuvec_cpp_with_parameter`, name, x, parameter, r_call)
+}
+
 cpp_binary <- function(name, e1, e2, r_call) {
     .Call(`_gpuvec_cpp_binary`, name, e1, e2, r_call)
-}
-
-cpp_sign_operator <- function(name, x, r_call) {
-    .Call(`_gpuvec_cpp_sign_operator`, name, x, r_call)
-}
-
-cpp_predicate <- function(name, x, r_call) {
-    .Call(`_gpuvec_cpp_predicate`, name, x, r_call)
 }
 
 cpp_vecadd <- function(a, b, r_call) {
@@ -119,5 +119,17 @@ cpp_gather <- function(x, subscripts, r_call) {
 
 cpp_sum <- function(x, na_rm, is_mean, r_call) {
     .Call(`_gpuvec_cpp_sum`, x, na_rm, is_mean, r_call)
+}
+
+cpp_extremes <- function(x, na_rm, finite_only, r_call) {
+    .Call(`_gpuvec_cpp_extremes`, x, na_rm, finite_only, r_call)
+}
+
+cpp_product <- function(x, na_rm, r_call) {
+    .Call(`_gpuvec_cpp_product`, x, na_rm, r_call)
+}
+
+cpp_truth_values <- function(x, r_call) {
+    .Call(`_gpuvec_cpp_truth_values`, x, r_call)
 }
 

@@ -67,6 +67,6 @@ check_kernel <- function(policy) {
 # The cache could supply the kernel that is run, so one is compiled for certain as well.
 check_nvrtc <- function() {
   info <- gpu_info()
-  cpp_compile(gpu_seq(2) / 2, FALSE, round(10 * as.double(info$compute_capability)))
+  cpp_compile(gpu_seq(2) / 2, "", round(10 * as.double(info$compute_capability)))
   paste0("version ", info$versions[["nvrtc"]], "; ", check_kernel("always"))
 }

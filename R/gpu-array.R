@@ -5,21 +5,24 @@
 #' followed by `y[1] <- 0` leaves `x` as it was. Make one with [as_gpu()].
 #'
 #' @section What runs on the device:
-#' - `+`, `-`, `*`, `/`, `^` and the comparisons, with R's recycling, types, `NA` and warnings.
-#'   Either operand may be a plain vector.
+#' - Every operator, with R's recycling, types, `NA` and warnings. Either operand may be a plain
+#'   vector.
+#' - The [Math][base::groupGeneric] group on real numbers, except `cumsum()` and its kin; `abs()`,
+#'   `Re()`, `Im()`, `Mod()`, `Arg()` and `Conj()` on complex ones too.
 #' - `is.na()`, `is.nan()`, `is.finite()`, `is.infinite()` and `anyNA()`.
 #' - `as.double()`, `as.integer()`, `as.logical()`, `as.complex()` and `as.vector()`.
-#' - `sum()` and `mean()`, which return plain numbers.
+#' - `sum()`, `mean()`, `min()`, `max()`, `range()`, `any()`, `all()`, and `prod()` of real numbers.
+#'   They return plain values.
 #' - `[`, `[[`, `head()` and `tail()`. R works out the positions on the host, and only the elements
 #'   that they pick are computed. `[[` returns a plain number.
 #'
 #' An operation checks its arguments and returns at once. The work is done when a value is needed,
-#' as one kernel for the whole expression and the sum or mean that ends it.
+#' as one kernel for the whole expression and the summary that ends it.
 #'
 #' @section Everything else:
 #' Any other function gives R's answer by way of the host. Such a *fallback* shows in
-#' [gpu_profile()], and for a large array gives a note. Operators, maths functions, assignment, and
-#' functions such as `c()`, `sort()` and `t()` put their result back on the device.
+#' [gpu_profile()], and for a large array gives a note. Assignment, and functions such as
+#' `cumsum()`, `c()`, `sort()` and `t()`, put their result back on the device.
 #'
 #' A function that knows nothing of gpuvec, such as `var()` or `lm()`, reads the array as the plain
 #' vector that it stands for. If its C code asks for write access, as most does, the host's copy
@@ -27,9 +30,15 @@
 #' passing `as_host(x)` avoids it.
 #'
 #' @section Agreement with R:
-#' `+`, `-`, `*`, `/` and comparisons give R's bits. `^` agrees to a relative 1e-14, and is exact
-#' where a whole power is representable. `sum()` and `mean()` are at least as accurate as R's.
-#' Where `NA` meets `NaN`, either may result, as in R. A repeat on one device gives the same bits.
+#' | What | Agreement |
+#' |---|---|
+#' | `+ - * /`, `sqrt()`, comparisons, logic, integer arithmetic, `round()` | R's bits |
+#' | `^` and the elementary functions | relative 1e-14; whole powers exact where representable |
+#' | `gamma()` and its kin | relative 1e-12, or absolute near a root; none of R's range warnings |
+#' | `%%`, `sum()`, `mean()`, `prod()` | at least as accurate as R's |
+#'
+#' Where `NA` meets `NaN`, either may result, as in R. Where 0 ties with -0, `min()` and `max()` may
+#' give either. A repeat on one device gives the same bits.
 #'
 #' @section Saving:
 #' `saveRDS()`, `save()` and `serialize()` write the values and the precision, so arrays can be

@@ -85,9 +85,10 @@ binding_labels <- function(values, expressions, level) {
 }
 
 bind_on_host <- function(generic, values, expressions, level, call) {
-  # R 4.2 does not pass `deparse.level` from the generic, two frames down, to the method.
+  # R 4.2 passes neither `deparse.level` nor the call from the generic, two frames down.
   if (sys.nframe() > 2 && identical(sys.function(-2), get(generic, baseenv()))) {
     level <- sys.frame(-2)$deparse.level
+    call <- sys.call(-2)
   }
   names(values) <- binding_labels(values, as.list(expressions)[-1], level)
   through_host(generic, c(values, deparse.level = 0), name_call(call, generic), values)

@@ -3,17 +3,15 @@
 #' @export
 Ops.gpu_array <- function(e1, e2) {
   generic <- .Generic # nolint: object_usage_linter.
-  unary <- missing(e2)
-  result <- if (unary) {
-    cpp_sign_operator(generic, e1, sys.call())
-  } else {
-    .Call(`_gpuvec_cpp_binary`, generic, e1, e2, sys.call())
+  if (missing(e2)) {
+    return(apply_unary(generic, e1, sys.call()))
   }
+  result <- .Call(`_gpuvec_cpp_binary`, generic, e1, e2, sys.call())
   if (!is.null(result)) {
     return(result)
   }
   call <- name_call(sys.call(), generic)
-  operands <- if (unary) list(e1) else list(e1, e2)
+  operands <- list(e1, e2)
   if (!generic %in% c("==", "!=", "<", "<=", ">", ">=")) refuse_non_numbers(operands, call)
   through_host(generic, operands, call)
 }
@@ -26,42 +24,6 @@ refuse_non_numbers <- function(operands, call) {
       abort_argument(paste0("e", k), operand, "a double, integer, logical or complex vector", call)
     }
   }
-}
-
-#' @export
-Math.gpu_array <- function(x, ...) {
-  generic <- .Generic # nolint: object_usage_linter.
-  through_host(generic, list(x, ...), name_call(sys.call(), generic))
-}
-
-#' @export
-Complex.gpu_array <- function(z) {
-  generic <- .Generic # nolint: object_usage_linter.
-  through_host(generic, list(z), name_call(sys.call(), generic))
-}
-
-test_elements <- function(generic, x, call) {
-  if (is_numbers(x)) cpp_predicate(generic, x, call) else call_on_host(generic, list(x), call)
-}
-
-#' @export
-is.na.gpu_array <- function(x) {
-  test_elements("is.na", x, sys.call())
-}
-
-#' @export
-is.nan.gpu_array <- function(x) {
-  test_elements("is.nan", x, sys.call())
-}
-
-#' @export
-is.finite.gpu_array <- function(x) {
-  test_elements("is.finite", x, sys.call())
-}
-
-#' @export
-is.infinite.gpu_array <- function(x) {
-  test_elements("is.infinite", x, sys.call())
 }
 
 #' Add two vectors on the device

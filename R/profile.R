@@ -10,7 +10,7 @@
 #'   - `launches`: kernels run. A long one that runs in slices counts once.
 #'   - `compiles`: kernels that NVRTC compiled.
 #'   - `uploads`, `downloads`, `bytes_up`, `bytes_down`: arrays moved. Scalar operands and the
-#'     results of `sum()` and `mean()` are not transfers.
+#'     results of summaries such as `sum()` are not transfers.
 #'   - `fallbacks`: a data frame with a row for each array that crossed unasked: the `call` that
 #'     you wrote, its function `fun`, the call within it that was the `cause`, the `direction` and
 #'     the `bytes`. `"down"` is a call with no device version.

@@ -2,19 +2,15 @@
 #' @export
 gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   call <- sys.call()
-  # As in seq(), a lone number is the end, and a lone vector gives the length.
-  lone <- !missing(from) && missing(to) && missing(by) && missing(length.out)
-  counted <- !missing(length.out) && !is.null(length.out)
-  plan <- if (lone && length(from) != 1 && is_real(from)) {
-    progression(1, 1, length(from), integer = TRUE)
-  } else if (lone) {
-    plan_steps_of_one(1L, check_number(from, "from", call))
+  given <- c(!missing(from), !missing(to), !missing(by), !missing(length.out))
+  plan <- if (identical(which(given), 1L)) {
+    plan_lone(from, call)
   } else {
     plan_sequence(
-      if (!missing(from)) check_number(from, "from", call),
-      if (!missing(to)) check_number(to, "to", call),
-      if (!missing(by)) check_number(by, "by", call),
-      if (counted) check_length(length.out, "length.out", call),
+      if (given[1]) check_number(from, "from", call),
+      if (given[2]) check_number(to, "to", call),
+      if (given[3]) check_number(by, "by", call),
+      if (given[4] && !is.null(length.out)) check_length(length.out, "length.out", call),
       call
     )
   }
@@ -41,6 +37,15 @@ build_sequence <- function(plan, call) {
   if (plan$scale != 1) values <- values * plan$scale
   if (!is.null(plan$last)) values <- cpp_end_with(values, plan$last, call)
   if (plan$integer) as.integer(values) else values
+}
+
+# As in seq(), a lone number is the end, and a lone vector gives the length.
+plan_lone <- function(x, call) {
+  if (length(x) != 1 && is_real(x)) {
+    progression(1, 1, length(x), integer = TRUE)
+  } else {
+    plan_steps_of_one(1L, check_number(x, "from", call))
+  }
 }
 
 # An argument that was not given is NULL.

@@ -31,24 +31,27 @@ followed by \code{y[1] <- 0} leaves \code{x} as it was. Make one with \code{\lin
 \section{What runs on the device}{
 
 \itemize{
-\item \code{+}, \code{-}, \code{*}, \code{/}, \code{^} and the comparisons, with R's recycling, types, \code{NA} and warnings.
-Either operand may be a plain vector.
+\item Every operator, with R's recycling, types, \code{NA} and warnings. Either operand may be a plain
+vector.
+\item The \link[base:groupGeneric]{Math} group on real numbers, except \code{cumsum()} and its kin; \code{abs()},
+\code{Re()}, \code{Im()}, \code{Mod()}, \code{Arg()} and \code{Conj()} on complex ones too.
 \item \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()} and \code{anyNA()}.
 \item \code{as.double()}, \code{as.integer()}, \code{as.logical()}, \code{as.complex()} and \code{as.vector()}.
-\item \code{sum()} and \code{mean()}, which return plain numbers.
+\item \code{sum()}, \code{mean()}, \code{min()}, \code{max()}, \code{range()}, \code{any()}, \code{all()}, and \code{prod()} of real numbers.
+They return plain values.
 \item \code{[}, \code{[[}, \code{head()} and \code{tail()}. R works out the positions on the host, and only the elements
 that they pick are computed. \code{[[} returns a plain number.
 }
 
 An operation checks its arguments and returns at once. The work is done when a value is needed,
-as one kernel for the whole expression and the sum or mean that ends it.
+as one kernel for the whole expression and the summary that ends it.
 }
 
 \section{Everything else}{
 
 Any other function gives R's answer by way of the host. Such a \emph{fallback} shows in
-\code{\link[=gpu_profile]{gpu_profile()}}, and for a large array gives a note. Operators, maths functions, assignment, and
-functions such as \code{c()}, \code{sort()} and \code{t()} put their result back on the device.
+\code{\link[=gpu_profile]{gpu_profile()}}, and for a large array gives a note. Assignment, and functions such as
+\code{cumsum()}, \code{c()}, \code{sort()} and \code{t()}, put their result back on the device.
 
 A function that knows nothing of gpuvec, such as \code{var()} or \code{lm()}, reads the array as the plain
 vector that it stands for. If its C code asks for write access, as most does, the host's copy
@@ -57,10 +60,17 @@ passing \code{as_host(x)} avoids it.
 }
 
 \section{Agreement with R}{
+\tabular{ll}{
+   What \tab Agreement \cr
+   \verb{+ - * /}, \code{sqrt()}, comparisons, logic, integer arithmetic, \code{round()} \tab R's bits \cr
+   \code{^} and the elementary functions \tab relative 1e-14; whole powers exact where representable \cr
+   \code{gamma()} and its kin \tab relative 1e-12, or absolute near a root; none of R's range warnings \cr
+   \code{\%\%}, \code{sum()}, \code{mean()}, \code{prod()} \tab at least as accurate as R's \cr
+}
 
-\code{+}, \code{-}, \code{*}, \code{/} and comparisons give R's bits. \code{^} agrees to a relative 1e-14, and is exact
-where a whole power is representable. \code{sum()} and \code{mean()} are at least as accurate as R's.
-Where \code{NA} meets \code{NaN}, either may result, as in R. A repeat on one device gives the same bits.
+
+Where \code{NA} meets \code{NaN}, either may result, as in R. Where 0 ties with -0, \code{min()} and \code{max()} may
+give either. A repeat on one device gives the same bits.
 }
 
 \section{Saving}{

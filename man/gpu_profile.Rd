@@ -16,7 +16,7 @@ A list.
 \item \code{launches}: kernels run. A long one that runs in slices counts once.
 \item \code{compiles}: kernels that NVRTC compiled.
 \item \code{uploads}, \code{downloads}, \code{bytes_up}, \code{bytes_down}: arrays moved. Scalar operands and the
-results of \code{sum()} and \code{mean()} are not transfers.
+results of summaries such as \code{sum()} are not transfers.
 \item \code{fallbacks}: a data frame with a row for each array that crossed unasked: the \code{call} that
 you wrote, its function \code{fun}, the call within it that was the \code{cause}, the \code{direction} and
 the \code{bytes}. \code{"down"} is a call with no device version.

@@ -244,14 +244,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_compile
-SEXP cpp_compile(SEXP x, bool as_sum, int architecture);
-RcppExport SEXP _gpuvec_cpp_compile(SEXP xSEXP, SEXP as_sumSEXP, SEXP architectureSEXP) {
+SEXP cpp_compile(SEXP x, const std::string& reducer, int architecture);
+RcppExport SEXP _gpuvec_cpp_compile(SEXP xSEXP, SEXP reducerSEXP, SEXP architectureSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< bool >::type as_sum(as_sumSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type reducer(reducerSEXP);
     Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_compile(x, as_sum, architecture));
+    rcpp_result_gen = Rcpp::wrap(cpp_compile(x, reducer, architecture));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -268,6 +268,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_unary
+SEXP cpp_unary(const char* name, SEXP x, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_unary(SEXP nameSEXP, SEXP xSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unary(name, x, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_parameter
+SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_with_parameter(SEXP nameSEXP, SEXP xSEXP, SEXP parameterSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameter(parameterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_parameter(name, x, parameter, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_binary
 SEXP cpp_binary(const char* name, SEXP e1, SEXP e2, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_binary(SEXP nameSEXP, SEXP e1SEXP, SEXP e2SEXP, SEXP r_callSEXP) {
@@ -278,30 +303,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type e2(e2SEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_binary(name, e1, e2, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_sign_operator
-SEXP cpp_sign_operator(const char* name, SEXP x, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_sign_operator(SEXP nameSEXP, SEXP xSEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sign_operator(name, x, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_predicate
-SEXP cpp_predicate(const char* name, SEXP x, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_predicate(SEXP nameSEXP, SEXP xSEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_predicate(name, x, r_call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -342,6 +343,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_extremes
+SEXP cpp_extremes(SEXP x, bool na_rm, bool finite_only, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_extremes(SEXP xSEXP, SEXP na_rmSEXP, SEXP finite_onlySEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    Rcpp::traits::input_parameter< bool >::type finite_only(finite_onlySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extremes(x, na_rm, finite_only, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_product
+SEXP cpp_product(SEXP x, bool na_rm, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_product(SEXP xSEXP, SEXP na_rmSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_product(x, na_rm, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_truth_values
+SEXP cpp_truth_values(SEXP x, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_truth_values(SEXP xSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_truth_values(x, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_learn_wrappers", (DL_FUNC) &_gpuvec_cpp_learn_wrappers, 1},
@@ -368,12 +405,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
     {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
     {"_gpuvec_cpp_use_cache", (DL_FUNC) &_gpuvec_cpp_use_cache, 4},
+    {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
+    {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
     {"_gpuvec_cpp_binary", (DL_FUNC) &_gpuvec_cpp_binary, 4},
-    {"_gpuvec_cpp_sign_operator", (DL_FUNC) &_gpuvec_cpp_sign_operator, 3},
-    {"_gpuvec_cpp_predicate", (DL_FUNC) &_gpuvec_cpp_predicate, 3},
     {"_gpuvec_cpp_vecadd", (DL_FUNC) &_gpuvec_cpp_vecadd, 3},
     {"_gpuvec_cpp_gather", (DL_FUNC) &_gpuvec_cpp_gather, 3},
     {"_gpuvec_cpp_sum", (DL_FUNC) &_gpuvec_cpp_sum, 4},
+    {"_gpuvec_cpp_extremes", (DL_FUNC) &_gpuvec_cpp_extremes, 4},
+    {"_gpuvec_cpp_product", (DL_FUNC) &_gpuvec_cpp_product, 3},
+    {"_gpuvec_cpp_truth_values", (DL_FUNC) &_gpuvec_cpp_truth_values, 2},
     {NULL, NULL, 0}
 };
 

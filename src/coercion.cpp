@@ -8,10 +8,7 @@ namespace {
 
 NodePtr coerce(const Call& call, NodePtr node, SEXPTYPE from, SEXPTYPE to) {
   const auto apply = [&](Op op) { node = Node::apply(op, node->type(), {node}, call.origin()); };
-  if (to == LGLSXP) {
-    if (from != LGLSXP) apply(Op::to_logical);
-    return node;
-  }
+  if (to == LGLSXP) return from == LGLSXP ? node : as_logical(node);
   if (from == CPLXSXP && to != CPLXSXP) apply(Op::drop_imaginary);
   if (to != INTSXP) return promote(node, type_in_r(to));
   if (node->type() != Type::i32) apply(Op::to_integer);

@@ -89,17 +89,20 @@ SEXP cpp_set_compile_policy(const std::string& policy) {
   });
 }
 
-// What NVRTC makes of the kernel that would store `x`, or sum it. This needs no GPU.
+// What NVRTC makes of the kernel that would store `x`, or would feed it to the reducer of that
+// name. This needs no GPU.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_compile(SEXP x, bool as_sum, int architecture) {
+SEXP cpp_compile(SEXP x, const std::string& reducer, int architecture) {
   return Call::run(R_NilValue, [&](Call& call) -> SEXP {
     NodePtr node = node_of(call, x, "x");
     std::optional<Reduction> reduction;
-    if (as_sum) {
-      node = to_precision(node, widened(node->type()));
-      reduction = node->type() == Type::i32 ? Reduction::IntegerSum : Reduction::RealSum;
-      if (node->type() == Type::c128) reduction = Reduction::ComplexSum;
-    }
+#define GPUVEC_ROW(name)                                    \
+  if (reducer == #name) {                                   \
+    reduction = Reduction::name;                            \
+    node = to_precision(node, type_of<ops::name::Element>); \
+  }
+    GPUVEC_REDUCERS(GPUVEC_ROW)
+#undef GPUVEC_ROW
     const std::string image =
         cuda::compile_program(plan_part(call.engine(), node), reduction, architecture);
     return Rcpp::RawVector(image.begin(), image.end());

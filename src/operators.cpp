@@ -1,4 +1,4 @@
-// Entry points for element-wise work. Those that return NULL leave the call to the host.
+// Entry points for binary operators. NULL leaves the call to the host.
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +7,7 @@
 #include "core/transfer.h"
 #include "handle.h"
 #include "operand.h"
+#include "operation.h"
 #include "promotion.h"
 #include "shape.h"
 
@@ -14,35 +15,9 @@ using namespace gpuvec;
 
 namespace {
 
-struct Operation {
-  Op op;
-  Type type;
-};
-
-// Whole numbers become doubles for an operation, such as `/`, that has no form for them.
-std::optional<Operation> find_operation(std::string_view name, int arity, Type type) {
-  if (const std::optional<Op> op = find_op(name, arity, type)) return Operation{*op, type};
-  if (type != Type::i32) return std::nullopt;
-  return find_operation(name, arity, Type::f64);
-}
-
-bool is_square(Operation operation, const Node& exponent) {
-  if (operation.op != Op::power || exponent.kind() != Node::Kind::constant) return false;
-  if (operation.type == Type::f64) return read_as<f64>(exponent.constant()) == 2;
-  return operation.type == Type::f32 && read_as<f32>(exponent.constant()) == 2;
-}
-
-NodePtr apply_binary(const Call& call, Operation operation, NodePtr x, NodePtr y, i64 length) {
-  x = recycle(promote(std::move(x), operation.type), length);
-  y = recycle(promote(std::move(y), operation.type), length);
-  if (is_square(operation, *y)) return Node::apply(Op::square, operation.type, {std::move(x)});
-  Origin origin = info_of(operation.op).warning.empty() ? nullptr : call.origin();
-  return Node::apply(operation.op, operation.type, {std::move(x), std::move(y)}, std::move(origin));
-}
-
 OperatorKind kind_of(std::string_view name) {
-  return name.find_first_of("=<>") == std::string_view::npos ? OperatorKind::arithmetic
-                                                             : OperatorKind::comparison;
+  return name.find_first_of("=<>&|") == std::string_view::npos ? OperatorKind::arithmetic
+                                                               : OperatorKind::logical;
 }
 
 void set_attributes(SEXP result, const Shape& shape, SEXP x, SEXP y, OperatorKind kind) {
@@ -60,8 +35,8 @@ SEXP binary(Call& call, const char* name, SEXP x, const char* x_name, SEXP y, co
   const Shape shape = combine_shapes(call, x, y, kind);
   NodePtr left = node_of(call, x, x_name);
   NodePtr right = x == y ? left : node_of(call, y, y_name);
-  NodePtr node = apply_binary(call, *operation, std::move(left), std::move(right), shape.length);
-  const SEXPTYPE r_type = kind == OperatorKind::comparison ? LGLSXP : r_type_for(node->type());
+  NodePtr node = apply(call, *operation, std::move(left), std::move(right), shape.length);
+  const SEXPTYPE r_type = kind == OperatorKind::logical ? LGLSXP : r_type_for(node->type());
   const Shield result(make_result(call, std::move(node), r_type));
   set_attributes(result, shape, x, y, kind);
   mark_as_gpu_array(result);
@@ -74,8 +49,8 @@ SEXP add_on_host(Call& call, SEXP a, SEXP b) {
   const Shape shape = combine_shapes(call, a, b, OperatorKind::arithmetic);
   NodePtr left = borrow_node(call, a, "a");
   NodePtr right = borrow_node(call, b, "b");
-  const NodePtr sum = apply_binary(call, {type == Type::i32 ? Op::add_integer : Op::add, type},
-                                   std::move(left), std::move(right), shape.length);
+  const NodePtr sum = apply(call, {type == Type::i32 ? Op::add_integer : Op::add, type},
+                            std::move(left), std::move(right), shape.length);
   const Shield result(allocate_vector(r_type_for(type), shape.length));
   download(call.engine(), sum, {0, shape.length}, elements_of(result));
   set_attributes(result, shape, a, b, OperatorKind::arithmetic);
@@ -89,38 +64,6 @@ SEXP cpp_binary(const char* name, SEXP e1, SEXP e2, SEXP r_call) {
   if (!is_operand(e1) || !is_operand(e2)) return R_NilValue;
   return Call::run(
       r_call, [&](Call& call) { return binary(call, name, e1, "e1", e2, "e2"); }, name);
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_sign_operator(const char* name, SEXP x, SEXP r_call) {
-  const std::string_view sign = name;
-  if (!is_operand(x) || (sign != "+" && sign != "-")) return R_NilValue;
-  const auto body = [&](Call& call) -> SEXP {
-    NodePtr node = node_of(call, x, "e1");
-    const Type type = node->type();
-    if (sign == "-") node = Node::apply(Op::negate, type, {node});
-    const Shield result(make_result(call, std::move(node), r_type_for(type)));
-    if (TYPEOF(x) != LGLSXP) inherit_other_attributes(result, x);
-    set_shape(result, shape_of(x));
-    mark_as_gpu_array(result);
-    return result;
-  };
-  return Call::run(r_call, body, name);
-}
-
-// is.na() and its kin.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_predicate(const char* name, SEXP x, SEXP r_call) {
-  return Call::run(r_call, [&](Call& call) -> SEXP {
-    require_operand(call, x, "x");
-    const NodePtr node = node_of(call, x, "x");
-    const std::optional<Op> op = find_op(name, 1, node->type());
-    if (!op) throw Error(Fault::internal_error, std::string("No operation ") + name + ".");
-    const Shield result(make_result(call, Node::apply(*op, node->type(), {node}), LGLSXP));
-    set_shape(result, shape_of(x));
-    mark_as_gpu_array(result);
-    return result;
-  });
 }
 
 // [[Rcpp::export(rng = false)]]

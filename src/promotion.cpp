@@ -43,4 +43,9 @@ NodePtr promote(NodePtr node, Type type) {
   return Node::apply(Op::make_complex, part, {to_precision(node, part), imaginary});
 }
 
+NodePtr as_logical(NodePtr node) {
+  const Type type = node->type();
+  return Node::apply(Op::to_logical, type, {std::move(node)});
+}
+
 }  // namespace gpuvec

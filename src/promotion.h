@@ -12,4 +12,6 @@ Type common_type(SEXP x, SEXP y);
 // From whole numbers or reals to reals, or from anything to complex.
 NodePtr promote(NodePtr node, Type type);
 
+NodePtr as_logical(NodePtr node);
+
 }  // namespace gpuvec

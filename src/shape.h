@@ -13,7 +13,8 @@ struct Shape {
 
 Shape shape_of(SEXP x);
 
-enum class OperatorKind { arithmetic, comparison };
+// Comparisons, `&` and `|` are logical.
+enum class OperatorKind { arithmetic, logical };
 
 // Raises R's errors and warnings for operands that do not match.
 Shape combine_shapes(Call& call, SEXP x, SEXP y, OperatorKind kind);

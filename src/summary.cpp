@@ -1,8 +1,13 @@
 // Entry points for reductions, which return plain values.
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
+#include "core/passes.h"
+#include "core/planner.h"
 #include "core/sum.h"
 #include "operand.h"
+#include "promotion.h"
 
 using namespace gpuvec;
 
@@ -16,6 +21,11 @@ SEXP as_r_total(c128 total, Type type, bool is_mean) {
   return fits ? Rf_ScalarInteger(static_cast<int>(total.re)) : Rf_ScalarReal(total.re);
 }
 
+NodePtr real_node_of(Call& call, SEXP x) {
+  require_operand(call, x, "x");
+  return to_precision(node_of(call, x, "x"), Type::f64);
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -25,5 +35,55 @@ SEXP cpp_sum(SEXP x, bool na_rm, bool is_mean, SEXP r_call) {
     const NodePtr node = node_of(call, x, "x");
     const c128 total = sum(call.engine(), node, {na_rm, is_mean});
     return safely([&] { return as_r_total(total, node->type(), is_mean); });
+  });
+}
+
+// The lowest and the highest, as doubles: twice NA or NaN if one counts, and nothing if no element
+// does.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_extremes(SEXP x, bool na_rm, bool finite_only, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    NodePtr node = real_node_of(call, x);
+    if (finite_only) {
+      node = Node::apply(Op::select, Type::f64,
+                         {Node::apply(Op::is_finite, Type::f64, {node}), node,
+                          Node::constant(ops::na<f64>(), node->length())});
+    }
+    const auto found = reduce<ops::Extremes>(call.engine(), plan_whole(call.engine(), node));
+    std::vector<f64> ends;
+    if (found.missing.count > 0 && !na_rm && !finite_only) {
+      ends.assign(2, found.missing.value());
+    } else if (found.started != 0) {
+      ends = {found.lowest, found.highest};
+    }
+    return Rcpp::wrap(ends);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_product(SEXP x, bool na_rm, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    const NodePtr node = real_node_of(call, x);
+    const auto found = reduce<ops::Product>(call.engine(), plan_whole(call.engine(), node));
+    if (found.missing.count > 0 && !na_rm) return Rcpp::wrap(found.missing.value());
+    // Beyond this the result is 0 or infinite anyway.
+    const auto exponent = static_cast<int>(std::clamp<i64>(found.exponent, -4096, 4096));
+    return Rcpp::wrap(found.started != 0 ? std::ldexp(found.mantissa.high, exponent) : 1.0);
+  });
+}
+
+// Which of TRUE, FALSE and NA occur in `x`, as a logical vector of those.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_truth_values(SEXP x, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    require_operand(call, x, "x");
+    const NodePtr node = as_logical(node_of(call, x, "x"));
+    const auto sum = reduce<ops::IntegerSum>(call.engine(), plan_whole(call.engine(), node));
+    const i64 trues = (sum.carry << 32) + sum.total;
+    std::vector<int> found;
+    if (trues > 0) found.push_back(TRUE);
+    if (trues + sum.missing < node->length()) found.push_back(FALSE);
+    if (sum.missing > 0) found.push_back(NA_LOGICAL);
+    return Rcpp::LogicalVector(found.begin(), found.end());
   });
 }

@@ -27,17 +27,16 @@ ops::ComplexSum sum_parts(Engine& engine, const Program& program) {
 }
 
 bool may_have_overflowed(const ops::RealSum& part, SumOptions options) {
-  return (part.missing == 0 || options.remove_missing) && !std::isfinite(part.high + part.low);
+  return (part.missing.count == 0 || options.remove_missing) &&
+         !std::isfinite(part.high + part.low);
 }
 
 // The elements were multiplied by 2^-shift.
 f64 finish_part(const ops::RealSum& part, int shift, i64 length, SumOptions options) {
-  if (part.missing > 0 && !options.remove_missing) {
-    return part.marked_na != 0 ? ops::na<f64>() : ops::not_a_number<f64>();
-  }
+  if (part.missing.count > 0 && !options.remove_missing) return part.missing.value();
   long double total = part.high;
   if (std::isfinite(part.high)) total += part.low;
-  return finish(std::ldexp(total, shift), length - part.missing, options);
+  return finish(std::ldexp(total, shift), length - part.missing.count, options);
 }
 
 }  // namespace

@@ -3,7 +3,19 @@
 namespace gpuvec {
 namespace {
 
-#define GPUVEC_ROW(name, r_name, types, cost, warning) OpInfo{#name, r_name, cost, warning},
+// In R's words.
+namespace warnings {
+constexpr const char* none = "";
+constexpr const char* nas = "NAs produced";
+constexpr const char* nans = "NaNs produced";
+constexpr const char* overflow = "NAs produced by integer overflow";
+constexpr const char* out_of_range = "NAs introduced by coercion to integer range";
+constexpr const char* imaginary = "imaginary parts discarded in coercion";
+constexpr const char* inexact = "probable complete loss of accuracy in modulus";
+}  // namespace warnings
+
+#define GPUVEC_ROW(name, r_name, types, cost, warning) \
+  OpInfo{#name, r_name, cost, warnings::warning},
 constexpr std::array operations = {GPUVEC_OPERATIONS(GPUVEC_ROW)};
 #undef GPUVEC_ROW
 

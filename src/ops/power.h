@@ -82,9 +82,9 @@ GPUVEC_FN c128 complex_power(c128 z, c128 w) {
 template <class T>
 GPUVEC_FN T power(T x, T y) {
   if constexpr (is_complex<T>) {
-    using Part = decltype(T::re);
+    using Real = decltype(T::re);
     const c128 result = complex_power({x.re, x.im}, {y.re, y.im});
-    return {static_cast<Part>(result.re), static_cast<Part>(result.im)};
+    return {static_cast<Real>(result.re), static_cast<Real>(result.im)};
   } else {
     return static_cast<T>(real_power(x, y));
   }

@@ -2,7 +2,7 @@
 // reducer's elements with merge().
 #pragma once
 
-#include "ops/missing.h"
+#include "ops/power.h"
 
 namespace gpuvec {
 namespace ops {
@@ -29,17 +29,32 @@ struct IntegerSum {
   }
 };
 
-// Knuth's two-sum keeps the rounding errors of `high` in `low`. NaNs are counted, not added, so
-// one kernel serves both values of na.rm.
+// NaNs are counted, not reduced, so one kernel serves both values of na.rm.
+struct MissingValues {
+  i64 count, marked_na;
+
+  GPUVEC_FN void add(f64 nan) {
+    ++count;
+    marked_na |= static_cast<i64>(has_na_mark(nan));
+  }
+
+  GPUVEC_FN void merge(const MissingValues& other) {
+    count += other.count;
+    marked_na |= other.marked_na;
+  }
+
+  GPUVEC_FN f64 value() const { return marked_na != 0 ? na<f64>() : not_a_number<f64>(); }
+};
+
+// Knuth's two-sum keeps the rounding errors of `high` in `low`.
 struct RealSum {
   using Element = f64;
   f64 high, low;
-  i64 missing, marked_na;
+  MissingValues missing;
 
   GPUVEC_FN void add(f64 x) {
     if (is_na(x)) {
-      ++missing;
-      marked_na |= static_cast<i64>(has_na_mark(x));
+      missing.add(x);
     } else {
       accumulate(x);
     }
@@ -48,8 +63,7 @@ struct RealSum {
   GPUVEC_FN void merge(const RealSum& other) {
     accumulate(other.high);
     low += other.low;
-    missing += other.missing;
-    marked_na |= other.marked_na;
+    missing.merge(other.missing);
   }
 
   GPUVEC_FN void accumulate(f64 x) {
@@ -75,9 +89,70 @@ struct ComplexSum {
   }
 };
 
+struct Extremes {
+  using Element = f64;
+  f64 lowest, highest;
+  i64 started;
+  MissingValues missing;
+
+  GPUVEC_FN void add(f64 x) {
+    if (is_na(x)) {
+      missing.add(x);
+    } else {
+      include(x, x);
+    }
+  }
+
+  GPUVEC_FN void merge(const Extremes& other) {
+    if (other.started != 0) include(other.lowest, other.highest);
+    missing.merge(other.missing);
+  }
+
+  GPUVEC_FN void include(f64 low, f64 high) {
+    if (started == 0 || low < lowest) lowest = low;
+    if (started == 0 || high > highest) highest = high;
+    started = 1;
+  }
+};
+
+// The product is mantissa * 2^exponent, so no partial product overflows or underflows.
+struct Product {
+  using Element = f64;
+  DoubleDouble mantissa;
+  i64 exponent;
+  i64 started;
+  MissingValues missing;
+
+  GPUVEC_FN void add(f64 x) {
+    if (is_na(x)) return missing.add(x);
+    int power = 0;
+    const f64 fraction = is_finite(x) ? frexp(x, &power) : x;
+    multiply({fraction, 0}, power);
+  }
+
+  GPUVEC_FN void merge(const Product& other) {
+    if (other.started != 0) multiply(other.mantissa, other.exponent);
+    missing.merge(other.missing);
+  }
+
+  GPUVEC_FN void multiply(DoubleDouble factor, i64 power) {
+    if (started == 0) mantissa = {1, 0};
+    started = 1;
+    exponent += power;
+    const f64 plain = mantissa.high * factor.high;
+    // Zero and infinity have no rounding error to carry, and would make it NaN.
+    mantissa =
+        plain == 0 || !is_finite(plain) ? DoubleDouble{plain, 0} : wide_product(mantissa, factor);
+    if (fabs(mantissa.high) < 0x1p-256) {
+      mantissa = {mantissa.high * 0x1p256, mantissa.low * 0x1p256};
+      exponent -= 256;
+    }
+  }
+};
+
 }  // namespace ops
 
-#define GPUVEC_REDUCERS(X) X(IntegerSum) X(RealSum) X(ComplexSum)
+#define GPUVEC_REDUCERS(X) X(IntegerSum) X(RealSum) X(ComplexSum) X(Extremes) X(Product)
 
 enum class Reduction : u8 {
 #define GPUVEC_ROW(name) name,

@@ -4,9 +4,12 @@
 
 #include "ops/arithmetic.h"
 #include "ops/convert.h"
+#include "ops/gamma.h"
+#include "ops/logic.h"
 #include "ops/positions.h"
 #include "ops/power.h"
 #include "ops/random.h"
+#include "ops/rounding.h"
 
 namespace gpuvec {
 
@@ -25,46 +28,90 @@ constexpr u32 values = integers | floats;
 }  // namespace sets
 
 // X(function template in ops::, name in R, the types its parameter T takes, cost in additions,
-//   R's warning if it can raise one)
+//   its warning, from `warnings` in core/type_info.cpp)
 // clang-format off
-#define GPUVEC_OPERATIONS(X)                                                                       \
-  X(add,              "+",           floats,              1, "")                                   \
-  X(subtract,         "-",           floats,              1, "")                                   \
-  X(multiply,         "*",           floats,              1, "")                                   \
-  X(divide,           "/",           floats,              8, "")                                   \
-  X(negate,           "-",           values,              1, "")                                   \
-  X(add_integer,      "+",           integers,            2, "NAs produced by integer overflow")   \
-  X(subtract_integer, "-",           integers,            2, "NAs produced by integer overflow")   \
-  X(multiply_integer, "*",           integers,            2, "NAs produced by integer overflow")   \
-  X(power,            "^",           floats,             64, "")                                   \
-  X(square,           "",            reals,               1, "")                                   \
-  X(scale,            "",            doubles,             1, "")                                   \
-  X(equal,            "==",          values | positions,  1, "")                                   \
-  X(not_equal,        "!=",          values,              1, "")                                   \
-  X(less,             "<",           ordered,             1, "")                                   \
-  X(less_equal,       "<=",          ordered,             1, "")                                   \
-  X(greater,          ">",           ordered,             1, "")                                   \
-  X(greater_equal,    ">=",          ordered,             1, "")                                   \
-  X(is_na,            "is.na",       values,              1, "")                                   \
-  X(is_nan,           "is.nan",      values,              1, "")                                   \
-  X(is_finite,        "is.finite",   values,              1, "")                                   \
-  X(is_infinite,      "is.infinite", values,              1, "")                                   \
-  X(spread_missing,   "",            complexes,           1, "")                                   \
-  X(to_f64,           "",            ordered | positions, 1, "")                                   \
-  X(to_f32,           "",            ordered,             1, "")                                   \
-  X(to_c128,          "",            just<c64>,           1, "")                                   \
-  X(to_c64,           "",            just<c128>,          1, "")                                   \
-  X(to_logical,       "",            values,              1, "")                                   \
-  X(to_integer,       "",            reals,               1,                                       \
-    "NAs introduced by coercion to integer range")                                                 \
-  X(drop_imaginary,   "",            complexes,           1,                                       \
-    "imaginary parts discarded in coercion")                                                       \
-  X(make_complex,     "",            reals,               0, "")                                   \
-  X(to_position,      "",            integers | just<f64>, 1, "")                                  \
-  X(wrap,             "",            positions,           8, "")                                   \
-  X(select,           "",            values,              1, "")                                   \
-  X(uniform,          "",            reals,              16, "")                                   \
-  X(stretch,          "",            reals,               4, "NAs produced")
+#define GPUVEC_OPERATIONS(X)                                                    \
+  X(add,                  "+",           floats,                1, none)        \
+  X(subtract,             "-",           floats,                1, none)        \
+  X(multiply,             "*",           floats,                1, none)        \
+  X(divide,               "/",           floats,                8, none)        \
+  X(negate,               "-",           values,                1, none)        \
+  X(add_integer,          "+",           integers,              2, overflow)    \
+  X(subtract_integer,     "-",           integers,              2, overflow)    \
+  X(multiply_integer,     "*",           integers,              2, overflow)    \
+  X(power,                "^",           floats,               64, none)        \
+  X(square,               "",            reals,                 1, none)        \
+  X(scale,                "",            doubles,               1, none)        \
+  X(equal,                "==",          values | positions,    1, none)        \
+  X(not_equal,            "!=",          values,                1, none)        \
+  X(less,                 "<",           ordered,               1, none)        \
+  X(less_equal,           "<=",          ordered,               1, none)        \
+  X(greater,              ">",           ordered,               1, none)        \
+  X(greater_equal,        ">=",          ordered,               1, none)        \
+  X(is_na,                "is.na",       values,                1, none)        \
+  X(is_nan,               "is.nan",      values,                1, none)        \
+  X(is_finite,            "is.finite",   values,                1, none)        \
+  X(is_infinite,          "is.infinite", values,                1, none)        \
+  X(spread_missing,       "",            complexes,             1, none)        \
+  X(to_f64,               "",            ordered | positions,   1, none)        \
+  X(to_f32,               "",            ordered,               1, none)        \
+  X(to_c128,              "",            just<c64>,             1, none)        \
+  X(to_c64,               "",            just<c128>,            1, none)        \
+  X(to_logical,           "",            values,                1, none)        \
+  X(to_integer,           "",            reals,                 1, out_of_range)\
+  X(drop_imaginary,       "",            complexes,             1, imaginary)   \
+  X(make_complex,         "",            reals,                 0, none)        \
+  X(to_position,          "",            integers | just<f64>,  1, none)        \
+  X(wrap,                 "",            positions,             8, none)        \
+  X(select,               "",            values,                1, none)        \
+  X(uniform,              "",            reals,                16, none)        \
+  X(stretch,              "",            reals,                 4, nas)         \
+  X(modulo,               "%%",          reals,                32, inexact)     \
+  X(modulo_integer,       "%%",          integers,              8, none)        \
+  X(floor_divide,         "%/%",         reals,                12, none)        \
+  X(floor_divide_integer, "%/%",         integers,              8, none)        \
+  X(logical_not,          "!",           integers,              1, none)        \
+  X(logical_and,          "&",           integers,              1, none)        \
+  X(logical_or,           "|",           integers,              1, none)        \
+  X(absolute,             "abs",         values,                1, none)        \
+  X(r_sign,               "sign",        reals,                 1, none)        \
+  X(r_floor,              "floor",       reals,                 1, none)        \
+  X(r_ceiling,            "ceiling",     reals,                 1, none)        \
+  X(r_trunc,              "trunc",       reals,                 1, none)        \
+  X(r_exp,                "exp",         reals,                24, none)        \
+  X(r_expm1,              "expm1",       reals,                24, none)        \
+  X(r_atan,               "atan",        reals,                32, none)        \
+  X(r_sinh,               "sinh",        reals,                32, none)        \
+  X(r_cosh,               "cosh",        reals,                32, none)        \
+  X(r_tanh,               "tanh",        reals,                32, none)        \
+  X(r_asinh,              "asinh",       reals,                48, none)        \
+  X(r_lgamma,             "lgamma",      reals,                96, none)        \
+  X(r_round,              "round",       reals,                64, none)        \
+  X(r_signif,             "signif",      reals,                96, none)        \
+  X(r_sqrt,               "sqrt",        reals,                 8, nans)        \
+  X(r_log,                "log",         reals,                24, nans)        \
+  X(r_log2,               "log2",        reals,                24, nans)        \
+  X(r_log10,              "log10",       reals,                24, nans)        \
+  X(r_log1p,              "log1p",       reals,                32, nans)        \
+  X(r_sin,                "sin",         reals,                40, nans)        \
+  X(r_cos,                "cos",         reals,                40, nans)        \
+  X(r_tan,                "tan",         reals,                48, nans)        \
+  X(r_asin,               "asin",        reals,                32, nans)        \
+  X(r_acos,               "acos",        reals,                32, nans)        \
+  X(r_acosh,              "acosh",       reals,                48, nans)        \
+  X(r_atanh,              "atanh",       reals,                48, nans)        \
+  X(r_sinpi,              "sinpi",       reals,                64, nans)        \
+  X(r_cospi,              "cospi",       reals,                64, nans)        \
+  X(r_tanpi,              "tanpi",       reals,                64, nans)        \
+  X(r_gamma,              "gamma",       reals,                96, nans)        \
+  X(r_digamma,            "digamma",     reals,               128, nans)        \
+  X(r_trigamma,           "trigamma",    reals,               128, nans)        \
+  X(log_to_base,          "log",         reals,                56, nans)        \
+  X(real_part,            "Re",          floats,                0, none)        \
+  X(imaginary_part,       "Im",          floats,                0, none)        \
+  X(r_conjugate,          "Conj",        floats,                1, none)        \
+  X(modulus,              "Mod",         floats,               16, none)        \
+  X(phase,                "Arg",         floats,               40, none)
 // clang-format on
 
 enum class Op : u8 {

@@ -27,3 +27,9 @@ random_vector <- function(type, n) {
 to_single <- function(x) {
   readBin(writeBin(x, raw(), size = 4), "double", length(x), size = 4)
 }
+
+all_pairs <- function(a, b) list(rep(a, length(b)), rep(b, each = length(a)))
+
+spread_of_values <- function(n) {
+  c(awkward$double, runif(n, -1, 1), rnorm(n) * 10, exp(runif(n, -40, 40)), -10:10 / 4)
+}

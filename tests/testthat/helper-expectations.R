@@ -75,3 +75,20 @@ peak_of <- function(expr) {
   force(expr)
   gpu_memory()$peak - before
 }
+
+# The same special values and warnings as R, and finite values within `tolerance`: relative, or
+# absolute below `floor`.
+expect_close_to_base <- function(f, ..., tolerance, floor = 1e-300, info = NULL) {
+  expected <- outcome(f(...))
+  result <- outcome(do.call(f, lapply(list(...), as_gpu)))
+  error <- abs(result$value - expected$value) / pmax(abs(expected$value), floor)
+  close <- which(error <= tolerance & expected$value != 0)
+  result$value[close] <- expected$value[close]
+  wrong <- head(which(!mapply(identical, result$value, expected$value, num.eq = FALSE)))
+  expect_same(result$value[wrong], expected$value[wrong], c(info, toString(..1[wrong])))
+  expect_same(result$warnings, expected$warnings, info)
+}
+
+blurred <- function(f) {
+  function(...) blur_missing(list(value = as_host(f(...))))$value
+}

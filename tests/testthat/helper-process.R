@@ -8,7 +8,7 @@ skip_without_gpu <- function() {
 
 skip_without_toolkit <- function() {
   tryCatch(
-    cpp_compile(gpu_seq(2), FALSE, 80),
+    cpp_compile(gpu_seq(2), "", 80),
     gpuvec_unsupported = function(condition) testthat::skip("needs NVRTC")
   )
 }

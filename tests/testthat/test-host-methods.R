@@ -32,9 +32,7 @@ test_that("generics treat a matrix as a matrix", {
 test_that("calls with no device version give R's answers, and leave the array on the device", {
   values <- c(a = 2.5, b = -1, c = NA, d = 2.5, e = 7)
   calls <- list(
-    sqrt, cumsum, function(x) round(x, digits = -1), function(x) log(x, 2), Mod, function(x) x %% 2,
-    function(x) !x, function(x) x & TRUE, function(x) x == "7", max,
-    function(x) range(x, na.rm = TRUE),
+    cumsum, function(x) x == "7", function(x) round(x * 1i),
     function(x) c(x, z = 1), function(x) rep(x, each = 2), rev, sort, unique, summary, as.character,
     function(x) median(x, na.rm = TRUE), function(x) quantile(x, 0.3, na.rm = TRUE), as.list,
     toString,
@@ -55,14 +53,14 @@ test_that("calls with no device version give R's answers, and leave the array on
 
 test_that("arrays come back to the device, and summaries do not", {
   x <- as_gpu(c(3, 1, 2))
-  expect_true(all(vapply(list(sqrt(x), sort(x), c(x, x), t(x), x %% 2, !x), is_gpu, NA)))
+  expect_true(all(vapply(list(cumsum(x), sort(x), c(x, x), t(x), sqrt(x * 1i)), is_gpu, NA)))
   expect_false(any(vapply(list(max(x), median(x), range(x), any(x > 1)), is_gpu, NA)))
 })
 
 test_that("R's errors and warnings on the host are classed, and name the user's call", {
   x <- as_gpu(c(-1, 1))
-  warning <- expect_warning(sqrt(x), "NaNs produced", class = "gpuvec_warning")
-  expect_same(conditionCall(warning), quote(sqrt(x)))
+  warning <- expect_warning(cbind(x, 1:3), "multiple", class = "gpuvec_warning")
+  expect_same(conditionCall(warning), quote(cbind(x, 1:3)))
   error <- expect_gpuvec_error(rep(x, times = -1), "bad_argument", "times")
   expect_same(conditionCall(error), quote(rep(x, times = -1)))
 })

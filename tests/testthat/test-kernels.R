@@ -1,6 +1,7 @@
 # Between them, these use each operation that a lazy array can hold, at each type.
 expressions_of_every_operation <- function() {
   i <- as_gpu(1:6)
+  math <- grep("^cum|acosh", methods::getGroupMembers("Math"), value = TRUE, invert = TRUE)
   floats <- list(
     as_gpu(1:6 / 2), as_gpu(1:6 / 2, "single"), as_gpu(1:6 * 1i), as_gpu(1:6 * 1i, "single")
   )
@@ -11,6 +12,12 @@ expressions_of_every_operation <- function() {
     lapply(floats, function(x) {
       (-x + x * i - x / x)^x + x^2 + tests(x) + as.logical(x) + as.integer(x) +
         if (!is.complex(x)) orders(x) else 0L
+    }),
+    list((i %% 2L + i %/% 2L + abs(i)) & (!i | i)),
+    lapply(floats, function(x) Re(x) + Im(x) + Mod(x) + Arg(x) + abs(x) + Conj(x)),
+    lapply(floats[1:2], function(x) {
+      terms <- lapply(math, function(name) do.call(name, list(x / 8)))
+      Reduce(`+`, terms) + x %% 2 + x %/% 2 + log(x, 3) + acosh(x + 1) + round(x, 1) + signif(x, 2)
     }),
     lapply(floats, function(x) as_gpu(x, setdiff(c("single", "double"), gpu_precision(x)))),
     list(
@@ -24,15 +31,18 @@ elf_magic <- as.raw(c(0x7f, 0x45, 0x4c, 0x46))
 test_that("NVRTC compiles every operation, into maps and reductions", {
   skip_without_toolkit()
   for (x in expressions_of_every_operation()) {
-    expect_same(cpp_compile(x, FALSE, 90)[1:4], elf_magic)
-    expect_same(cpp_compile(x, TRUE, 75)[1:4], elf_magic)
+    expect_same(cpp_compile(x, "", 90)[1:4], elf_magic)
   }
+  for (reducer in c("IntegerSum", "RealSum", "Extremes", "Product")) {
+    expect_same(cpp_compile(as_gpu(1:2) * 2L, reducer, 75)[1:4], elf_magic)
+  }
+  expect_same(cpp_compile(as_gpu(1:2) * 1i, "ComplexSum", 75)[1:4], elf_magic)
 })
 
 test_that("a GPU newer than NVRTC gets PTX, with no fused multiply-add", {
   skip_without_toolkit()
   x <- as_gpu(c(1, 2))
-  image <- cpp_compile(x * x + x, FALSE, 990)
+  image <- cpp_compile(x * x + x, "", 990)
   ptx <- rawToChar(image[image != 0])
   expect_match(ptx, "mul.rn.f64", fixed = TRUE)
   expect_no_match(ptx, "fma.", fixed = TRUE)
@@ -40,7 +50,7 @@ test_that("a GPU newer than NVRTC gets PTX, with no fused multiply-add", {
 
 test_that("scalars and lengths are arguments, not part of a kernel", {
   skip_without_toolkit()
-  kernel <- function(n, k) cpp_compile(gpu_runif(n) * k, TRUE, 90)
+  kernel <- function(n, k) cpp_compile(gpu_runif(n) * k, "RealSum", 90)
   expect_same(kernel(10, 3), kernel(1e9, 0.5))
 })
 

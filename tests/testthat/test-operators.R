@@ -1,13 +1,11 @@
 arithmetic <- c("+", "-", "*", "/")
 comparisons <- c("==", "!=", "<", "<=", ">", ">=")
 
-all_pairs <- function(a, b) list(rep(a, length(b)), rep(b, each = length(a)))
-
 test_that("operators give R's bits, types and warnings for every pair of awkward values", {
   types <- expand.grid(left = names(awkward), right = names(awkward), stringsAsFactors = FALSE)
   in_each_mode(for (k in seq_len(nrow(types))) {
     pairs <- all_pairs(awkward[[types$left[k]]], awkward[[types$right[k]]])
-    for (operator in c(arithmetic, comparisons)) {
+    for (operator in c(arithmetic, comparisons, "&", "|")) {
       expect_like_base(
         operator, pairs[[1]], pairs[[2]],
         tidy = blur_missing, info = paste(types$left[k], operator, types$right[k])
@@ -35,7 +33,7 @@ test_that("random numbers of every type give R's bits at every length", {
 
 test_that("signs and predicates follow R", {
   in_each_mode(for (values in awkward) {
-    for (f in c(`-`, `+`, is.na, is.nan, is.finite, is.infinite, anyNA)) {
+    for (f in c(`-`, `+`, `!`, is.na, is.nan, is.finite, is.infinite, anyNA)) {
       expect_like_base(f, values)
     }
     expect_like_base(function(x) -is.na(x), matrix(values, 1, dimnames = list("a", NULL)))
@@ -82,7 +80,7 @@ test_that("lengths, names and dimensions combine as in R", {
   )
   for (a in shapes) {
     for (b in shapes) {
-      for (operator in c("-", "<")) {
+      for (operator in c("-", "<", "&")) {
         expected <- outcome(do.call(operator, list(a, b)))
         result <- outcome(do.call(operator, list(as_gpu(a), as_gpu(b))))
         expect_same(result, expected, info = deparse1(call(operator, a, b)))
@@ -96,7 +94,10 @@ test_that("arithmetic carries other attributes, and comparisons drop them", {
   expect_like_base(function(a, b) tag(a, "m") + tag(b, "s"), 1:4, 1:4)
   expect_like_base(function(a, b) tag(a, "m") + tag(b, "s"), 1:2, 1:4)
   expect_like_base(function(a, b) tag(a, "m") > b, 1:4, 1:4)
-  expect_like_base(function(a) -tag(a, "m"), 1:4)
+  for (f in c(`-`, `!`, sqrt, abs, Re, is.na, function(x) round(x, 1), function(x) x | TRUE)) {
+    expect_like_base(function(a) f(tag(a, "m")), c(1, 4))
+    expect_like_base(function(a) f(tag(a, "m")), c(TRUE, NA))
+  }
 })
 
 test_that("recycling works through lazy operands", {

@@ -15,8 +15,8 @@ test_that("gpu_profile() counts kernels and bytes, and computes the value", {
 
 test_that("a fallback is named by the call that the user wrote", {
   x <- as_gpu(runif(100))
-  profile <- gpu_profile(list(sort(x), max(x), x %% 2, exp(x), sd(x), mad(x)))
-  expect_same(unique(profile$fallbacks$fun), c("sort", "max", "%%", "exp", "sd", "mad"))
+  profile <- gpu_profile(list(sort(x), prod(x * 1i), x == "a", cumsum(x), sd(x), mad(x)))
+  expect_same(unique(profile$fallbacks$fun), c("sort", "prod", "==", "cumsum", "sd", "mad"))
   expect_same(
     profile$fallbacks[1, ],
     data.frame(call = "sort(x)", fun = "sort", cause = "sort(x)", direction = "down", bytes = 800)

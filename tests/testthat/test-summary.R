@@ -65,6 +65,41 @@ test_that("sum() takes several arguments, and mean() a trim", {
   expect_gpuvec_error(sum(as_gpu(1), na.rm = "yes"), "bad_argument", "`na.rm`")
 })
 
+test_that("the rest of the Summary group follows R, on the device", {
+  cases <- c(awkward[1:3], list(
+    logical(), integer(), numeric(), NA, NA_integer_, c(NaN, 2), c(TRUE, TRUE), c(FALSE, NA), 0:1,
+    c(0, Inf), c(-Inf, 2, Inf), c(1e300, 1e300, 1e-300, -3), c(-2, 0.5), matrix(1:6, 2)
+  ))
+  in_each_mode(for (values in cases) {
+    for (generic in c("min", "max", "range", "any", "all", "prod")) {
+      for (na.rm in c(FALSE, TRUE)) {
+        f <- function(x) do.call(generic, list(x, na.rm = na.rm))
+        tidy <- if (generic == "prod") blur_missing else identity
+        expect_like_base(f, values, tidy = tidy, info = c(generic, deparse1(values)))
+      }
+    }
+    expect_like_base(function(x) range(x, finite = TRUE), values)
+    expect_no_fallback(suppressWarnings(c(range(as_gpu(values)), prod(as_gpu(values)))))
+  })
+  expect_like_base(function(a, b) max(a, b, 2L), 1:3, c(0.5, 1))
+  expect_like_base(function(a, b) all(a, b), c(TRUE, NA), c(TRUE, FALSE))
+  expect_like_base(function(a) prod(a, 2, na.rm = TRUE), c(0, Inf))
+  expect_gpuvec_error(max(as_gpu(1i)), "bad_argument", "complex")
+})
+
+test_that("extremes and products are right at every length, and fuse", {
+  withr::local_seed(19)
+  in_each_mode(for (n in c(awkward_lengths[-1], 3e6 + 1)) {
+    values <- exp(rnorm(n) / 100)
+    x <- as_gpu(values)
+    expect_same(range(x - 2), range(values - 2))
+    expect_equal(prod(x), prod(values), tolerance = 1e-15)
+    expect_same(c(any(x == values[n]), all(x != values[n])), c(TRUE, FALSE))
+  })
+  expect_same(counts_of(range(exp(x) - x)), c(launches = 1, uploads = 0, downloads = 0))
+  expect_same(prod(as_gpu(rep(c(2^1000, 2^-1000), each = 5000))), 1)
+})
+
 test_that("a reduction past 2^32 elements counts every one", {
   skip_without_gpu()
   n <- 2^33 + 5

@@ -1,0 +1,64 @@
+// Entry points for unary operators and element-wise functions. NULL leaves the call to the host.
+#include <algorithm>
+#include <string_view>
+
+#include "operand.h"
+#include "operation.h"
+#include "promotion.h"
+#include "shape.h"
+
+using namespace gpuvec;
+
+namespace {
+
+bool is_test(std::string_view name) { return name.substr(0, 3) == "is."; }
+
+// The others keep only names and dimensions.
+bool keeps_attributes(std::string_view name, SEXP x) {
+  if (name == "!") return TYPEOF(x) == LGLSXP;
+  if (name == "+" || name == "-") return TYPEOF(x) != LGLSXP;
+  return !is_test(name);
+}
+
+// `model` gives the attributes.
+SEXP finish(Call& call, NodePtr node, std::string_view name, SEXP model) {
+  const SEXPTYPE r_type = is_test(name) || name == "!" ? LGLSXP : r_type_for(node->type());
+  const Shield result(make_result(call, std::move(node), r_type));
+  if (keeps_attributes(name, model)) {
+    copy_attributes(result, model);
+  } else {
+    set_shape(result, shape_of(model));
+  }
+  mark_as_gpu_array(result);
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_unary(const char* name, SEXP x, SEXP r_call) {
+  if (!is_operand(x)) return R_NilValue;
+  const auto body = [&](Call& call) {
+    if (std::string_view(name) == "+") return finish(call, node_of(call, x, "x"), name, x);
+    const std::optional<Operation> operation = find_operation(name, 1, type_of_operand(x));
+    if (!operation) return R_NilValue;
+    return finish(call, apply(call, *operation, node_of(call, x, "x")), name, x);
+  };
+  return Call::run(r_call, body, name);
+}
+
+// round(), signif() and log(), which recycle without a warning.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call) {
+  if (!is_operand(x) || !is_operand(parameter) || Rf_xlength(parameter) == 0) return R_NilValue;
+  const auto body = [&](Call& call) {
+    const std::optional<Operation> operation = find_operation(name, 2, common_type(x, parameter));
+    if (!operation) return R_NilValue;
+    const i64 length = Rf_xlength(x) == 0 ? 0 : std::max(Rf_xlength(x), Rf_xlength(parameter));
+    NodePtr values = node_of(call, x, "x");
+    NodePtr node =
+        apply(call, *operation, std::move(values), node_of(call, parameter, "..1"), length);
+    return finish(call, std::move(node), name, length == Rf_xlength(x) ? x : parameter);
+  };
+  return Call::run(r_call, body, name);
+}

@@ -1,0 +1,161 @@
+// The elementary functions of R's Math group, on real numbers, and the Complex group.
+#pragma once
+
+#include "ops/missing.h"
+
+namespace gpuvec::ops {
+
+constexpr f64 pi = 3.141592653589793238;
+
+// NA is passed through, because a library's function need not keep its mark.
+#define GPUVEC_TOTAL_FUNCTION(name, expression)       \
+  template <class T>                                  \
+  GPUVEC_FN T name(T x) {                             \
+    return is_na(x) ? x : static_cast<T>(expression); \
+  }
+
+// One that has no value for some numbers, where R warns.
+#define GPUVEC_PARTIAL_FUNCTION(name, expression)  \
+  template <class T>                               \
+  GPUVEC_FN T name(bool& undefined, T x) {         \
+    if (is_na(x)) return x;                        \
+    const auto value = static_cast<T>(expression); \
+    undefined = is_na(value);                      \
+    return undefined ? not_a_number<T>() : value;  \
+  }
+
+// x less the nearest multiple of `period`, in (-period / 2, period / 2]. It is exact.
+GPUVEC_FN f64 reduce_period(f64 x, f64 period) {
+  const f64 rest = fmod(x, period);
+  if (rest > period / 2) return rest - period;
+  return rest <= -period / 2 ? rest + period : rest;
+}
+
+// These three are exact where the result is 0, 1 or -1.
+GPUVEC_FN f64 sine_of_half_turns(f64 x) {
+  const f64 turn = reduce_period(x, 2);
+  return turn == 0 || turn == 1 ? 0 : sin(pi * turn);
+}
+
+GPUVEC_FN f64 cosine_of_half_turns(f64 x) {
+  const f64 turn = fmod(fabs(x), 2.0);
+  return turn == 0.5 || turn == 1.5 ? 0 : cos(pi * turn);
+}
+
+GPUVEC_FN f64 tangent_of_half_turns(f64 x) {
+  const f64 turn = reduce_period(x, 1);
+  if (turn == 0.5) return not_a_number<f64>();
+  if (turn == 0) return 0;
+  return fabs(turn) == 0.25 ? 4 * turn : tan(pi * turn);
+}
+
+GPUVEC_TOTAL_FUNCTION(r_sign, (x > 0) - (x < 0))
+GPUVEC_TOTAL_FUNCTION(r_floor, floor(x))
+GPUVEC_TOTAL_FUNCTION(r_ceiling, ceil(x))
+GPUVEC_TOTAL_FUNCTION(r_trunc, trunc(x))
+GPUVEC_TOTAL_FUNCTION(r_exp, exp(x))
+GPUVEC_TOTAL_FUNCTION(r_expm1, expm1(x))
+GPUVEC_TOTAL_FUNCTION(r_atan, atan(x))
+GPUVEC_TOTAL_FUNCTION(r_sinh, sinh(x))
+GPUVEC_TOTAL_FUNCTION(r_cosh, cosh(x))
+GPUVEC_TOTAL_FUNCTION(r_tanh, tanh(x))
+GPUVEC_TOTAL_FUNCTION(r_asinh, asinh(x))
+GPUVEC_PARTIAL_FUNCTION(r_sqrt, sqrt(x))
+GPUVEC_PARTIAL_FUNCTION(r_log, log(x))
+GPUVEC_PARTIAL_FUNCTION(r_log2, log2(x))
+GPUVEC_PARTIAL_FUNCTION(r_log10, log10(x))
+GPUVEC_PARTIAL_FUNCTION(r_log1p, log1p(x))
+GPUVEC_PARTIAL_FUNCTION(r_sin, sin(x))
+GPUVEC_PARTIAL_FUNCTION(r_cos, cos(x))
+GPUVEC_PARTIAL_FUNCTION(r_tan, tan(x))
+GPUVEC_PARTIAL_FUNCTION(r_asin, asin(x))
+GPUVEC_PARTIAL_FUNCTION(r_acos, acos(x))
+GPUVEC_PARTIAL_FUNCTION(r_acosh, acosh(x))
+GPUVEC_PARTIAL_FUNCTION(r_atanh, atanh(x))
+GPUVEC_PARTIAL_FUNCTION(r_sinpi, sine_of_half_turns(x))
+GPUVEC_PARTIAL_FUNCTION(r_cospi, cosine_of_half_turns(x))
+GPUVEC_PARTIAL_FUNCTION(r_tanpi, tangent_of_half_turns(x))
+
+// What R's functions of two arguments give if either is missing.
+template <class T>
+GPUVEC_FN T either_missing(T x, T y) {
+  const bool marked = (is_na(x) && has_na_mark(x)) || (is_na(y) && has_na_mark(y));
+  return marked ? na<T>() : not_a_number<T>();
+}
+
+template <class T>
+GPUVEC_FN T log_to_base(bool& undefined, T x, T base) {
+  if (is_na(x) || is_na(base)) return either_missing(x, base);
+  T value;
+  if (base == 2) {
+    value = log2(x);
+  } else {
+    value = base == 10 ? log10(x) : log(x) / log(base);
+  }
+  undefined = is_na(value);
+  return undefined ? not_a_number<T>() : value;
+}
+
+template <class T>
+struct PartOf {
+  using type = T;
+};
+template <class T>
+struct PartOf<Complex<T>> {
+  using type = T;
+};
+template <class T>
+using Part = typename PartOf<T>::type;
+
+template <class T>
+GPUVEC_FN Part<T> real_part(T z) {
+  if constexpr (is_complex<T>) {
+    return z.re;
+  } else {
+    return z;
+  }
+}
+
+template <class T>
+GPUVEC_FN Part<T> imaginary_part([[maybe_unused]] T z) {
+  if constexpr (is_complex<T>) {
+    return z.im;
+  } else {
+    return 0;
+  }
+}
+
+template <class T>
+GPUVEC_FN T r_conjugate(T z) {
+  if constexpr (is_complex<T>) z.im = -z.im;
+  return z;
+}
+
+template <class T>
+GPUVEC_FN Part<T> modulus(T z) {
+  if constexpr (is_complex<T>) {
+    return is_na(z) && !is_infinite(z) ? either_missing(z.re, z.im) : hypot(z.re, z.im);
+  } else {
+    return is_na(z) ? z : fabs(z);
+  }
+}
+
+template <class T>
+GPUVEC_FN Part<T> absolute(T x) {
+  if constexpr (type_of<T> == Type::i32) {
+    return x < 0 && !is_na(x) ? -x : x;
+  } else {
+    return modulus(x);
+  }
+}
+
+template <class T>
+GPUVEC_FN Part<T> phase(T z) {
+  if constexpr (is_complex<T>) {
+    return is_na(z) ? either_missing(z.re, z.im) : atan2(z.im, z.re);
+  } else {
+    return is_na(z) ? z : static_cast<T>(z < 0 ? pi : 0);
+  }
+}
+
+}  // namespace gpuvec::ops
