@@ -1,7 +1,7 @@
 // The elementary functions of R's Math group, on real numbers, and the Complex group.
 #pragma once
 
-#include "ops/missing.h"
+#include "ops/power.h"
 
 namespace gpuvec::ops {
 
@@ -49,6 +49,33 @@ GPUVEC_FN f64 tangent_of_half_turns(f64 x) {
   return fabs(turn) == 0.25 ? 4 * turn : tan(pi * turn);
 }
 
+// CUDA's log2(8) is not 3, and floor() of a logarithm counts digits in much R code.
+template <class T>
+GPUVEC_FN T exact_at_powers(T logarithm, T x, f64 base) {
+  const T whole = rint(logarithm);
+  const bool near = logarithm != whole && fabs(logarithm - whole) < 1024 * Limits<T>::epsilon;
+  return near && static_cast<T>(whole_power(base, whole)) == x ? whole : logarithm;
+}
+
+template <class T>
+GPUVEC_FN T binary_log(T x) {
+  return exact_at_powers<T>(log2(x), x, 2);
+}
+
+template <class T>
+GPUVEC_FN T decimal_log(T x) {
+  return exact_at_powers<T>(log10(x), x, 10);
+}
+
+// Exact where the result is, as for 3 and 4, which CUDA's hypot() does not promise.
+template <class T>
+GPUVEC_FN T hypotenuse(T a, T b) {
+  const T squares = a * a + b * b;
+  const bool in_range =
+      squares > Limits<T>::smallest_normal / Limits<T>::epsilon && is_finite(squares);
+  return in_range ? sqrt(squares) : hypot(a, b);
+}
+
 GPUVEC_TOTAL_FUNCTION(r_sign, (x > 0) - (x < 0))
 GPUVEC_TOTAL_FUNCTION(r_floor, floor(x))
 GPUVEC_TOTAL_FUNCTION(r_ceiling, ceil(x))
@@ -62,8 +89,8 @@ GPUVEC_TOTAL_FUNCTION(r_tanh, tanh(x))
 GPUVEC_TOTAL_FUNCTION(r_asinh, asinh(x))
 GPUVEC_PARTIAL_FUNCTION(r_sqrt, sqrt(x))
 GPUVEC_PARTIAL_FUNCTION(r_log, log(x))
-GPUVEC_PARTIAL_FUNCTION(r_log2, log2(x))
-GPUVEC_PARTIAL_FUNCTION(r_log10, log10(x))
+GPUVEC_PARTIAL_FUNCTION(r_log2, binary_log(x))
+GPUVEC_PARTIAL_FUNCTION(r_log10, decimal_log(x))
 GPUVEC_PARTIAL_FUNCTION(r_log1p, log1p(x))
 GPUVEC_PARTIAL_FUNCTION(r_sin, sin(x))
 GPUVEC_PARTIAL_FUNCTION(r_cos, cos(x))
@@ -88,9 +115,9 @@ GPUVEC_FN T log_to_base(bool& undefined, T x, T base) {
   if (is_na(x) || is_na(base)) return either_missing(x, base);
   T value;
   if (base == 2) {
-    value = log2(x);
+    value = binary_log(x);
   } else {
-    value = base == 10 ? log10(x) : log(x) / log(base);
+    value = base == 10 ? decimal_log(x) : log(x) / log(base);
   }
   undefined = is_na(value);
   return undefined ? not_a_number<T>() : value;
@@ -134,7 +161,7 @@ GPUVEC_FN T r_conjugate(T z) {
 template <class T>
 GPUVEC_FN Part<T> modulus(T z) {
   if constexpr (is_complex<T>) {
-    return is_na(z) && !is_infinite(z) ? either_missing(z.re, z.im) : hypot(z.re, z.im);
+    return is_na(z) && !is_infinite(z) ? either_missing(z.re, z.im) : hypotenuse(z.re, z.im);
   } else {
     return is_na(z) ? z : fabs(z);
   }

@@ -24,6 +24,7 @@ GPUVEC_FN DoubleDouble wide_product(DoubleDouble a, DoubleDouble b) {
 
 // CUDA's pow may be two units off in the last place, and users expect 10^3 == 1000.
 GPUVEC_FN f64 whole_power(f64 x, f64 exponent) {
+  if (x == 2) return ldexp(1.0, static_cast<int>(exponent));
   DoubleDouble result = {1, 0};
   DoubleDouble factor = {x, 0};
   for (auto bits = static_cast<u32>(fabs(exponent)); bits != 0; bits >>= 1) {

@@ -36,7 +36,7 @@ GPUVEC_FN f64 round_decimals(f64 x, f64 digits) {
 
 GPUVEC_FN f64 round_significant(f64 x, f64 digits) {
   if (is_infinite(x) || x == 0 || digits >= 22.5) return x;
-  const f64 decimals = fmax(round(digits), 1.0) - 1 - floor(log10(fabs(x)));
+  const f64 decimals = fmax(round(digits), 1.0) - 1 - floor(decimal_log(fabs(x)));
   if (decimals <= 0) {
     const f64 unit = whole_power(10, -decimals);
     const f64 rounded = rint(x / unit) * unit;

@@ -23,8 +23,11 @@ test_that("elementary functions agree with R to 1e-14", {
 
 test_that("results that users expect to be whole are whole", {
   in_each_mode({
-    expect_like_base(log10, 10^(-20:22))
-    expect_like_base(log2, 2^(-60:60))
+    expect_like_base(log10, 10^(-250:250))
+    expect_like_base(log2, 2^(-1074:1023))
+    expect_same(as_host(log2(as_gpu(2^(-100:100), "single"))), as.double(-100:100))
+    expect_same(as_host(log10(as_gpu(10^(-30:30), "single"))), as.double(-30:30))
+    expect_like_base(Mod, c(3 + 4i, 5 - 12i, 20 + 21i, 119 + 120i) * rep(1:50, each = 4))
     expect_like_base(function(x) c(sinpi(x), cospi(x)), -8:8 / 2)
     expect_like_base(gamma, 1:18)
   })
