@@ -39,7 +39,7 @@ GPUVEC_FN f64 digamma_function(f64 x) {
     shift = pi / tan(pi * reduce_period(x, 1));
     x = 1 - x;
   }
-  for (; x < asymptotic_from; x += 1) shift += 1 / x;
+  while (x < asymptotic_from) shift += 1 / x++;
   const f64 t = 1 / (x * x);
   const f64 series =
       t * (1.0 / 12 -
@@ -50,7 +50,7 @@ GPUVEC_FN f64 digamma_function(f64 x) {
 
 GPUVEC_FN f64 positive_trigamma(f64 x) {
   f64 shift = 0;
-  for (; x < asymptotic_from; x += 1) shift += 1 / (x * x);
+  while (x < asymptotic_from) shift += 1 / square(x++);
   const f64 t = 1 / (x * x);
   const f64 series =
       t * (1.0 / 6 -

@@ -16,7 +16,7 @@ struct PowerOfTen {
 };
 
 // Takes the nearer of the two candidates as doubles, and the even one at a tie: the rule of R 4,
-// from Maechler, "Rounding to decimal digits in binary" (2020).
+// from Maechler, "Rounding to decimal digits in binary".
 GPUVEC_FN f64 round_decimals(f64 x, f64 digits) {
   if (is_infinite(x) || x == 0 || digits > 323) return x;
   if (digits < -308) return 0;
