@@ -85,6 +85,14 @@ cpp_counts <- function(r_call) {
     .Call(`_gpuvec_cpp_counts`, r_call)
 }
 
+cpp_unary <- function(name, x, r_call) {
+    .Call(`_gpuvec_cpp_unary`, name, x, r_call)
+}
+
+cpp_with_parameter <- function(name, x, parameter, r_call) {
+    .Call(`_gpuvec_cpp_with_parameter`, name, x, parameter, r_call)
+}
+
 cpp_set_compile_policy <- function(policy) {
     .Call(`_gpuvec_cpp_set_compile_policy`, policy)
 }
@@ -95,14 +103,6 @@ cpp_compile <- function(x, reducer, architecture) {
 
 cpp_use_cache <- function(folder, capacity, key, value) {
     .Call(`_gpuvec_cpp_use_cache`, folder, capacity, key, value)
-}
-
-cpp_unary <- function(name, x, r_call) {
-    .Call(`_gpuvec_cpp_unary`, name, x, r_call)
-}
-
-cpp_with_parameter <- function(name, x, parameter, r_call) {
-    .Call(`_gpuvec_cpp_with_parameter`, name, x, parameter, r_call)
 }
 
 cpp_binary <- function(name, e1, e2, r_call) {

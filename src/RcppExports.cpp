@@ -233,6 +233,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_unary
+SEXP cpp_unary(const char* name, SEXP x, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_unary(SEXP nameSEXP, SEXP xSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unary(name, x, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_parameter
+SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_with_parameter(SEXP nameSEXP, SEXP xSEXP, SEXP parameterSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameter(parameterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_parameter(name, x, parameter, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_set_compile_policy
 SEXP cpp_set_compile_policy(const std::string& policy);
 RcppExport SEXP _gpuvec_cpp_set_compile_policy(SEXP policySEXP) {
@@ -265,31 +290,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::string& >::type key(keySEXP);
     Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_use_cache(folder, capacity, key, value));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_unary
-SEXP cpp_unary(const char* name, SEXP x, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_unary(SEXP nameSEXP, SEXP xSEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_unary(name, x, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_with_parameter
-SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_with_parameter(SEXP nameSEXP, SEXP xSEXP, SEXP parameterSEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type parameter(parameterSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_with_parameter(name, x, parameter, r_call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -402,11 +402,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_memory", (DL_FUNC) &_gpuvec_cpp_memory, 2},
     {"_gpuvec_cpp_gc", (DL_FUNC) &_gpuvec_cpp_gc, 1},
     {"_gpuvec_cpp_counts", (DL_FUNC) &_gpuvec_cpp_counts, 1},
+    {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
+    {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
     {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
     {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
     {"_gpuvec_cpp_use_cache", (DL_FUNC) &_gpuvec_cpp_use_cache, 4},
-    {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
-    {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
     {"_gpuvec_cpp_binary", (DL_FUNC) &_gpuvec_cpp_binary, 4},
     {"_gpuvec_cpp_vecadd", (DL_FUNC) &_gpuvec_cpp_vecadd, 3},
     {"_gpuvec_cpp_gather", (DL_FUNC) &_gpuvec_cpp_gather, 3},

@@ -1,12 +1,6 @@
 // Entry points that report on the back end, and on its memory and counts.
-#include <string>
-
 #include "call.h"
 #include "collector.h"
-#include "core/disk_cache.h"
-#include "core/planner.h"
-#include "cuda/backend.h"
-#include "operand.h"
 #include "startup.h"
 
 using namespace gpuvec;
@@ -78,43 +72,4 @@ SEXP cpp_counts(SEXP r_call) {
         Named("uploads") = counts.uploads, Named("downloads") = counts.downloads,
         Named("bytes_up") = counts.bytes_up, Named("bytes_down") = counts.bytes_down);
   });
-}
-
-// Returns the policy that held before.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_set_compile_policy(const std::string& policy) {
-  return Call::run(R_NilValue, [&](Call& call) {
-    Backend& backend = *call.engine().backend;
-    return make_string(name_of(backend.set_compile_policy(parse_compile_policy(policy))));
-  });
-}
-
-// What NVRTC makes of the kernel that would store `x`, or would feed it to the reducer of that
-// name. This needs no GPU.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_compile(SEXP x, const std::string& reducer, int architecture) {
-  return Call::run(R_NilValue, [&](Call& call) -> SEXP {
-    NodePtr node = node_of(call, x, "x");
-    std::optional<Reduction> reduction;
-#define GPUVEC_ROW(name)                                    \
-  if (reducer == #name) {                                   \
-    reduction = Reduction::name;                            \
-    node = to_precision(node, type_of<ops::name::Element>); \
-  }
-    GPUVEC_REDUCERS(GPUVEC_ROW)
-#undef GPUVEC_ROW
-    const std::string image =
-        cuda::compile_program(plan_part(call.engine(), node), reduction, architecture);
-    return Rcpp::RawVector(image.begin(), image.end());
-  });
-}
-
-// Stores `value` under `key` unless it is NULL; returns what the cache then holds. The tests
-// reach the cache through this where there is no GPU.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_use_cache(const std::string& folder, double capacity, const std::string& key, SEXP value) {
-  const DiskCache cache(folder, static_cast<std::uintmax_t>(capacity));
-  if (value != R_NilValue) cache.insert(key, Rcpp::as<std::string>(value));
-  const std::optional<std::string> found = cache.find(key);
-  return found ? Rcpp::wrap(*found) : R_NilValue;
 }

@@ -154,14 +154,17 @@ GPUVEC_FN Part<T> imaginary_part([[maybe_unused]] T z) {
 
 template <class T>
 GPUVEC_FN T r_conjugate(T z) {
-  if constexpr (is_complex<T>) z.im = -z.im;
+  if constexpr (is_complex<T>) z = conjugate(z);
   return z;
 }
 
 template <class T>
 GPUVEC_FN Part<T> modulus(T z) {
   if constexpr (is_complex<T>) {
-    return is_na(z) && !is_infinite(z) ? either_missing(z.re, z.im) : hypotenuse(z.re, z.im);
+    if (!is_na(z)) return hypotenuse(z.re, z.im);
+    // An infinite part outweighs NaN, but not NA.
+    const Part<T> missing = either_missing(z.re, z.im);
+    return is_infinite(z) && !has_na_mark(missing) ? infinity<Part<T>>() : missing;
   } else {
     return is_na(z) ? z : fabs(z);
   }
