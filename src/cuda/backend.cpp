@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/type_info.h"
 #include "cuda/codegen.h"
 #include "cuda/device.h"
 #include "cuda/interpreter.h"
@@ -37,6 +38,12 @@ struct Workspace {
 
 unsigned tiles_in(Range range, int pairs) {
   return static_cast<unsigned>((range.size() + tile_length(pairs) - 1) / tile_length(pairs));
+}
+
+// Null unless the program only reads one array, which needs no kernel of its own.
+const void* copied_array(const Program& program) {
+  const bool copies = program.code.size() == 1 && program.code[0].step() == Step::load;
+  return copies ? read_as<const void*>(program.arguments.data()) : nullptr;
 }
 
 // Each thread gets enough of a run to hide the cost of merging, and long runs are shared among
@@ -103,6 +110,13 @@ class CudaBackend final : public Backend {
   i64 slice_length(const Program& /*program*/) const override { return i64{1} << 28; }
 
   u64 map(const Program& program, Range range, void* output) override {
+    if (const void* source = copied_array(program)) {
+      check(cudaMemcpyAsync(
+                output, static_cast<const char*>(source) + bytes_of(program.result, range.begin),
+                bytes_of(program.result, range.size()), cudaMemcpyDeviceToDevice, stream()),
+            "copying an array");
+      return 0;
+    }
     const Loop loop = map_loop(program);
     start(program, loop, launch_over(range, output), tiles_in(range, loop.pairs));
     return warnings_of(program);

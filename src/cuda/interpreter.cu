@@ -80,9 +80,12 @@ __device__ inline const Register& run(const Code& code, i64 position, Register* 
       case Step::position:
         target.set(position);
         break;
-      case Step::apply:
-        if (apply(instruction, registers)) warned |= site_bit(instruction.site);
+      case Step::apply: {
+        const Operation operation =
+            operations[static_cast<int>(instruction.op)][static_cast<int>(instruction.type())];
+        if (operation(code.instructions[line], registers)) warned |= site_bit(instruction.site);
         break;
+      }
     }
   }
   return registers[instruction.target];
@@ -104,6 +107,9 @@ __global__ void __launch_bounds__(block_threads)
   });
 }
 
+// As many as the cap on registers in Makevars.in allows. Each waits on its local memory in turn.
+constexpr int resident_blocks = 4;
+
 template <class T>
 struct InterpretedBody {
   using Result = T;
@@ -117,7 +123,7 @@ struct InterpretedBody {
 };
 
 template <class Kind>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     loop_kernel(const GPUVEC_IN_PLACE Code code, const GPUVEC_IN_PLACE Launch launch) {
   Kind::run(InterpretedBody<typename Kind::Element>{code}, launch);
 }

@@ -23,10 +23,13 @@ constexpr std::size_t max_entries = 2048;
 // A model and not a clock, so that a script compiles the same kernels in every run.
 double KernelStore::interpreter_seconds(const Program& program, i64 elements) const {
   constexpr double latency_of_instruction = 2e-7;
-  constexpr double processor_seconds_of_instruction = 9e-10;
-  return static_cast<double>(program.code.size()) *
-         (latency_of_instruction +
-          static_cast<double>(elements) * processor_seconds_of_instruction / processors_);
+  constexpr double processor_seconds_of_instruction = 5e-10;
+  constexpr double processor_seconds_of_addition = 2e-11;
+  const auto instructions = static_cast<double>(program.code.size());
+  const double of_element = instructions * processor_seconds_of_instruction +
+                            program.cost * processor_seconds_of_addition;
+  return instructions * latency_of_instruction +
+         static_cast<double>(elements) * of_element / processors_;
 }
 
 KernelStore::Entry& KernelStore::entry_for(const Program& program, const Loop& loop) {

@@ -1,4 +1,4 @@
-// The interpreter's registers, and the one device function that holds every operation.
+// The interpreter's registers, and its table of operations.
 #pragma once
 
 #include "core/instruction.h"
@@ -32,8 +32,12 @@ struct Register {
   }
 };
 
-// Runs a Step::apply, and returns whether it warned. It is compiled once and linked to every
-// interpreter kernel, so the size of the build does not grow with operations times reductions.
-__device__ bool apply(Instruction instruction, Register* registers);
+// Runs a Step::apply, given as one word, and returns whether it warned.
+using Operation = bool (*)(u64 instruction, Register* registers);
+
+// By Op and Type. The table is compiled once and linked to every interpreter kernel, so the size of
+// the build does not grow with operations times reductions. Each entry is a function of its own,
+// so that an addition does not save the registers that a sampler needs.
+extern __constant__ Operation operations[][type_count];
 
 }  // namespace gpuvec::cuda

@@ -69,6 +69,7 @@ enum class Type : u8 {
   GPUVEC_TYPES(GPUVEC_ROW)
 #undef GPUVEC_ROW
 };
+constexpr int type_count = static_cast<int>(Type::c128) + 1;
 
 template <class T>
 struct TypeOf;
