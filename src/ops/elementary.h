@@ -7,21 +7,23 @@ namespace gpuvec::ops {
 
 constexpr f64 pi = 3.141592653589793238;
 
-// NA is passed through, because a library's function need not keep its mark.
-#define GPUVEC_TOTAL_FUNCTION(name, expression)       \
-  template <class T>                                  \
-  GPUVEC_FN T name(T x) {                             \
-    return is_na(x) ? x : static_cast<T>(expression); \
+// NA is passed through, because a library's function need not keep its mark. The expression sees it
+// too, because a test beforehand would cost every element a branch.
+#define GPUVEC_TOTAL_FUNCTION(name, expression)    \
+  template <class T>                               \
+  GPUVEC_FN T name(T x) {                          \
+    const auto value = static_cast<T>(expression); \
+    return is_na(x) ? x : value;                   \
   }
 
-// One that has no value for some numbers, where R warns.
+// One that has no value for some numbers, where R warns. Its expression gives a NaN for a NaN.
 #define GPUVEC_PARTIAL_FUNCTION(name, expression)  \
   template <class T>                               \
   GPUVEC_FN T name(bool& undefined, T x) {         \
-    if (is_na(x)) return x;                        \
     const auto value = static_cast<T>(expression); \
-    undefined = is_na(value);                      \
-    return undefined ? not_a_number<T>() : value;  \
+    if (!is_na(value)) return value;               \
+    undefined = !is_na(x);                         \
+    return undefined ? not_a_number<T>() : x;      \
   }
 
 // x less the nearest multiple of `period`, in (-period / 2, period / 2]. It is exact.

@@ -1,6 +1,7 @@
 // The normal and log-normal distributions.
 #pragma once
 
+#include "ops/series.h"
 #include "ops/tails.h"
 
 namespace gpuvec::ops {
@@ -8,8 +9,63 @@ namespace gpuvec::ops {
 constexpr f64 log_root_two_pi = 0.918938533204672742;
 constexpr f64 inverse_root_two_pi = 0.398942280401432678;
 
-// pnorm(z), which is short enough to matter in a fused kernel.
-GPUVEC_TOTAL_FUNCTION(standard_pnorm, T{0.5} * erfc(x * static_cast<T>(-0.707106781186547524)))
+// These minimise the greatest relative error, by Lawson's iteration, to below 1e-16. The ratio of
+// the first two is pnorm(-z) / exp(-z^2 / 2), for z from 0 to 39. The third gives
+// exp(-x / 2), for |x| up to 0.697.
+// clang-format off
+GPUVEC_TABLE f64 normal_tail_numerator[] = {
+    0.5, 0.7746180977416105, 0.593668863213055, 0.28905862574214697, 0.09757429747765535,
+    0.023583529517186338, 0.0040808857180271284, 0.000489170244838159, 3.713771452199404e-05,
+    1.3803230653966821e-06};
+GPUVEC_TABLE f64 normal_tail_denominator[] = {
+    1, 2.34712075628608, 2.5600691402069757, 1.7131580351644198, 0.7812601759420895,
+    0.254625563746125, 0.06033439038626073, 0.010322353960311385, 0.0012296279238449622,
+    9.309044527384345e-05, 3.4599568238591024e-06};
+GPUVEC_TABLE f64 half_decay[] = {
+    1, -0.5, 0.12500000000000033, -0.02083333333333274, 0.0026041666666569386,
+    -0.00026041666667373837, 2.170138898173995e-05, -1.5500991736676969e-06, 9.688081425365293e-08,
+    -5.382350327438991e-09, 2.698424215966658e-10, -1.220251376954997e-11};
+// clang-format on
+
+// The sign, the exponent and 20 more bits. Work on them spares a GPU's busier units for doubles.
+GPUVEC_FN u32 high_word(f64 x) { return static_cast<u32>(bit_cast<u64>(x) >> 32); }
+GPUVEC_FN f64 with_high_word(f64 x, u32 word) {
+  return bit_cast<f64>(u64{word} << 32 | static_cast<u32>(bit_cast<u64>(x)));
+}
+
+// factor * exp(-z^2 / 2), where z^2 = halvings * log(4) + rest.
+GPUVEC_FN f64 times_bell(f64 factor, f64 z) {
+  constexpr f64 log_four_head = 0x1.62e42fefp0, log_four_tail = 1.4881234220024794e-10;
+  constexpr f64 rounder = 0x1.8p52;
+  // The first bits of z have an exact square. A rounded one would cost three digits in the tail.
+  const f64 head = with_high_word(0, high_word(z));
+  const f64 rounded = multiply_add(head * head, 1 / log_four_head, rounder);
+  const f64 halvings = rounded - rounder;
+  const f64 rest = multiply_add(
+      z - head, z + head,
+      multiply_add(halvings, -log_four_tail, multiply_add(halvings, -log_four_head, head * head)));
+  // Only the last product may be subnormal.
+  const f64 bell = horner(half_decay, rest);
+  const u32 shift = (128 - static_cast<u32>(bit_cast<u64>(rounded))) << 20;
+  return factor * 0x1p-128 * with_high_word(bell, high_word(bell) + shift);
+}
+
+// pnorm(z). It has half the instructions of CUDA's erfc(), which matters in a fused kernel.
+template <class T>
+GPUVEC_FN T standard_pnorm(T z) {
+  if constexpr (is_double<T>) {
+    // From 39 on, the tail is zero.
+    const u32 size = high_word(z) & 0x7FFFFFFFU;
+    const f64 distance = with_high_word(z, size < high_word(39) ? size : high_word(39));
+    const f64 ratio = plain_quotient(horner(normal_tail_numerator, distance),
+                                     horner(normal_tail_denominator, distance));
+    const f64 tail = times_bell(ratio, distance);
+    const f64 lower = size == high_word(z) ? 1 - tail : tail;
+    return is_na(z) ? z : lower;
+  } else {
+    return is_na(z) ? z : 0.5F * erfc(z * -0.70710678F);
+  }
+}
 
 // log(z * pnorm(-z) / dnorm(z)) for z from 37 on: Abramowitz and Stegun, 26.2.12.
 GPUVEC_FN f64 log_mills_series(f64 z) {

@@ -1,5 +1,5 @@
-// Series for the samplers. Unlike the library's functions they have no branches, so a compiler can
-// share one evaluation between the two draws of a pair.
+// Series for the samplers and the normal distribution. Unlike the library's functions they have no
+// branches, so a compiler can share work between the two elements of a pair.
 #pragma once
 
 #include "ops/types.h"
@@ -17,6 +17,25 @@ GPUVEC_FN T multiply_add(T a, T b, T c) {
 #else
   return a * b + c;
 #endif
+}
+
+// A compiled kernel fetches a constant in one instruction, and builds a literal in two.
+#if defined(__CUDACC_RTC__)
+#define GPUVEC_TABLE __constant__
+#elif defined(__CUDACC__)
+#define GPUVEC_TABLE __device__ constexpr
+#else
+#define GPUVEC_TABLE inline constexpr
+#endif
+
+// The polynomial with these coefficients, which start with the constant.
+template <int Power = 0, int Count>
+GPUVEC_FN f64 horner(const f64 (&coefficients)[Count], f64 x) {
+  if constexpr (Power == Count - 1) {
+    return coefficients[Power];
+  } else {
+    return multiply_add(x, horner<Power + 1>(coefficients, x), coefficients[Power]);
+  }
 }
 
 // The next two take positive numbers far from the ends of the range. The GPU refines its 20-bit

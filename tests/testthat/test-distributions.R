@@ -43,6 +43,18 @@ test_that("densities and probabilities are within 1e-12 of R's, far into the tai
   }
 })
 
+test_that("the standard normal's tails are within 2e-15 of R's, and end in zero", {
+  z <- c(seq(-37.5, 9, length.out = 20001), -2^-(0:60), 2^-(0:60))
+  in_each_mode({
+    found <- as_host(with_gpu(pnorm(as_gpu(z))))
+    expect_lt(max(abs(found / pnorm(z) - 1)), 2e-15)
+    ends <- c(0, -0, -39, -39.5, -1e300, -Inf, 39, 1e300, Inf, NA, NaN)
+    expect_same(as_host(with_gpu(pnorm(as_gpu(ends)))), pnorm(ends))
+    subnormal <- as_host(with_gpu(pnorm(as_gpu(c(-38, -38.4)))))
+    expect_lt(max(abs(subnormal - exp(pnorm(c(-38, -38.4), log.p = TRUE)))), 2^-1072)
+  })
+})
+
 test_that("quantiles are within 1e-12 of R's", {
   set.seed(69)
   p <- c(runif(1000), spread_out(500, -300, 0), 1 - spread_out(500, -15, 0), 0, 1, 0.5, NA, 2)
