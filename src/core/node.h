@@ -96,7 +96,7 @@ class Node {
   Extent extent;
 
   int handles = 0;              // R objects that stand for this node, and an Undo that leads to it
-  bool computed = false;        // whether a pass has computed all of it, and kept none
+  i64 times_computed = 0;       // by passes that computed all of it, and kept none
   std::size_t undo_budget = 0;  // bytes; zero unless an assignment made this node
   i64 transposed_rows = 0;      // of the source, if this gather transposes a matrix
   u64 last_walk = 0;            // the planner's latest walk that reached this node

@@ -74,16 +74,29 @@ void fill(Engine& engine, const NodePtr& node, const Program& program, Buffer bu
 // A gather may read little of its source, so a pass does not count as computing what lies there.
 bool is_computed_whole(const Node& node) { return node.kind() == Node::Kind::apply; }
 
+// Cheap work that reads several arrays pays for its storage only if it goes on being used, as the
+// vectors of an iteration are. Left lazy, those would read one more array at every step.
+bool is_read_often(const NodePtr& root) {
+  if (root->times_computed < 3) return false;
+  const std::vector<NodePtr> nodes = nodes_under(root);
+  return std::count_if(nodes.begin(), nodes.end(), [&](const NodePtr& node) {
+           return node->is_stored() && node->length() >= root->length();
+         }) > 1;
+}
+
 // Null unless computing `node` again is dearer than keeping it, and there is room.
 Buffer room_to_keep(Engine& engine, const NodePtr& node) {
-  if (node->bytes() > engine.memory.room() / 4 || cost_of(node) < costly) return nullptr;
-  return engine.memory.try_allocate(node->bytes());
+  if (node->bytes() > engine.memory.room() / 4) return nullptr;
+  const bool pays = cost_of(node) >= costly || is_read_often(node);
+  return pays ? engine.memory.try_allocate(node->bytes()) : nullptr;
 }
 
 void store_reused(Engine& engine, const NodePtr& root) {
-  const auto is_new = [](const Node& node) { return is_computed_whole(node) && !node.computed; };
+  const auto is_new = [](const Node& node) {
+    return is_computed_whole(node) && node.times_computed == 0;
+  };
   for (const NodePtr& node : nodes_under(root, is_new)) {
-    if (!is_computed_whole(*node) || !std::exchange(node->computed, true)) continue;
+    if (!is_computed_whole(*node) || node->times_computed++ == 0) continue;
     Buffer buffer = room_to_keep(engine, node);
     if (buffer) fill(engine, node, plan_part(engine, node), std::move(buffer));
   }
@@ -91,7 +104,8 @@ void store_reused(Engine& engine, const NodePtr& root) {
 
 void store_in(Engine& engine, const NodePtr& node, Buffer buffer) {
   // If the node itself is what is used again, storing it is enough.
-  const Program program = node->computed ? plan_part(engine, node) : plan_whole(engine, node);
+  const Program program =
+      node->times_computed > 0 ? plan_part(engine, node) : plan_whole(engine, node);
   fill(engine, node, program, std::move(buffer));
 }
 

@@ -65,6 +65,17 @@ test_that("a costly value is stored when it is used again, and a cheap one is no
   expect_same(c(cpp_state(costly), cpp_state(cheap)), c("stored", "lazy"))
 })
 
+test_that("a cheap value of several arrays is stored at its third use, so iterations stay short", {
+  x <- as_gpu(runif(1000))
+  both <- x + as_gpu(runif(1000))
+  one <- x + 1
+  states <- replicate(3, {
+    expect_same(c(sum(both), sum(one)) > 0, c(TRUE, TRUE))
+    c(cpp_state(both), cpp_state(one))
+  })
+  expect_same(states, rbind(c("lazy", "lazy", "stored"), "lazy"))
+})
+
 test_that("storing a value that was summed does not store its parts too", {
   y <- as_gpu(runif(1000))^1.7 + 1
   sum(y)
