@@ -41,6 +41,10 @@ cpp_is_gpu_value <- function(x) {
     .Call(`_gpuvec_cpp_is_gpu_value`, x)
 }
 
+cpp_is_operand <- function(x) {
+    .Call(`_gpuvec_cpp_is_operand`, x)
+}
+
 cpp_any_resident <- function(values) {
     .Call(`_gpuvec_cpp_any_resident`, values)
 }
@@ -169,6 +173,10 @@ cpp_multiply <- function(x, y, extents, turned, shape, r_call) {
     .Call(`_gpuvec_cpp_multiply`, x, y, extents, turned, shape, r_call)
 }
 
+cpp_plain_product <- function(x, y, r_call) {
+    .Call(`_gpuvec_cpp_plain_product`, x, y, r_call)
+}
+
 cpp_norm <- function(x, kind, r_call) {
     .Call(`_gpuvec_cpp_norm`, x, kind, r_call)
 }
@@ -263,6 +271,10 @@ cpp_free_sparse <- function(pointer) {
 
 cpp_multiply_sparse <- function(pointer, transpose, dense, turn_dense, columns, turn_product, shape, r_call) {
     .Call(`_gpuvec_cpp_multiply_sparse`, pointer, transpose, dense, turn_dense, columns, turn_product, shape, r_call)
+}
+
+cpp_plain_sparse_product <- function(pointer, transpose, dense, r_call) {
+    .Call(`_gpuvec_cpp_plain_sparse_product`, pointer, transpose, dense, r_call)
 }
 
 cpp_gather <- function(x, positions, r_call) {

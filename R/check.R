@@ -77,9 +77,11 @@ library_checks <- list(
   cuBLAS = function() is_near(as_gpu(check_matrix) %*% check_matrix, check_matrix %*% check_matrix),
   cuSOLVER = function() is_near(solve(as_gpu(check_matrix)), solve(check_matrix)),
   cuSPARSE = function() {
-    parts <- lapply(list(c(0L, 2L, 4L), c(0L, 1L, 0L, 1L), as.vector(check_matrix)), as_gpu)
-    data <- cpp_new_sparse(dim(check_matrix), parts[[1]], parts[[2]], parts[[3]], NULL)
-    is_near(new_sparse(data, dim(check_matrix), NULL) %*% 1:2, check_matrix %*% 1:2)
+    # Only long rows go to the library.
+    row <- matrix(1 / 1:1000, 1)
+    parts <- lapply(list(0:1000, integer(1000), as.vector(row)), as_gpu)
+    data <- cpp_new_sparse(dim(row), parts[[1]], parts[[2]], parts[[3]], NULL)
+    is_near(new_sparse(data, dim(row), NULL) %*% 1:1000, row %*% 1:1000)
   },
   cuFFT = function() is_near(transform_array(as_gpu(1:6), call = NULL), stats::fft(1:6)),
   cuRAND = function() is_near(gpu_sobol(3, 1, skip = 1), matrix(c(0.5, 0.75, 0.25)))

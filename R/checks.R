@@ -29,7 +29,7 @@ is_false <- function(value) {
 
 # What a gpu_array can hold. Text can carry the class too, as formatC() copies attributes.
 is_numbers <- function(x) {
-  (is.numeric(x) || is.logical(x) || is.complex(x)) && (!is.object(x) || is_gpu(x))
+  .Call(`_gpuvec_cpp_is_operand`, x)
 }
 
 is_real <- function(x) {

@@ -15,29 +15,58 @@ distribution_functions <- function() {
   c(paste0("d", all), paste0("p", all), paste0("q", invertible))
 }
 
-# It has the arguments and the defaults of R's function.
+# It has the arguments and the defaults of R's function. What follows from the choice of arguments
+# alone is worked out once for each choice.
 distribution_version <- function(name) {
   force(name)
   theirs <- formals(r_function(name))
-  version <- function(call) evaluate_distribution(name, theirs, environment(), call)
-  formals(version) <- c(theirs, formals(version))
-  version
+  left_out <- as.call(c(quote(c), lapply(names(theirs), function(x) call("missing", as.name(x)))))
+  weights <- 2^(seq_along(theirs) - 1)
+  plans <- vector("list", sum(weights) + 1)
+  plan_for <- function(is_missing) { # nolint: object_usage_linter.
+    k <- sum(weights[is_missing]) + 1
+    if (is.null(plans[[k]])) plans[[k]] <<- plan_distribution(name, theirs, !is_missing)
+    plans[[k]]
+  }
+  body <- bquote(evaluate_distribution(plan_for(.(left_out)), environment(), call))
+  as.function(c(theirs, formals(function(call) NULL), body))
 }
 
-evaluate_distribution <- function(name, arguments, frame, call) {
-  given <- given_arguments(names(arguments), frame)
-  family <- family_for(substring(name, 2), names(given))
-  form <- form_in(frame)
-  if (is.null(family) || is.null(form) || !are_real(given)) {
+# Code for the operands, and for the given arguments that must be numbers or flags. It is empty if
+# the call is left to R.
+plan_distribution <- function(name, arguments, is_given) {
+  given <- names(arguments)[is_given]
+  family <- family_for(substring(name, 2), given)
+  if (is.null(family)) {
+    return(list())
+  }
+  parameters <- distribution_parameters[[family]]
+  needed <- c(names(arguments)[1], all.vars(parameters))
+  if (any(cpp_gaps(as.list(arguments[setdiff(needed, given)])))) {
+    return(list())
+  }
+  flags <- intersect(given, c("log", "log.p", "lower.tail"))
+  list(
+    operation = paste0(substr(name, 1, 1), if (family == "chisq") "gamma" else family),
+    numbers = setdiff(given, flags), has_flags = length(flags) > 0,
+    is_unary = name == "pnorm" && identical(given, "q"),
+    operands = as.call(append(as.list(parameters), as.name(needed[1]), 1))
+  )
+}
+
+evaluate_distribution <- function(plan, frame, call) {
+  if (length(plan) == 0) {
     return(NULL)
   }
-  needed <- c(names(arguments)[1], all.vars(distribution_parameters[[family]]))
-  if (any(cpp_gaps(as.list(arguments[setdiff(needed, names(given))])))) {
-    return(NULL)
+  if (plan$is_unary) {
+    return(.Call(`_gpuvec_cpp_unary`, plan$operation, frame$q, call))
   }
-  operands <- c(given[1], eval(distribution_parameters[[family]], frame))
-  operation <- paste0(substr(name, 1, 1), if (family == "chisq") "gamma" else family)
-  like_longest(compute_distribution(operation, form, unname(operands), call), operands, call)
+  form <- if (plan$has_flags) form_in(frame) else 0L
+  for (name in plan$numbers) if (!is_real(frame[[name]])) form <- NULL
+  if (!is.null(form)) {
+    operands <- eval(plan$operands, frame)
+    like_longest(compute_distribution(plan$operation, form, operands, call), operands, call)
+  }
 }
 
 # NULL for a non-central one, and for arguments to which R objects.
@@ -57,12 +86,12 @@ form_in <- function(frame) {
 compute_distribution <- function(name, form, operands, call) {
   x <- operands[[1]]
   if (name == "pnorm" && form %% 2 == 0 && is_standard(operands[[2]], operands[[3]])) {
-    return(compute(name, if (form == 0) x else -x, call = call))
+    return(cpp_compute(name, list(if (form == 0) x else -x), length(x), call))
   }
   if (name %in% c("dbinom", "dnbinom", "dnbinom_mu", "dpois")) x <- checked_whole(x, "point", call)
   compute(name, form, x, operands[[2]], operands[[3]], call = call)
 }
 
 is_standard <- function(mean, sd) {
-  is_plain_scalar(mean) && is_plain_scalar(sd) && isTRUE(mean == 0 && sd == 1)
+  !.Call(`_gpuvec_cpp_any_resident`, list(mean, sd)) && identical(mean, 0) && identical(sd, 1)
 }

@@ -2,8 +2,8 @@
 
 # The longest length, or none if an operand has none.
 recycled_length <- function(operands) {
-  sizes <- vapply(operands, length, 0)
-  if (any(sizes == 0)) 0 else max(sizes)
+  sizes <- lengths(operands, FALSE)
+  if (any(sizes == 0)) 0 else as.double(max(sizes))
 }
 
 compute <- function(name, ..., call) {
@@ -24,8 +24,9 @@ replace_missing <- function(x, value, call) {
 
 # R's C functions give the result the attributes of the first operand that is as long.
 like_longest <- function(result, operands, call) {
-  model <- Find(function(x) length(x) == length(result), operands)
-  if (length(result) == 0 && length(operands[[1]]) > 0) result else shaped_like(result, model, call)
+  size <- length(result)
+  for (model in operands) if (length(model) == size || size == 0) break
+  if (length(model) == size) shaped_like(result, model, call) else result
 }
 
 are_real <- function(operands) {

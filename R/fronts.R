@@ -19,9 +19,9 @@ usual_front <- function(f, name, version) {
   build <- this_build
   function(...) {
     if (build != this_build) return(renewed(f, name))
-    if (!any_resident(arguments(...))) {
+    if (!.Call(`_gpuvec_cpp_any_resident`, arguments(...))) {
       forward(f, name, environment(), parent.frame())
-    } else if ("call" %in% ...names()) {
+    } else if (any(...names() == "call", na.rm = TRUE)) {
       with_own_call(name, list(...), name_call(sys.call(), name))
     } else {
       on_device(..., call = name_call(sys.call(), name))

@@ -5,7 +5,8 @@
 NULL
 
 product_of <- function(generic, x, y, call, ...) {
-  product <- if (...length() == 0) multiply(generic, x, y, call)
+  product <- if (...length() == 0 && generic == "%*%") plain_product(x, y, call)
+  if (is.null(product) && ...length() == 0) product <- multiply(generic, x, y, call)
   if (!is.null(product)) {
     return(product)
   }

@@ -3,6 +3,16 @@
 # Which operands each takes as their transposes.
 product_turns <- list("%*%" = c(0L, 0L), crossprod = c(1L, 0L), tcrossprod = c(0L, 1L))
 
+# The products that loops repeat have no labels, and take the shortest way.
+plain_product <- function(x, y, call) {
+  if (!inherits(x, "gpu_sparse")) {
+    .Call(`_gpuvec_cpp_plain_product`, x, y, call)
+  } else if (is.null(.subset2(x, "dimnames"))) {
+    transposed <- .subset2(x, "transposed")
+    .Call(`_gpuvec_cpp_plain_sparse_product`, .subset2(x, "data"), transposed, y, call)
+  }
+}
+
 multiply <- function(generic, x, y, call) {
   if (isS4(x)) x <- from_matrix_package(x, call)
   if (isS4(y)) y <- from_matrix_package(y, call)
@@ -78,7 +88,7 @@ product_model <- function(x, extents, side) {
   array(0, extents, tags)
 }
 
-# cuSPARSE wants the sparse matrix on the left, so x %*% s is the transpose of t(s) %*% t(x).
+# A back end takes the sparse matrix on the left, so x %*% s is the transpose of t(s) %*% t(x).
 multiply_sparse <- function(generic, x, y, call) {
   on_right <- is_sparse(y)
   sparse <- if (on_right) y else x

@@ -20,7 +20,7 @@
 #' @section Memory:
 #' A matrix takes 12 bytes for each stored element, or 8 in single precision, and has at most
 #' 2^31 - 1 of them. It is kept by columns. The first `x %*% v` adds a copy by rows, because
-#' cuSPARSE repeats its bits only when it multiplies by rows.
+#' only a product by rows gives the same bits each time.
 #'
 #' A sparse Matrix on the host is uploaded at each product, so call `as_gpu()` before a loop. One
 #' that was read from a file is uploaded once.

@@ -2,6 +2,9 @@
 
 # Like list(...), but keeps the gaps of x[, 1].
 arguments <- function(...) {
+  if (...length() < 3 && !missing(..1) && (...length() < 2 || !missing(..2))) {
+    return(list(...))
+  }
   values <- vector("list", ...length())
   for (k in seq_along(values)) {
     # Subscripts come through here, and eval() is slow.

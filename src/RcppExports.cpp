@@ -111,6 +111,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_operand
+SEXP cpp_is_operand(SEXP x);
+RcppExport SEXP _gpuvec_cpp_is_operand(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_operand(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_any_resident
 SEXP cpp_any_resident(SEXP values);
 RcppExport SEXP _gpuvec_cpp_any_resident(SEXP valuesSEXP) {
@@ -492,6 +502,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_plain_product
+SEXP cpp_plain_product(SEXP x, SEXP y, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_plain_product(SEXP xSEXP, SEXP ySEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_product(x, y, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_norm
 SEXP cpp_norm(SEXP x, const std::string& kind, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_norm(SEXP xSEXP, SEXP kindSEXP, SEXP r_callSEXP) {
@@ -802,6 +824,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_plain_sparse_product
+SEXP cpp_plain_sparse_product(SEXP pointer, bool transpose, SEXP dense, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_plain_sparse_product(SEXP pointerSEXP, SEXP transposeSEXP, SEXP denseSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< bool >::type transpose(transposeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dense(denseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_sparse_product(pointer, transpose, dense, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gather
 SEXP cpp_gather(SEXP x, SEXP positions, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_gather(SEXP xSEXP, SEXP positionsSEXP, SEXP r_callSEXP) {
@@ -973,6 +1008,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_new_handle", (DL_FUNC) &_gpuvec_cpp_new_handle, 2},
     {"_gpuvec_cpp_is_single", (DL_FUNC) &_gpuvec_cpp_is_single, 1},
     {"_gpuvec_cpp_is_gpu_value", (DL_FUNC) &_gpuvec_cpp_is_gpu_value, 1},
+    {"_gpuvec_cpp_is_operand", (DL_FUNC) &_gpuvec_cpp_is_operand, 1},
     {"_gpuvec_cpp_any_resident", (DL_FUNC) &_gpuvec_cpp_any_resident, 1},
     {"_gpuvec_cpp_state", (DL_FUNC) &_gpuvec_cpp_state, 1},
     {"_gpuvec_cpp_require_not_freed", (DL_FUNC) &_gpuvec_cpp_require_not_freed, 2},
@@ -1005,6 +1041,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_provoke_fault", (DL_FUNC) &_gpuvec_cpp_provoke_fault, 1},
     {"_gpuvec_cpp_use_cache", (DL_FUNC) &_gpuvec_cpp_use_cache, 4},
     {"_gpuvec_cpp_multiply", (DL_FUNC) &_gpuvec_cpp_multiply, 6},
+    {"_gpuvec_cpp_plain_product", (DL_FUNC) &_gpuvec_cpp_plain_product, 3},
     {"_gpuvec_cpp_norm", (DL_FUNC) &_gpuvec_cpp_norm, 3},
     {"_gpuvec_cpp_diagonal", (DL_FUNC) &_gpuvec_cpp_diagonal, 3},
     {"_gpuvec_cpp_diagonal_matrix", (DL_FUNC) &_gpuvec_cpp_diagonal_matrix, 5},
@@ -1029,6 +1066,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_sparse_record", (DL_FUNC) &_gpuvec_cpp_sparse_record, 2},
     {"_gpuvec_cpp_free_sparse", (DL_FUNC) &_gpuvec_cpp_free_sparse, 1},
     {"_gpuvec_cpp_multiply_sparse", (DL_FUNC) &_gpuvec_cpp_multiply_sparse, 8},
+    {"_gpuvec_cpp_plain_sparse_product", (DL_FUNC) &_gpuvec_cpp_plain_sparse_product, 4},
     {"_gpuvec_cpp_gather", (DL_FUNC) &_gpuvec_cpp_gather, 3},
     {"_gpuvec_cpp_pick_elements", (DL_FUNC) &_gpuvec_cpp_pick_elements, 3},
     {"_gpuvec_cpp_pick_block", (DL_FUNC) &_gpuvec_cpp_pick_block, 5},

@@ -69,7 +69,10 @@ SEXP cpp_is_gpu_value(SEXP x) {
       static_cast<int>(is_gpu_value(x) || Rf_inherits(x, "gpu_sparse") == TRUE));
 }
 
-// Whether one of `values` is such a value, or a QR decomposition that holds one.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_is_operand(SEXP x) { return Rf_ScalarLogical(static_cast<int>(is_operand(x))); }
+
+// Whether one of `values` passes cpp_is_gpu_value(), or is a QR decomposition that holds one.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_any_resident(SEXP values) {
   const auto is_resident = [](SEXP x) {

@@ -36,6 +36,14 @@ Matrix matrix_of(Call& call, SEXP x, Type type) {
 
 Matrix matrix_of(Call& call, SEXP x) { return matrix_of(call, x, algebra_type(x, x)); }
 
+i64 plain_columns(SEXP x, i64 rows) {
+  if (!is_operand(x) || rows == 0) return 0;
+  const Shape shape = shape_of(x);
+  if (shape.dim == R_NilValue) return shape.length == rows ? 1 : 0;
+  const std::vector<i64> extents = extents_in(shape.dim);
+  return extents.size() == 2 && extents[0] == rows && shape.dimnames == R_NilValue ? extents[1] : 0;
+}
+
 SEXP make_numbers(Call& call, NodePtr node, SEXP shape) {
   const SEXPTYPE r_type = r_type_for(node->type());
   return make_array(call, std::move(node), r_type, shape == R_NilValue ? Shape{} : shape_in(shape));

@@ -15,6 +15,10 @@ Matrix matrix_of(Call& call, SEXP x, Type type, i64 rows, i64 columns);
 Matrix matrix_of(Call& call, SEXP x, Type type);
 Matrix matrix_of(Call& call, SEXP x);
 
+// The columns of `x` as a product's second factor, if it is numbers with so many rows and no
+// dimnames; otherwise 0. The other cases need R's rules for shapes, which take far longer.
+i64 plain_columns(SEXP x, i64 rows);
+
 // A gpu_array of doubles or complex numbers. `shape` is from new_shape().
 SEXP make_numbers(Call& call, NodePtr node, SEXP shape);
 // With its `dim`; NULL if it has no node.

@@ -135,3 +135,17 @@ SEXP cpp_multiply_sparse(SEXP pointer, bool transpose, SEXP dense, bool turn_den
     return make_numbers(call, (turn_product ? transposed(product) : product).node, shape);
   });
 }
+
+// As cpp_plain_product(), for a matrix that has no dimnames, or its transpose.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_plain_sparse_product(SEXP pointer, bool transpose, SEXP dense, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    const SharedMatrix sparse = matrix_at(call, pointer);
+    const i64 inner = transpose ? sparse->parts().rows : sparse->parts().columns;
+    const i64 columns = plain_columns(dense, inner);
+    if (columns == 0) return R_NilValue;
+    const Type type = algebra_type(VECTOR_ELT(record_of(pointer), values_field), dense);
+    const Matrix operand = matrix_of(call, dense, type, inner, columns);
+    return make_matrix(call, sparse->multiply(call.engine(), transpose, operand));
+  });
+}

@@ -7,6 +7,7 @@ import math
 import statistics
 import sys
 import time
+import warnings
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -130,6 +131,7 @@ def cupy_sparse_rows(a: Array, b: Array) -> Rows:
 def torch_sparse_rows(a: Array, b: Array) -> Rows:
     import torch
 
+    warnings.filterwarnings("ignore", "Sparse (invariant checks|CSR tensor support)")
     order, places, values = scattered_entries(a, b)
     wide = torch.sparse_coo_tensor(places, values, (order, order)).cuda().coalesce().to_sparse_csr()
     narrow = torch.sparse_csr_tensor(

@@ -2,13 +2,21 @@
 
 #include <cmath>
 
+#include "core/margins.h"
 #include "core/passes.h"
 #include "core/planner.h"
-#include "core/products.h"
 #include "core/search.h"
 #include "core/sum.h"
 
 namespace gpuvec {
+namespace {
+
+f64 largest_total(Engine& engine, const Matrix& matrix, Cube cube) {
+  return largest_magnitude(engine,
+                           reduce_axis(engine, magnitudes(matrix.node), cube, Margin::MarginSum));
+}
+
+}  // namespace
 
 bool all_finite(Engine& engine, const NodePtr& values) {
   return count_truths(engine, compute(Op::is_finite, values)).trues == values->length();
@@ -38,11 +46,11 @@ f64 euclidean_norm(Engine& engine, const NodePtr& values) {
 }
 
 f64 one_norm(Engine& engine, const Matrix& matrix) {
-  return largest_magnitude(engine, column_sums(engine, matrix.with(magnitudes(matrix.node))));
+  return largest_total(engine, matrix, {1, matrix.rows, matrix.columns});
 }
 
 f64 infinity_norm(Engine& engine, const Matrix& matrix) {
-  return largest_magnitude(engine, row_sums(engine, matrix.with(magnitudes(matrix.node))));
+  return largest_total(engine, matrix, {matrix.rows, matrix.columns, 1});
 }
 
 }  // namespace gpuvec

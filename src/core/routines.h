@@ -61,7 +61,7 @@ class Lapack : public Routines {
   // Of a square matrix. The pivots count from one.
   virtual void factor_lu(Type type, Block a, i64* pivots, i32* info) = 0;
   virtual void solve_lu(Type type, const void* lu, const i64* pivots, Block sides, i32* info) = 0;
-  // These three take reals. Cholesky's factor replaces the upper triangle, which alone is read.
+  // These three take reals. Cholesky's upper factor replaces `a`, whose lower half is not read.
   virtual void factor_cholesky(Type type, Block a, i32* info) = 0;
   virtual void factor_qr(Type type, Block a, void* scales, i32* info) = 0;
   // Applies the Q that the columns of `reflectors` stand for, in their form.
@@ -77,7 +77,7 @@ class Lapack : public Routines {
 // A real sparse matrix by rows, with positions from zero.
 struct CompressedRows {
   Type type;
-  int rows, columns, entries;
+  int rows, columns, entries, longest_row;
   const i32 *starts, *indices;
   const void* values;
 };
@@ -85,7 +85,7 @@ struct CompressedRows {
 // Keeps whatever speeds up the products of one matrix, which outlives it.
 class SparseMultiplier : public Routines {
  public:
-  // `product` holds zeros. A repeat gives the same bits.
+  // A repeat gives the same bits.
   virtual void multiply(const void* dense, Block product) = 0;
 };
 

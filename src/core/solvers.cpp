@@ -103,8 +103,7 @@ Cholesky factor_cholesky(Engine& engine, const Matrix& matrix) {
   const Matrix factor = writable(engine, matrix);
   const Outcome outcome(engine);
   use_lapack(engine).factor_cholesky(factor.type(), block_of(factor), outcome.address());
-  return {upper_triangle(factor.with(to_precision(factor.node, matrix.type()))),
-          outcome.failed_step()};
+  return {factor.with(to_precision(factor.node, matrix.type())), outcome.failed_step()};
 }
 
 }  // namespace gpuvec

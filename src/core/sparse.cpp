@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "core/library_call.h"
+#include "core/norms.h"
 #include "core/ordering.h"
 #include "core/planner.h"
 #include "core/rearrange.h"
@@ -25,6 +26,14 @@ NodePtr count_up_to(Engine& engine, const NodePtr& rising, i64 count) {
       join(engine, Type::f64, {as_doubles(rising), Node::constant(ops::infinity<f64>(), 1)}));
   const NodePtr counts = Node::search(table, as_doubles(Node::position(count)));
   return compute(Op::to_integer, as_doubles(counts));
+}
+
+int longest_column(Engine& engine, const CompressedColumns& parts) {
+  const auto starts_from = [&](i64 first) {
+    return as_doubles(slice(parts.starts, first, parts.columns));
+  };
+  return static_cast<int>(
+      largest_magnitude(engine, compute(Op::subtract, starts_from(1), starts_from(0))));
 }
 
 // It has entries.
@@ -70,8 +79,9 @@ SparseMultiplier& SparseMatrix::multiplier(Engine& engine, bool transpose, Type 
     for (const NodePtr& part : {starts, indices, product.values}) store(engine, part);
     product.multiplier = engine.backend->open_sparse(
         {type, static_cast<int>(columns), static_cast<int>(rows),
-         static_cast<int>(values->length()), static_cast<const i32*>(starts->data()),
-         static_cast<const i32*>(indices->data()), product.values->data()},
+         static_cast<int>(values->length()), longest_column(engine, layout.parts),
+         static_cast<const i32*>(starts->data()), static_cast<const i32*>(indices->data()),
+         product.values->data()},
         engine.memory);
   }
   return *product.multiplier;
@@ -89,10 +99,10 @@ Matrix SparseMatrix::multiply(Engine& engine, bool transpose, const Matrix& dens
   }
   SparseMultiplier& routine = multiplier(engine, transpose, dense.type());
   store(engine, dense.node);
-  store(engine, zeros.node);
-  routine.multiply(dense.node->data(), block_of(zeros));
+  Matrix product = blank(engine, dense.type(), rows, dense.columns);
+  routine.multiply(dense.node->data(), block_of(product));
   ++engine.counts.launches;
-  return zeros;
+  return product;
 }
 
 }  // namespace gpuvec

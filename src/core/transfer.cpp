@@ -122,6 +122,11 @@ std::vector<f64> read_at(Engine& engine, const NodePtr& node, const std::vector<
   const auto count = static_cast<i64>(positions.size());
   std::vector<f64> values(positions.size());
   if (count == 0) return values;
+  if (count == 1 && node->is_stored() && node->type() == Type::i32) {
+    i32 value = 0;
+    download_range(engine, node, {positions[0], positions[0] + 1}, &value);
+    return {ops::to_real<f64>(value)};
+  }
   Buffer buffer = engine.memory.allocate(bytes_of(Type::i64, count));
   copy_up(*engine.backend, Type::i64, buffer.get(), positions.data(), count);
   const NodePtr picked = Node::gather(node, Node::stored(Type::i64, count, std::move(buffer)));

@@ -39,6 +39,10 @@ class LapackOfR final : public Lapack {
 
   void factor_cholesky(Type /*type*/, Block a, i32* info) override {
     call_fortran(F77_NAME(dpotrf), 'U', a.rows, a.data, a.rows, info, 1);
+    auto* column = static_cast<f64*>(a.data);
+    for (int k = 0; k < a.rows; ++k, column += a.rows) {
+      std::fill(column + k + 1, column + a.rows, 0.0);
+    }
   }
 
   void factor_qr(Type /*type*/, Block a, void* scales, i32* info) override {

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cstddef>
+#include <optional>
+#include <type_traits>
 
 #include "cuda/library_support.h"
 #include "cuda/routines.h"
+#include "cuda/row_products.h"
 
 namespace gpuvec::cuda {
 namespace {
@@ -11,11 +14,9 @@ constexpr StatusCheck require = {"cuSPARSE", 2};
 
 constexpr int index_32 = 2;
 constexpr int from_zero = 0;
-constexpr int by_columns = 1;
 constexpr int untransposed = 0;
-// The algorithms whose results repeat: CUSPARSE_SPMV_CSR_ALG2 and CUSPARSE_SPMM_CSR_ALG3.
+// CUSPARSE_SPMV_CSR_ALG2, whose results repeat.
 constexpr int vector_algorithm = 3;
-constexpr int matrix_algorithm = 12;
 
 using In = const void*;
 using Kind = cudaDataType;
@@ -34,14 +35,13 @@ struct Api {
   GPUVEC_IMPORT(cusparseCreateDnVec, Handle*, i64, In, Kind);
   GPUVEC_IMPORT(cusparseDestroyDnVec, Handle);
   GPUVEC_IMPORT(cusparseDnVecSetValues, Handle, In);
-  GPUVEC_IMPORT(cusparseCreateDnMat, Handle*, i64, i64, i64, In, Kind, int);
-  GPUVEC_IMPORT(cusparseDestroyDnMat, Handle);
   GPUVEC_IMPORT(cusparseSpMV_bufferSize, Handle, int, In, Handle, Handle, In, Handle, Kind, int,
                 std::size_t*);
   GPUVEC_IMPORT(cusparseSpMV, Handle, int, In, Handle, Handle, In, Handle, Kind, int, void*);
-  GPUVEC_IMPORT(cusparseSpMM_bufferSize, Handle, int, int, In, Handle, Handle, In, Handle, Kind,
-                int, std::size_t*);
-  GPUVEC_IMPORT(cusparseSpMM, Handle, int, int, In, Handle, Handle, In, Handle, Kind, int, void*);
+  // From CUDA 12.4. It divides the rows among blocks once, and not at every product.
+  decltype(cusparseSpMV) cusparseSpMV_preprocess =
+      library.find_optional<std::remove_pointer_t<decltype(cusparseSpMV)>>(
+          "cusparseSpMV_preprocess");
   OwnedHandle handle;
 };
 
@@ -51,87 +51,77 @@ const Api& api_for(cudaStream_t stream) {
   return *loaded;
 }
 
-class Cusparse final : public SparseMultiplier {
+// cuSPARSE may tie a matrix's descriptor to the workspace that it was first used with, so the two
+// live and die together.
+class VectorPlan {
  public:
-  Cusparse(const Api& api, Memory& memory, const CompressedRows& matrix)
-      : api_(api), memory_(memory), matrix_(matrix), kind_(data_type(matrix.type)) {}
+  VectorPlan(const Api& api, Memory& memory, const CompressedRows& matrix, const void* input,
+             void* output)
+      : api_(api),
+        type_(matrix.type),
+        matrix_(create(require, api.cusparseCreateCsr, api.cusparseDestroySpMat, matrix.rows,
+                       matrix.columns, matrix.entries, matrix.starts, matrix.indices, matrix.values,
+                       index_32, index_32, from_zero, data_type(type_))),
+        input_(describe(input, matrix.columns)),
+        output_(describe(output, matrix.rows)) {
+    std::size_t bytes = 0;
+    call(api.cusparseSpMV_bufferSize, &bytes);
+    workspace_ = memory.allocate(std::max<std::size_t>(bytes, 1));
+    if (api.cusparseSpMV_preprocess != nullptr) call(api.cusparseSpMV_preprocess, workspace_.get());
+  }
+
+  void run(const void* input, void* output) const {
+    require(api_.cusparseDnVecSetValues(input_.get(), input));
+    require(api_.cusparseDnVecSetValues(output_.get(), output));
+    call(api_.cusparseSpMV, workspace_.get());
+  }
+
+ private:
+  OwnedHandle describe(const void* vector, int length) const {
+    return create(require, api_.cusparseCreateDnVec, api_.cusparseDestroyDnVec, length, vector,
+                  data_type(type_));
+  }
+
+  template <class Routine, class Last>
+  void call(Routine routine, Last last) const {
+    require(routine(api_.handle.get(), untransposed, one(type_), matrix_.get(), input_.get(), &zero,
+                    output_.get(), data_type(type_), vector_algorithm, last));
+  }
+
+  const Api& api_;
+  Type type_;
+  OwnedHandle matrix_, input_, output_;
+  Buffer workspace_;
+};
+
+class Multiplier final : public SparseMultiplier {
+ public:
+  Multiplier(cudaStream_t stream, Memory& memory, const CompressedRows& matrix)
+      : stream_(stream), memory_(memory), matrix_(matrix) {}
 
   void multiply(const void* dense, Block product) override {
-    if (product.columns == 1) {
-      multiply_vector(dense, product.data);
-    } else {
-      multiply_matrix(dense, product);
+    if (suits_row_products(matrix_, product.columns)) {
+      return check(multiply_rows(matrix_, dense, product, stream_), "launching a sparse product");
+    }
+    if (!plan_) plan_.emplace(api_for(stream_), memory_, matrix_, dense, product.data);
+    for (i64 column = 0; column < product.columns; ++column) {
+      plan_->run(static_cast<const char*>(dense) + bytes_of(matrix_.type, column * matrix_.columns),
+                 static_cast<char*>(product.data) + bytes_of(matrix_.type, column * product.rows));
     }
   }
 
  private:
-  // cuSPARSE may tie a matrix's descriptor to the workspace that it was first used with, so the two
-  // live and die together.
-  struct VectorPlan {
-    OwnedHandle matrix, input, output;
-    Buffer workspace;
-  };
-
-  OwnedHandle describe_matrix() const {
-    return create(require, api_.cusparseCreateCsr, api_.cusparseDestroySpMat, matrix_.rows,
-                  matrix_.columns, matrix_.entries, matrix_.starts, matrix_.indices, matrix_.values,
-                  index_32, index_32, from_zero, kind_);
-  }
-
-  OwnedHandle describe_vector(const void* data, int length) const {
-    return create(require, api_.cusparseCreateDnVec, api_.cusparseDestroyDnVec, length, data,
-                  kind_);
-  }
-
-  OwnedHandle describe_block(const void* data, int rows, int columns) const {
-    return create(require, api_.cusparseCreateDnMat, api_.cusparseDestroyDnMat, rows, columns, rows,
-                  data, kind_, by_columns);
-  }
-
-  void multiply_vector(const void* input, void* output) {
-    const auto call = [&](auto routine, auto last) {
-      require(routine(api_.handle.get(), untransposed, one(matrix_.type), plan_.matrix.get(),
-                      plan_.input.get(), &zero, plan_.output.get(), kind_, vector_algorithm, last));
-    };
-    if (!plan_.workspace) {
-      plan_ = {describe_matrix(), describe_vector(input, matrix_.columns),
-               describe_vector(output, matrix_.rows), nullptr};
-      std::size_t bytes = 0;
-      call(api_.cusparseSpMV_bufferSize, &bytes);
-      plan_.workspace = memory_.allocate(std::max<std::size_t>(bytes, 1));
-    }
-    require(api_.cusparseDnVecSetValues(plan_.input.get(), input));
-    require(api_.cusparseDnVecSetValues(plan_.output.get(), output));
-    call(api_.cusparseSpMV, plan_.workspace.get());
-  }
-
-  void multiply_matrix(const void* dense, Block product) {
-    const OwnedHandle matrix = describe_matrix();
-    const OwnedHandle input = describe_block(dense, matrix_.columns, product.columns);
-    const OwnedHandle output = describe_block(product.data, product.rows, product.columns);
-    const auto call = [&](auto routine, auto last) {
-      require(routine(api_.handle.get(), untransposed, untransposed, one(matrix_.type),
-                      matrix.get(), input.get(), &zero, output.get(), kind_, matrix_algorithm,
-                      last));
-    };
-    std::size_t bytes = 0;
-    call(api_.cusparseSpMM_bufferSize, &bytes);
-    const Buffer workspace = memory_.allocate(std::max<std::size_t>(bytes, 1));
-    call(api_.cusparseSpMM, workspace.get());
-  }
-
-  const Api& api_;
+  cudaStream_t stream_;
   Memory& memory_;
   CompressedRows matrix_;
-  Kind kind_;
-  VectorPlan plan_;
+  std::optional<VectorPlan> plan_;
 };
 
 }  // namespace
 
 std::unique_ptr<SparseMultiplier> make_sparse_multiplier(cudaStream_t stream, Memory& memory,
                                                          const CompressedRows& matrix) {
-  return std::make_unique<Cusparse>(api_for(stream), memory, matrix);
+  return std::make_unique<Multiplier>(stream, memory, matrix);
 }
 
 }  // namespace gpuvec::cuda

@@ -29,11 +29,17 @@ class SharedLibrary {
     }
   }
 
+  // Null if this version lacks it.
+  template <class Function>
+  Function* find_optional(const char* symbol) const {
+    return reinterpret_cast<Function*>(dlsym(handle_, symbol));
+  }
+
   template <class Function>
   Function* find(const char* symbol) const {
-    void* address = dlsym(handle_, symbol);
-    if (address == nullptr) throw Error(Fault::unsupported, name_ + " lacks " + symbol + ".");
-    return reinterpret_cast<Function*>(address);
+    auto* function = find_optional<Function>(symbol);
+    if (function == nullptr) throw Error(Fault::unsupported, name_ + " lacks " + symbol + ".");
+    return function;
   }
 
  private:

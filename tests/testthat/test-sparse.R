@@ -66,6 +66,27 @@ test_that("only stored elements meet a missing value", {
   expect_same(as_host(x %*% diag(c(Inf, 1))), matrix(c(0, Inf, 5, 0), 2))
 })
 
+test_that("rows of any length give Matrix's products, with any number of columns", {
+  withr::local_seed(57)
+  for (longest in c(3, 128, 129, 700, 3001)) {
+    lengths <- c(0, longest, rpois(300, 1), rep(0, 300), longest, rpois(401, 9))
+    places <- unlist(lapply(pmin(lengths, longest), sample.int, n = 3001))
+    rows <- rep(seq_along(lengths), pmin(lengths, longest))
+    m <- Matrix::sparseMatrix(rows, places, x = runif(length(rows)), dims = c(1005, 3001))
+    for (columns in c(1, 3, 30)) {
+      v <- matrix(runif(3001 * columns), 3001)
+      v[c(1, 2500), 1] <- c(Inf, NaN)
+      expected <- dense(m %*% v)
+      expect_equal(as_host(as_gpu(m) %*% v), expected, tolerance = 1e-14)
+      single <- as_gpu(m, "single") %*% as_gpu(v, "single")
+      expect_equal(dense(single)[, ], expected[, ], tolerance = 1e-5)
+    }
+  }
+  m <- Matrix::sparseMatrix(1:2, 2:1, x = c(5, 6))
+  wide <- matrix(runif(140000), 2)
+  expect_same(as_host(as_gpu(m) %*% wide), dense(m %*% wide))
+})
+
 test_that("scaling stays on the device, and whatever would fill the matrix goes through Matrix", {
   withr::local_seed(53)
   m <- labelled(random_sparse(7, 5))
