@@ -153,42 +153,42 @@ kernel_regression <- function(x, y, points) {
 }
 
 list(
-  irls = list(run = irls, size = 1e6, make = function(n) {
+  irls = list(run = irls, size = 5e5, make = function(n) {
     x <- cbind(1, matrix(rnorm(n * 19), n))
     list(x, rbinom(n, 1, plogis(x %*% seq(-1, 1, length.out = 20))))
   }),
-  likelihood = list(run = censored_weibull, size = 5e5, tolerance = 1e-5, make = function(n) {
+  likelihood = list(run = censored_weibull, size = 3e5, tolerance = 1e-5, make = function(n) {
     dose <- runif(n)
     life <- rweibull(n, 1.5, exp(1 - dose))
     list(pmin(life, 2), as.double(life < 2), dose)
   }),
-  k_means = list(run = k_means, size = 2e5, make = function(n) list(clusters(n, 10, 6), 6)),
+  k_means = list(run = k_means, size = 1e5, make = function(n) list(clusters(n, 10, 6), 6)),
   em = list(run = mixture_em, size = 1e6, make = function(n) list(clusters(n, 1, 3)[, 1], 3)),
-  pca = list(run = components, size = 5e5, make = function(n) list(clusters(n, 40, 6))),
+  pca = list(run = components, size = 2.5e5, make = function(n) list(clusters(n, 40, 6))),
   permutation = list(
-    run = permutation_test, size = 2e5, noise = function(n) 0.4,
+    run = permutation_test, size = 1e5, noise = function(n) 0.4,
     make = function(n) list(rnorm(n), rnorm(n), 200)
   ),
   bootstrap = list(
-    run = bootstrap, size = 5e4, noise = function(n) 2 / sqrt(n),
+    run = bootstrap, size = 2.5e4, noise = function(n) 2 / sqrt(n),
     make = function(n) list(rexp(n), 1000)
   ),
-  network = list(run = neural_network, size = 1e5, make = function(n) {
+  network = list(run = neural_network, size = 3e4, make = function(n) {
     x <- clusters(n, 20, 5) / 4
     label <- max.col(x[, 1:5], "first")
     list(x, label, matrix(rnorm(20 * 64), 20) / 5, matrix(rnorm(64 * 5), 64) / 8)
   }),
-  groups = list(run = grouped_summaries, size = 5e6, make = function(n) {
+  groups = list(run = grouped_summaries, size = 1.5e6, make = function(n) {
     list(rlnorm(n, 10), sample(200L, n, replace = TRUE), runif(n, 0, 90))
   }),
-  stencil = list(run = heat_stencil, size = 1e6, make = function(n) {
+  stencil = list(run = heat_stencil, size = 2e6, make = function(n) {
     list(matrix(runif(floor(sqrt(n))^2), floor(sqrt(n))), 100)
   }),
   option = list(
-    run = asian_option, size = 2e5, noise = function(n) 70 / sqrt(n),
+    run = asian_option, size = 7e4, noise = function(n) 70 / sqrt(n),
     make = function(n) list(n, 252)
   ),
-  smoother = list(run = kernel_regression, size = 2e5, make = function(n) {
+  smoother = list(run = kernel_regression, size = 8e4, make = function(n) {
     x <- runif(n, 0, 10)
     list(x, sin(x) + rnorm(n), 500)
   })

@@ -25,6 +25,7 @@ run_program <- function(name) {
   allowed <- allowed_error(program, n, expected) # nolint: object_usage_linter.
   if (any(abs(runs[[4]]$value - expected) > allowed)) stop(name, ": gpuvec and base R disagree")
   seconds <- vapply(runs, `[[`, 0, "seconds")
+  message(sprintf("%s: gpuvec %.3g s, base R %.3g s", name, median(seconds[-1]), base))
   data.frame(
     program = name, first = seconds[1], gpuvec = median(seconds[-1]), base_r = base,
     ratio = base / median(seconds[-1]), launches = runs[[4]]$launches,

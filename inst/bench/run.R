@@ -1,7 +1,7 @@
 # Times gpuvec beside CuPy, PyTorch and base R on one machine, and prints each ratio beside its
 # target. The method is in README.md.
 #
-#   Rscript run.R [n] [file for the results, as CSV] [pattern for the rows' names]
+#   Rscript run.R [--no-base] [n] [file for the results, as CSV] [pattern for the rows' names]
 
 suppressPackageStartupMessages(library(gpuvec))
 
@@ -10,6 +10,8 @@ if (!file.exists(file.path(here, "rows.R"))) here <- system.file("bench", packag
 rows <- source(file.path(here, "rows.R"))$value
 
 arguments <- commandArgs(trailingOnly = TRUE)
+with_base <- !"--no-base" %in% arguments
+arguments <- arguments[arguments != "--no-base"]
 n <- if (length(arguments) >= 1) as.double(arguments[1]) else 1e8
 if (length(arguments) >= 3) rows <- rows[grep(arguments[3], names(rows))]
 if (!nzchar(system.file(package = "Matrix"))) {
@@ -84,7 +86,7 @@ run_row <- function(name, data, peers) {
   ours$value <- NULL
   gpu_gc()
   others <- Filter(function(result) result$row == name, peers)
-  if (!is.null(row$base)) {
+  if (with_base && !is.null(row$base)) {
     base <- measure_base(row$base(data))
     others$base <- list(peer = "base_r", ms = base$ms, fingerprint = fingerprint(base$value))
   }
@@ -99,6 +101,9 @@ run_row <- function(name, data, peers) {
   rival <- if (gpu_available()) min(ms[row$rivals], Inf, na.rm = TRUE) else ms[["base_r"]]
   target <- if (gpu_available()) row$target else row$cpu_target
   ratio <- if (is.finite(rival)) rival / ours$ms else NA
+  # At once, so that a run that is cut short still shows something.
+  figures <- signif(c(gpuvec = ours$ms, ms[!is.na(ms)], ratio = ratio), 4)
+  message(name, ": ", paste(names(figures), figures, collapse = ", "))
   data.frame(
     work = row$label, gpuvec = ours$ms, as.list(ms), ratio = ratio, target = target,
     met = ratio >= target
