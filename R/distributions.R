@@ -28,12 +28,12 @@ distribution_version <- function(name) {
     if (is.null(plans[[k]])) plans[[k]] <<- plan_distribution(name, theirs, !is_missing)
     plans[[k]]
   }
-  body <- bquote(evaluate_distribution(plan_for(.(left_out)), environment(), call))
+  body <- bquote(evaluate_distribution(plan_for(.(left_out)), nargs() - 1, environment(), call))
   as.function(c(theirs, formals(function(call) NULL), body))
 }
 
-# Code for the operands, and for the given arguments that must be numbers or flags. It is empty if
-# the call is left to R.
+# Code for the operands, and for the given arguments that must be numbers. It is empty if the call
+# is left to R.
 plan_distribution <- function(name, arguments, is_given) {
   given <- names(arguments)[is_given]
   family <- family_for(substring(name, 2), given)
@@ -45,23 +45,22 @@ plan_distribution <- function(name, arguments, is_given) {
   if (any(cpp_gaps(as.list(arguments[setdiff(needed, given)])))) {
     return(list())
   }
-  flags <- intersect(given, c("log", "log.p", "lower.tail"))
   list(
     operation = paste0(substr(name, 1, 1), if (family == "chisq") "gamma" else family),
-    numbers = setdiff(given, flags), has_flags = length(flags) > 0,
-    is_unary = name == "pnorm" && identical(given, "q"),
+    numbers = setdiff(given, c("log", "log.p", "lower.tail")),
     operands = as.call(append(as.list(parameters), as.name(needed[1]), 1))
   )
 }
 
-evaluate_distribution <- function(plan, frame, call) {
+# `count` includes the arguments that were missing in the caller, which are an error when read.
+evaluate_distribution <- function(plan, count, frame, call) {
   if (length(plan) == 0) {
     return(NULL)
   }
-  if (plan$is_unary) {
+  if (count == 1 && plan$operation == "pnorm") {
     return(.Call(`_gpuvec_cpp_unary`, plan$operation, frame$q, call))
   }
-  form <- if (plan$has_flags) form_in(frame) else 0L
+  form <- if (count > length(plan$numbers)) form_in(frame) else 0L
   for (name in plan$numbers) if (!is_real(frame[[name]])) form <- NULL
   if (!is.null(form)) {
     operands <- eval(plan$operands, frame)

@@ -1,9 +1,7 @@
 # Fourier transforms, and convolutions by them.
 
 transform_array <- function(z, inverse = FALSE, call) {
-  if (is_numbers(z)) {
-    cpp_fft(z, !missing(inverse) && check_flag(inverse, "inverse", call), TRUE, call)
-  }
+  if (is_numbers(z)) cpp_fft(z, nargs() > 2 && check_flag(inverse, "inverse", call), TRUE, call)
 }
 
 transform_columns <- function(z, inverse = FALSE, call) {

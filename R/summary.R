@@ -63,9 +63,9 @@ truth_values <- function(x, call) {
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
   call <- sys.call()
-  na.rm <- isTRUE(if (is.object(na.rm)) as_host(na.rm) else na.rm)
+  na.rm <- nargs() > 1 && isTRUE(if (is.object(na.rm)) as_host(na.rm) else na.rm)
   if (missing(trim)) {
-    return(cpp_sum(x, na.rm, TRUE, call))
+    return(.Call(`_gpuvec_cpp_sum`, x, na.rm, TRUE, call))
   }
   trimmed_mean(x, check_trim(trim, call), na.rm, call)
 }

@@ -125,7 +125,7 @@ class CudaBackend final : public Backend {
   u64 reduce(const Program& program, Range range, Reduction reduction, void* reducer) override {
     mailbox_.clear();
     start(program, loop_of(reduction), launch_over(range, nullptr),
-          std::min<unsigned>(tiles_in(range, reduction_pairs), reduction_blocks));
+          std::min<unsigned>(tiles_in(range, reduction_pairs), blocks_for(reduction)));
     const u64 warned = warnings_of(program);
     with_reducer(reduction, [&](auto tag) {
       using Reducer = typename decltype(tag)::type;
@@ -203,6 +203,13 @@ class CudaBackend final : public Backend {
   Library& started(std::unique_ptr<Library>& library, Make make, Memory& memory) {
     if (!library) library = make(stream(), memory);
     return *library;
+  }
+
+  // Whole numbers add up alike in any order, so there all processors can have an equal share.
+  int blocks_for(Reduction reduction) const {
+    const int each = (reduction_blocks + device_.processors - 1) / device_.processors;
+    const bool is_exact = reduction == Reduction::IntegerSum || reduction == Reduction::Tally;
+    return is_exact ? each * device_.processors : reduction_blocks;
   }
 
   Launch launch_over(Range range, void* output) const {

@@ -19,7 +19,7 @@ GPUVEC_FN constexpr int tile_length(int pairs_per_thread) {
 // A power of two up to this suits each map; see map_loop().
 constexpr int max_pairs_per_thread = 8;
 
-// The same for every expression and GPU, so that the length alone fixes a reduction's order.
+// The same for every expression and GPU, so that the length alone fixes how a reduction rounds.
 constexpr int reduction_pairs = 4;
 constexpr int reduction_blocks = 1024;
 

@@ -33,21 +33,31 @@ GPUVEC_FN f64 with_high_word(f64 x, u32 word) {
   return bit_cast<f64>(u64{word} << 32 | static_cast<u32>(bit_cast<u64>(x)));
 }
 
+// x * 2^power, where both x and the result are normal numbers.
+GPUVEC_FN f64 shifted(f64 x, i32 power) {
+  return with_high_word(x, high_word(x) + (static_cast<u32>(power) << 20));
+}
+
+// z^2 - nearby. A rounded square would cost three digits in the tail.
+GPUVEC_FN f64 square_less(f64 z, f64 nearby) {
+#ifdef __CUDA_ARCH__
+  return fma(z, z, -nearby);
+#else
+  const f64 head = with_high_word(0, high_word(z));
+  return (head * head - nearby) + (z - head) * (z + head);
+#endif
+}
+
 // factor * exp(-z^2 / 2), where z^2 = halvings * log(4) + rest.
 GPUVEC_FN f64 times_bell(f64 factor, f64 z) {
   constexpr f64 log_four_head = 0x1.62e42fefp0, log_four_tail = 1.4881234220024794e-10;
   constexpr f64 rounder = 0x1.8p52;
-  // The first bits of z have an exact square. A rounded one would cost three digits in the tail.
-  const f64 head = with_high_word(0, high_word(z));
-  const f64 rounded = multiply_add(head * head, 1 / log_four_head, rounder);
+  const f64 rounded = multiply_add(z * z, 1 / log_four_head, rounder);
   const f64 halvings = rounded - rounder;
-  const f64 rest = multiply_add(
-      z - head, z + head,
-      multiply_add(halvings, -log_four_tail, multiply_add(halvings, -log_four_head, head * head)));
-  // Only the last product may be subnormal.
-  const f64 bell = horner(half_decay, rest);
-  const u32 shift = (128 - static_cast<u32>(bit_cast<u64>(rounded))) << 20;
-  return factor * 0x1p-128 * with_high_word(bell, high_word(bell) + shift);
+  const f64 rest = multiply_add(halvings, -log_four_tail, square_less(z, halvings * log_four_head));
+  // Only the product may be subnormal.
+  const auto whole_halvings = static_cast<i32>(bit_cast<u64>(rounded));
+  return shifted(factor, -128) * shifted(horner(half_decay, rest), 128 - whole_halvings);
 }
 
 // pnorm(z). It has half the instructions of CUDA's erfc(), which matters in a fused kernel.

@@ -9,20 +9,11 @@ struct PhiloxWords {
   u32 a, b, c, d;
 };
 
-struct Halves {
-  u32 high, low;
-};
-
-// One instruction on the GPU. Left to itself, the compiler often takes two.
-GPUVEC_FN Halves full_product(u32 a, u32 b) {
+GPUVEC_FN u32 high_product(u32 a, u32 b) {
 #ifdef __CUDA_ARCH__
-  Halves product;
-  asm("{ .reg .u64 wide; mul.wide.u32 wide, %2, %3; mov.b64 {%1, %0}, wide; }"
-      : "=r"(product.high), "=r"(product.low)
-      : "r"(a), "r"(b));
-  return product;
+  return __umulhi(a, b);  // The portable form costs the GPU a further addition.
 #else
-  return {static_cast<u32>(u64{a} * b >> 32), a * b};
+  return static_cast<u32>(u64{a} * b >> 32);
 #endif
 }
 
@@ -37,9 +28,10 @@ GPUVEC_FN PhiloxWords philox(PhiloxWords words, u64 key) {
 #pragma GCC unroll 10
 #endif
   for (int round = 0; round < 10; ++round) {
-    const Halves left = full_product(words.a, 0xD2511F53U);
-    const Halves right = full_product(words.c, 0xCD9E8D57U);
-    words = {right.high ^ words.b ^ key_low, right.low, left.high ^ words.d ^ key_high, left.low};
+    constexpr u32 left = 0xD2511F53U;
+    constexpr u32 right = 0xCD9E8D57U;
+    words = {high_product(right, words.c) ^ words.b ^ key_low, right * words.c,
+             high_product(left, words.a) ^ words.d ^ key_high, left * words.a};
     key_low += 0x9E3779B9U;
     key_high += 0xBB67AE85U;
   }

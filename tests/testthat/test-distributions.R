@@ -55,6 +55,21 @@ test_that("the standard normal's tails are within 2e-15 of R's, and end in zero"
   })
 })
 
+test_that("an argument that its caller lacks is an error, and one with a default there counts", {
+  calls <- alist(
+    pnorm(x, given), pnorm(x, lower.tail = given), dexp(x, 2, given), fft(x, given),
+    mean(x, na.rm = given)
+  )
+  x <- c(0.5, 2, 3)
+  for (call in calls) {
+    f <- function(x, given) NULL
+    body(f) <- call
+    expect_error(gpu_function(f)(as_gpu(x)), "given")
+    formals(f)$given <- TRUE
+    expect_equal(as_host(gpu_function(f)(as_gpu(x))), f(x))
+  }
+})
+
 test_that("quantiles are within 1e-12 of R's", {
   set.seed(69)
   p <- c(runif(1000), spread_out(500, -300, 0), 1 - spread_out(500, -15, 0), 0, 1, 0.5, NA, 2)
