@@ -2,6 +2,7 @@
 // CSR storage format" (2014).
 #include <algorithm>
 
+#include "cuda/kernel_address.h"
 #include "cuda/row_products.h"
 
 namespace gpuvec::cuda {
@@ -72,9 +73,9 @@ cudaError_t multiply_rows(CompressedRows matrix, const void* dense, Block produc
   const dim3 blocks = {(matrix.rows + rows_of_block - 1) / rows_of_block,
                        static_cast<u32>(std::min(product.columns, most_columns_at_once))};
   void* parameters[] = {&matrix, &dense, &product, &rows_of_block};
-  return matrix.type == Type::f32
-             ? cudaLaunchKernel(multiply_block<f32>, blocks, threads, parameters, 0, stream)
-             : cudaLaunchKernel(multiply_block<f64>, blocks, threads, parameters, 0, stream);
+  const void* kernel =
+      matrix.type == Type::f32 ? address_of(multiply_block<f32>) : address_of(multiply_block<f64>);
+  return cudaLaunchKernel(kernel, blocks, threads, parameters, 0, stream);
 }
 
 }  // namespace gpuvec::cuda

@@ -1,5 +1,7 @@
 #include "cuda/triangles.h"
 
+#include "cuda/kernel_address.h"
+
 namespace gpuvec::cuda {
 namespace {
 
@@ -40,8 +42,8 @@ cudaError_t start(Block square, bool upwards, cudaStream_t stream) {
   auto order = static_cast<u32>(square.rows);
   const u32 tiles = (order + side - 1) / side;
   void* parameters[] = {&square.data, &order, &upwards};
-  return cudaLaunchKernel(move_tiles<T>, {tiles, tiles}, {side, columns_at_once}, parameters, 0,
-                          stream);
+  return cudaLaunchKernel(address_of(move_tiles<T>), dim3(tiles, tiles),
+                          dim3(side, columns_at_once), parameters, 0, stream);
 }
 
 }  // namespace
