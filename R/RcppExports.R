@@ -13,6 +13,22 @@ cpp_end_saving <- function(object, drop_copy) {
     invisible(.Call(`_gpuvec_cpp_end_saving`, object, drop_copy))
 }
 
+cpp_resume_jump <- function(token) {
+    invisible(.Call(`_gpuvec_cpp_resume_jump`, token))
+}
+
+cpp_free_object <- function(x) {
+    .Call(`_gpuvec_cpp_free_object`, x)
+}
+
+cpp_describe_object <- function(x) {
+    .Call(`_gpuvec_cpp_describe_object`, x)
+}
+
+cpp_is_null_pointer <- function(x) {
+    .Call(`_gpuvec_cpp_is_null_pointer`, x)
+}
+
 cpp_as_gpu <- function(x, precision, r_call) {
     .Call(`_gpuvec_cpp_as_gpu`, x, precision, r_call)
 }
@@ -165,8 +181,12 @@ cpp_provoke_fault <- function(x) {
     .Call(`_gpuvec_cpp_provoke_fault`, x)
 }
 
-cpp_use_cache <- function(folder, capacity, key, value) {
-    .Call(`_gpuvec_cpp_use_cache`, folder, capacity, key, value)
+cpp_toolkit <- function(r_call) {
+    .Call(`_gpuvec_cpp_toolkit`, r_call)
+}
+
+cpp_use_cache <- function(folder, key, value, capacity = 0) {
+    .Call(`_gpuvec_cpp_use_cache`, folder, key, value, capacity)
 }
 
 cpp_multiply <- function(x, y, extents, turned, shape, r_call) {
@@ -323,6 +343,18 @@ cpp_describe <- function(x, r_call) {
 
 cpp_truth_values <- function(x, r_call) {
     .Call(`_gpuvec_cpp_truth_values`, x, r_call)
+}
+
+cpp_new_kernel <- function(code, name, r_call) {
+    .Call(`_gpuvec_cpp_new_kernel`, code, name, r_call)
+}
+
+cpp_name_kernel_arguments <- function(pointer, names) {
+    invisible(.Call(`_gpuvec_cpp_name_kernel_arguments`, pointer, names))
+}
+
+cpp_launch <- function(pointer, values, settings) {
+    .Call(`_gpuvec_cpp_launch`, pointer, values, settings)
 }
 
 cpp_which_extreme <- function(x, size, by_magnitude, lowest, r_call) {

@@ -118,7 +118,7 @@ gpu_precision <- function(x) {
 #' already derived from it stay valid, and its memory returns when none of them needs it.
 #'
 #' @param x A [gpu_array] or a [gpu_sparse]. `gpu_eval()` also goes through lists, and ignores
-#'   other objects.
+#'   other objects. `gpu_free()` also destroys a C++ object of yours; see [gpu_source()].
 #' @return `gpu_eval()` returns `x`, and `gpu_free()` returns `NULL`, both invisibly.
 #' @export
 #' @examples
@@ -139,7 +139,12 @@ gpu_eval <- function(x) {
 #' @rdname gpu_eval
 #' @export
 gpu_free <- function(x) {
-  if (!is_gpu_value(x)) abort_argument("x", x, "a gpu_array", sys.call())
-  if (is_sparse(x)) cpp_free_sparse(x$data) else cpp_free(x)
+  if (is_sparse(x)) {
+    cpp_free_sparse(x$data)
+  } else if (is_gpu_value(x)) {
+    cpp_free(x)
+  } else if (!cpp_free_object(x)) {
+    abort_argument("x", x, "a gpu_array", sys.call())
+  }
   invisible()
 }

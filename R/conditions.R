@@ -17,6 +17,8 @@
 #' | `gpuvec_fallback_error` | a trip to the host under `options(gpuvec.fallback = "error")` | |
 #' | `gpuvec_forked` | use of the GPU in a child forked after CUDA started | |
 #' | `gpuvec_cuda_error` | a failure in CUDA; the message says if R must be restarted | |
+#' | `gpuvec_compile_error` | your own CUDA code does not compile or link | `log` |
+#' | `gpuvec_user_error` | your own C++ code threw an exception | |
 #' | `gpuvec_internal_error` | a bug in gpuvec | |
 #'
 #' Warnings have R's own text and the class `gpuvec_warning`. One that depends on values, such as

@@ -11,7 +11,7 @@ gpu_free(x)
 }
 \arguments{
 \item{x}{A \link{gpu_array} or a \link{gpu_sparse}. \code{gpu_eval()} also goes through lists, and ignores
-other objects.}
+other objects. \code{gpu_free()} also destroys a C++ object of yours; see \code{\link[=gpu_source]{gpu_source()}}.}
 }
 \value{
 \code{gpu_eval()} returns \code{x}, and \code{gpu_free()} returns \code{NULL}, both invisibly.

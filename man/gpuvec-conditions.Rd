@@ -22,6 +22,8 @@ them but \code{gpuvec_cuda_error}, every array is intact and the next call works
    \code{gpuvec_fallback_error} \tab a trip to the host under \code{options(gpuvec.fallback = "error")} \tab  \cr
    \code{gpuvec_forked} \tab use of the GPU in a child forked after CUDA started \tab  \cr
    \code{gpuvec_cuda_error} \tab a failure in CUDA; the message says if R must be restarted \tab  \cr
+   \code{gpuvec_compile_error} \tab your own CUDA code does not compile or link \tab \code{log} \cr
+   \code{gpuvec_user_error} \tab your own C++ code threw an exception \tab  \cr
    \code{gpuvec_internal_error} \tab a bug in gpuvec \tab  \cr
 }
 

@@ -68,8 +68,9 @@ SEXP cpp_counts(SEXP r_call) {
     backend.wait();
     const Counts& counts = call.engine().counts;
     return Rcpp::NumericVector::create(
-        Named("launches") = counts.launches, Named("compiles") = backend.compiles(),
-        Named("uploads") = counts.uploads, Named("downloads") = counts.downloads,
-        Named("bytes_up") = counts.bytes_up, Named("bytes_down") = counts.bytes_down);
+        Named("launches") = counts.launches,
+        Named("compiles") = backend.compiles() + counts.compiles, Named("uploads") = counts.uploads,
+        Named("downloads") = counts.downloads, Named("bytes_up") = counts.bytes_up,
+        Named("bytes_down") = counts.bytes_down);
   });
 }

@@ -1,10 +1,11 @@
-// Entry points through which gpu_check() and the tests reach the compiler, its cache and a fault.
+// Entry points through which R's code and the tests reach the compilers, their cache and a fault.
 #include <optional>
 #include <string>
 
 #include "core/disk_cache.h"
 #include "core/planner.h"
 #include "cuda/backend.h"
+#include "cuda/toolkit.h"
 #include "operand.h"
 #include "startup.h"
 
@@ -44,11 +45,26 @@ SEXP cpp_provoke_fault(SEXP x) {
   });
 }
 
-// Stores `value` under `key` unless it is NULL; returns what the cache then holds.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_use_cache(const std::string& folder, double capacity, const std::string& key, SEXP value) {
-  const DiskCache cache(folder, static_cast<std::uintmax_t>(capacity));
-  if (value != R_NilValue) cache.insert(key, Rcpp::as<std::string>(value));
+SEXP cpp_toolkit(SEXP r_call) {
+  return Call::run(r_call, [](Call& /*call*/) -> SEXP {
+    Rcpp::List settings;
+    for (const auto& [name, value] : cuda::describe_toolkit()) settings.push_back(value, name);
+    return settings;
+  });
+}
+
+// Stores the bytes `value` under `key` unless they are NULL; returns what the cache then holds.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_use_cache(const std::string& folder, const std::string& key, SEXP value,
+                   double capacity = 0) {
+  const DiskCache cache(
+      folder, capacity > 0 ? static_cast<std::uintmax_t>(capacity) : DiskCache::default_capacity);
+  if (value != R_NilValue) {
+    const Rcpp::RawVector bytes(value);
+    cache.insert(key, std::string(bytes.begin(), bytes.end()));
+  }
   const std::optional<std::string> found = cache.find(key);
-  return found ? Rcpp::wrap(*found) : R_NilValue;
+  if (!found) return R_NilValue;
+  return Rcpp::RawVector(found->begin(), found->end());
 }

@@ -1,5 +1,6 @@
 #include "randomness.h"
 
+#include <optional>
 #include <vector>
 
 #include "core/transfer.h"
@@ -17,21 +18,12 @@ i64 key_from(f64 low, f64 high) {
 class EntropyOfR final : public Entropy {
  public:
   i64 key() override {
-    if (has_key_) return key_;
-    safely([&] {
-      GetRNGstate();
-      const f64 low = unif_rand();
-      key_ = key_from(low, unif_rand());
-      PutRNGstate();
-      return R_NilValue;
-    });
-    has_key_ = true;
-    return key_;
+    if (!key_) key_ = draw_key();
+    return *key_;
   }
 
  private:
-  bool has_key_ = false;
-  i64 key_ = 0;
+  std::optional<i64> key_;
 };
 
 class EntropyOfGenerator final : public Entropy {
@@ -69,6 +61,18 @@ class EntropyOfGenerator final : public Entropy {
 };
 
 }  // namespace
+
+i64 draw_key() {
+  i64 key = 0;
+  safely([&] {
+    GetRNGstate();
+    const f64 low = unif_rand();
+    key = key_from(low, unif_rand());
+    PutRNGstate();
+    return R_NilValue;
+  });
+  return key;
+}
 
 SEXP run_with_entropy(SEXP r_call, SEXP generator,
                       const std::function<SEXP(Call&, Entropy&)>& body) {

@@ -8,6 +8,9 @@
 
 namespace gpuvec {
 
+// From R's own generator.
+i64 draw_key();
+
 // Like Call::run(). `generator` is the user's argument, where NULL means R's own. Either moves on
 // only if the body asks it for something, and only once if the body runs twice.
 SEXP run_with_entropy(SEXP r_call, SEXP generator,

@@ -163,6 +163,28 @@ def cupy_draws(n: int) -> Rows:
     }
 
 
+def cupy_kernel_calls(x: Array, start: Array) -> list[Work]:
+    """CuPy's kernel writes in place, where gpuvec's writes to a copy."""
+    import cupy
+
+    axpy = cupy.RawKernel(
+        """extern "C" __global__ void axpy(double* y, const double* x, double scale, int n) {
+          const int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i < n) y[i] += x[i] * scale;
+        }""",
+        "axpy",
+    )
+    scale, n = numpy.float64(1.5), numpy.int32(len(x))
+
+    def calls() -> Array:
+        y = start.copy()
+        for _ in range(1000):
+            axpy((4,), (256,), (y, x, scale, n))
+        return y
+
+    return [calls]
+
+
 def torch_pi(n: int) -> list[Work]:
     import torch
 
@@ -193,6 +215,7 @@ def make_cupy(a: Array, b: Array) -> Peer:
             "upload": [lambda: cupy.asarray(a)],
             "download": [x.get],
             "sort": [lambda: cupy.sort(x)],
+            "kernel": cupy_kernel_calls(x[:1000], y[:1000]),
             **language_rows(cupy, x, y),
             "options": option_work(partial(black_scholes, cupy, ndtr), a, b, cupy.asarray),
             **cupy_draws(a.size),

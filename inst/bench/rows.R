@@ -53,6 +53,12 @@ small_loop <- function(x, y) {
   y
 }
 
+axpy_source <- '
+extern "C" __global__ void axpy(double* y, const double* x, double scale, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] += x[i] * scale;
+}'
+
 # `make` gives the operands on the host, and `f` is plain R code.
 library_row <- function(label, target, runs, make, f, tolerance = 1e-8, ...) {
   run_on <- function(place, work) {
@@ -147,6 +153,20 @@ list(
       function() small_loop(x, y)
     },
     base = function(data) function() small_loop(data$a[1:1e4], data$b[1:1e4])
+  ),
+  kernel = new_row(
+    "1,000 calls of a user's kernel, n = 1e3",
+    target = 0.5, runs = 31, rivals = "cupy", tolerance = 1e-12,
+    gpuvec = function(data) {
+      axpy <- gpu_kernel(axpy_source)
+      x <- as_gpu(data$a[1:1000])
+      start <- as_gpu(data$b[1:1000])
+      function() {
+        y <- start
+        for (step in 1:1000) y <- axpy(y, x, 1.5, 1000L)$y
+        y
+      }
+    }
   ),
   options = options_row("Black-Scholes", 4.5),
   options_compiled = options_row("Black-Scholes, against compiled", 0.9, rivals = "compiled"),

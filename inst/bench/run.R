@@ -18,6 +18,7 @@ if (!nzchar(system.file(package = "Matrix"))) {
   message("The sparse rows are left out: they need the Matrix package.")
   rows[c("lib_sparse", "lib_gradients")] <- NULL
 }
+if (!gpu_available()) rows$kernel <- NULL
 warm_ups <- 3
 columns <- c("cupy", "torch", "compiled", "base_r")
 

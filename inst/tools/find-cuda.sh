@@ -1,11 +1,13 @@
 # shellcheck shell=sh
 # Finds a CUDA toolkit that works on this machine. Source it, set `cxx` to R's C++ compiler, and
-# call find_cuda. On success these hold what it chose; on failure `cuda_problem` says why.
+# call choose_cuda. If there is none to use, `cuda_problem` says why, and the call fails if the
+# install should. Otherwise these hold what it chose:
 #
-#   nvcc  cuda_version  cuda_architectures  cuda_architecture_source  cuda_host_compiler
-#   nvcc_flags  cuda_includes  cuda_libraries  cuda_library_dir
+#   nvcc  cuda_version  cuda_supported  cuda_architectures  cuda_architecture_source
+#   cuda_host_compiler  cuda_override  nvcc_flags  cuda_includes  cuda_libraries  cuda_library_dir
 #
-# The compilers' output goes to config.log.
+# The compilers' output goes to config.log. Other packages' configure scripts source this file, so
+# its place and these names stay.
 # shellcheck disable=SC2034,SC2154
 
 # Prints the places where nvcc may be, the likeliest first.
@@ -43,16 +45,16 @@ check_cuda_version() {
 
 # Prints the newest of the supported architectures that is no newer than $1.
 nearest_architecture() {
-  echo "$supported" | awk -v wanted="$1" '$1 <= wanted { best = $1 } END { print best }'
+  echo "$cuda_supported" | awk -v wanted="$1" '$1 <= wanted { best = $1 } END { print best }'
 }
 
 choose_architectures() {
-  supported=$("$nvcc" --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$/\1/p' | sort -n)
+  cuda_supported=$("$nvcc" --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$/\1/p' | sort -n)
   if [ -n "${CUDA_ARCH:-}" ]; then
     cuda_architecture_source="from CUDA_ARCH"
     chosen=$(echo "$CUDA_ARCH" | sed 's/sm_//g; s/\.//g' | tr -s ',; ' '\n')
-    if echo "$chosen" | grep -qvxF "$supported"; then
-      cuda_problem="CUDA_ARCH is '$CUDA_ARCH', but this nvcc builds $(echo "$supported" | xargs)"
+    if echo "$chosen" | grep -qvxF "$cuda_supported"; then
+      cuda_problem="CUDA_ARCH is '$CUDA_ARCH', but this nvcc builds $(echo "$cuda_supported" | xargs)"
       return 1
     fi
   else
@@ -64,7 +66,7 @@ choose_architectures() {
   if [ -z "$chosen" ]; then
     # Code for X.0 runs on every X.Y.
     cuda_architecture_source="a portable set, as this nvcc supports no GPU here"
-    chosen=$(echo "$supported" | awk '!seen[int($1 / 10)]++')
+    chosen=$(echo "$cuda_supported" | awk '!seen[int($1 / 10)]++')
   fi
   cuda_architectures=$(echo "$chosen" | sort -nu | xargs)
   gencode=
@@ -117,12 +119,11 @@ choose_host_compiler() {
       printf '%s\n' "$(dirname "$nvcc")"/*-conda-linux-gnu-g++
     } | awk '!seen[$0]++')
   fi
-  for override in "" -allow-unsupported-compiler; do
+  for cuda_override in "" -allow-unsupported-compiler; do
     while read -r cuda_host_compiler; do
       command -v "$cuda_host_compiler" >/dev/null || continue
-      if probe_builds -ccbin "$cuda_host_compiler" ${override:+"$override"} </dev/null; then
-        nvcc_flags="-ccbin \"$cuda_host_compiler\" $override$gencode -L\"$cuda_library_dir\""
-        cuda_host_compiler="$cuda_host_compiler${override:+ ($override)}"
+      if probe_builds -ccbin "$cuda_host_compiler" ${cuda_override:+"$cuda_override"} </dev/null; then
+        nvcc_flags="-ccbin \"$cuda_host_compiler\" $cuda_override$gencode -L\"$cuda_library_dir\""
         return 0
       fi
     done <<EOF
@@ -152,4 +153,22 @@ EOF
   found=$?
   rm -rf "$probe"
   return "$found"
+}
+
+choose_cuda() {
+  cuda_problem=
+  case ${GPUVEC_CUDA:=auto} in
+    no) cuda_problem="GPUVEC_CUDA was 'no' at install" ;;
+    yes | auto)
+      find_cuda && return 0
+      : "${cuda_problem:=the toolkit could not be tested}"
+      # Whoever sets one of these wants the GPU, and would not notice a build without it.
+      [ "$GPUVEC_CUDA" = auto ] &&
+        { [ ! -x "$nvcc" ] || [ -z "${CUDA_ARCH:-}${CUDA_HOST_COMPILER:-}" ]; }
+      ;;
+    *)
+      cuda_problem="GPUVEC_CUDA must be 'yes', 'no' or 'auto', not '$GPUVEC_CUDA'"
+      return 1
+      ;;
+  esac
 }

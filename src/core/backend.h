@@ -10,6 +10,7 @@
 
 #include "core/program.h"
 #include "core/routines.h"
+#include "core/user_code.h"
 #include "ops/margins.h"
 #include "ops/reducers.h"
 #include "ops/scanners.h"
@@ -112,6 +113,8 @@ class Backend {
   virtual Fourier* fourier(Memory& memory) = 0;
   // The type in which all but the sparse routines take such values.
   virtual Type library_type(Type type) const = 0;
+  // Null on the CPU.
+  virtual UserCode* user_code() { return nullptr; }
 
   // Returns the policy that held before.
   virtual CompilePolicy set_compile_policy(CompilePolicy policy) = 0;

@@ -15,6 +15,7 @@ namespace gpuvec {
 
 struct Counts {
   i64 launches = 0;  // passes over the data; one that runs in slices counts once
+  i64 compiles = 0;  // of users' kernels; the back end counts its own
   i64 uploads = 0, downloads = 0;
   std::size_t bytes_up = 0, bytes_down = 0;
 };

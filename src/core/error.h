@@ -19,6 +19,8 @@ namespace gpuvec {
   X(unsupported)         \
   X(no_device)           \
   X(cuda_error)          \
+  X(compile_error)       \
+  X(user_error)          \
   X(forked)              \
   X(internal_error)
 

@@ -1,5 +1,6 @@
 #include "core/host.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -71,6 +72,13 @@ bool is_forked_child() {
 int fork_generation() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
   return forks;
+}
+
+std::shared_ptr<void> keep_loaded(const void* address) {
+  Dl_info found = {};
+  void* library =
+      dladdr(address, &found) != 0 ? dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  return library != nullptr ? std::shared_ptr<void>(library, dlclose) : nullptr;
 }
 
 void advise_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 namespace gpuvec::host {
 
@@ -17,6 +18,9 @@ bool is_forked_child();
 
 // Differs in every process forked after the first call. Cheaper than asking for the process id.
 int fork_generation();
+
+// Keeps the shared object that holds `address` loaded while the result lives.
+std::shared_ptr<void> keep_loaded(const void* address);
 
 // Asks for huge pages, which take a fraction of the time to fault in.
 void advise_huge_pages(void* start, std::size_t bytes);

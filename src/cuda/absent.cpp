@@ -3,8 +3,18 @@
 #include "core/error.h"
 #include "cuda/backend.h"
 #include "cuda/curand.h"
+#include "cuda/toolkit.h"
 
 namespace gpuvec::cuda {
+namespace {
+
+[[noreturn]] void lack(const std::string& part) {
+  throw Error(Fault::unsupported, "This needs " + part +
+                                      ", but gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA
+                                      ").");
+}
+
+}  // namespace
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the cache
 std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/,
@@ -14,12 +24,17 @@ std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/,
 
 std::string compile_program(const Program& /*program*/, const std::string& /*loop*/,
                             int /*architecture*/) {
-  throw Error(Fault::unsupported, "gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA ").");
+  lack("NVRTC");
 }
 
+Compiled compile_source(const CompileRequest& /*request*/) { lack("NVRTC"); }
+
+std::string compiler_fingerprint(int /*architecture*/) { lack("NVRTC"); }
+
+std::vector<std::pair<std::string, std::string>> describe_toolkit() { lack("the CUDA toolkit"); }
+
 std::unique_ptr<Sequence> open_sequence(Engine& /*engine*/, const SequenceStart& /*start*/) {
-  throw Error(Fault::unsupported,
-              "This needs cuRAND, but gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA ").");
+  lack("cuRAND");
 }
 
 }  // namespace gpuvec::cuda

@@ -20,6 +20,7 @@
 #include "cuda/routines.h"
 #include "cuda/sort.h"
 #include "cuda/staging.h"
+#include "cuda/user_code.h"
 
 namespace gpuvec::cuda {
 namespace {
@@ -67,6 +68,7 @@ class CudaBackend final : public Backend {
         pool_(device.index, stream()),
         staging_(device.index, stream(), threads),
         kernels_(device.architecture, device.processors, stream(), std::move(kernels)),
+        user_code_(make_user_code(device.architecture, stream())),
         workspace_(static_cast<Workspace*>(pool_.allocate(sizeof(Workspace)))) {
     if (workspace_ == nullptr) throw Error(Fault::no_device, "the GPU's memory is full");
     check(cudaMemsetAsync(workspace_, 0, sizeof(Workspace), stream()), "clearing the workspace");
@@ -104,6 +106,7 @@ class CudaBackend final : public Backend {
   }
   void download(const void* source, std::size_t bytes, const Drain& drain) override {
     staging_.download(source, bytes, drain);
+    clear_suspects();
   }
 
   // Fixed, because the slices are part of a reduction's order.
@@ -190,6 +193,7 @@ class CudaBackend final : public Backend {
   }
   Fourier* fourier(Memory& memory) override { return &started(fourier_, make_fourier, memory); }
   Type library_type(Type type) const override { return type; }
+  UserCode* user_code() override { return user_code_.get(); }
 
   CompilePolicy set_compile_policy(CompilePolicy policy) override {
     return kernels_.set_policy(policy);
@@ -282,6 +286,7 @@ class CudaBackend final : public Backend {
   Pool pool_;
   Staging staging_;
   KernelStore kernels_;
+  std::unique_ptr<UserCode> user_code_;
   Mailbox mailbox_;
   Workspace* workspace_;
   std::unique_ptr<Blas> blas_;

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "cuda/nvrtc.h"
 #include "cuda/status.h"
+#include "cuda/toolkit.h"
 
 namespace gpuvec::cuda {
 namespace {
@@ -45,7 +46,7 @@ KernelStore::Entry& KernelStore::entry_for(const Program& program, const Loop& l
 
 void KernelStore::obtain(Entry& entry, const std::string& source, bool may_compile) {
   entry.sought_on_disk = true;
-  const std::string key = nvrtc::fingerprint(architecture_) + '\n' + source;
+  const std::string key = compiler_fingerprint(architecture_) + '\n' + source;
   std::optional<std::string> image = disk_.find(key);
   if (!image) {
     if (!may_compile) return;

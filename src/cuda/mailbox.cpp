@@ -22,6 +22,7 @@ void Mailbox::receive(void* state, std::size_t bytes, cudaStream_t stream) const
     const auto word = static_cast<u32>(words[k]);
     std::memcpy(static_cast<char*>(state) + k * sizeof(u32), &word, sizeof(u32));
   }
+  clear_suspects();
 }
 
 }  // namespace gpuvec::cuda

@@ -14,6 +14,8 @@ struct Driver {
   GPUVEC_DRIVER_CALL(cuModuleLoadData);
   GPUVEC_DRIVER_CALL(cuModuleGetFunction);
   GPUVEC_DRIVER_CALL(cuModuleUnload);
+  GPUVEC_DRIVER_CALL(cuFuncGetAttribute);
+  GPUVEC_DRIVER_CALL(cuFuncSetAttribute);
   GPUVEC_DRIVER_CALL(cuLaunchKernel);
 #undef GPUVEC_DRIVER_CALL
 };
@@ -42,15 +44,43 @@ Module::Module(const std::string& image, const char* kernel_name) {
                "loading a compiled kernel");
 }
 
+void Module::launch(const LaunchShape& shape, void** arguments, cudaStream_t stream) const {
+  const auto& [grid, block, shared_bytes] = shape;
+  check_driver(driver().cuLaunchKernel(kernel_, grid[0], grid[1], grid[2], block[0], block[1],
+                                       block[2], shared_bytes, stream, arguments, nullptr),
+               "launching a kernel");
+}
+
 void Module::launch(const Program& program, Launch launch, unsigned blocks,
                     cudaStream_t stream) const {
   u64 no_arguments = 0;
   u64* arguments =
       program.arguments.empty() ? &no_arguments : const_cast<u64*>(program.arguments.data());
   std::array<void*, 2> parameters = {arguments, &launch};
-  check_driver(driver().cuLaunchKernel(kernel_, blocks, 1, 1, block_threads, 1, 1, 0, stream,
-                                       parameters.data(), nullptr),
-               "launching a kernel");
+  this->launch({{blocks, 1, 1}, {block_threads, 1, 1}}, parameters.data(), stream);
+}
+
+int Module::attribute(CUfunction_attribute name) const {
+  int value = 0;
+  check_driver(driver().cuFuncGetAttribute(&value, name, kernel_), "reading a kernel's limits");
+  return value;
+}
+
+u32 Module::max_threads() const {
+  return static_cast<u32>(attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+}
+
+u32 Module::allow_all_shared_memory() const {
+  constexpr const char* doing = "setting a kernel's shared memory";
+  int device = 0;
+  int bytes = 0;
+  check(cudaGetDevice(&device), doing);
+  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), doing);
+  bytes -= attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  check_driver(
+      driver().cuFuncSetAttribute(kernel_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
+      doing);
+  return static_cast<u32>(bytes);
 }
 
 }  // namespace gpuvec::cuda

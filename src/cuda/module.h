@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/program.h"
+#include "core/user_code.h"
 #include "cuda/launch.h"
 
 namespace gpuvec::cuda {
@@ -17,12 +18,20 @@ class Module {
   // `image` is a cubin or PTX.
   Module(const std::string& image, const char* kernel_name);
 
+  void launch(const LaunchShape& shape, void** arguments, cudaStream_t stream) const;
+  // For a kernel that was generated from `program`.
   void launch(const Program& program, Launch launch, unsigned blocks, cudaStream_t stream) const;
+
+  u32 max_threads() const;
+  // Lifts the usual limit of 48 kB, and returns the bytes that a launch may then ask for.
+  u32 allow_all_shared_memory() const;
 
  private:
   struct Unload {
     void operator()(CUmodule module) const noexcept;
   };
+
+  int attribute(CUfunction_attribute name) const;
 
   std::unique_ptr<CUmod_st, Unload> module_;
   CUfunction kernel_ = nullptr;

@@ -6,13 +6,15 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "config.h"
 #include "core/disk_cache.h"
 #include "cuda/shared_library.h"
+#include "cuda/toolkit.h"
 
-namespace gpuvec::cuda::nvrtc {
+namespace gpuvec::cuda {
 namespace {
 
 struct Header {
@@ -47,6 +49,8 @@ struct Api {
   GPUVEC_IMPORT(nvrtcCreateProgram, Handle*, const char*, const char*, int, const char* const*,
                 const char* const*);
   GPUVEC_IMPORT(nvrtcDestroyProgram, Handle*);
+  GPUVEC_IMPORT(nvrtcAddNameExpression, Handle, const char*);
+  GPUVEC_IMPORT(nvrtcGetLoweredName, Handle, const char*, const char**);
   GPUVEC_IMPORT(nvrtcCompileProgram, Handle, int, const char* const*);
   GPUVEC_IMPORT(nvrtcGetProgramLogSize, Handle, std::size_t*);
   GPUVEC_IMPORT(nvrtcGetProgramLog, Handle, char*);
@@ -62,10 +66,10 @@ const Api& api() {
   return *loaded;
 }
 
-void check(int status, const std::string& log = "") {
+void check(int status) {
   if (status == 0) return;
-  throw Error(Fault::cuda_error, std::string("NVRTC failed: ") + api().nvrtcGetErrorString(status) +
-                                     (log.empty() ? "." : ".\n" + log));
+  throw Error(Fault::cuda_error,
+              std::string("NVRTC failed: ") + api().nvrtcGetErrorString(status) + ".");
 }
 
 std::string read(Handle program, int (*get_size)(Handle, std::size_t*), int (*get)(Handle, char*)) {
@@ -91,21 +95,21 @@ int nearest_architecture(int architecture) {
 
 std::string compiler_identity() {
   struct stat file = {};
-  if (stat(GPUVEC_LIBRARY_FOLDER "/" GPUVEC_NVRTC_NAME, &file) != 0) return version();
+  if (stat(GPUVEC_LIBRARY_FOLDER "/" GPUVEC_NVRTC_NAME, &file) != 0) return nvrtc::version();
   return GPUVEC_CUDA_VERSION " " + std::to_string(file.st_size) + " " +
          std::to_string(file.st_mtime);
 }
 
 }  // namespace
 
-std::string version() {
+std::string nvrtc::version() {
   int major = 0;
   int minor = 0;
   check(api().nvrtcVersion(&major, &minor));
   return std::to_string(major) + "." + std::to_string(minor);
 }
 
-std::string fingerprint(int architecture) {
+std::string compiler_fingerprint(int architecture) {
   std::string included;
   for (const Header& header : headers()) included += header.text;
   std::string text = "nvrtc " + compiler_identity() + " sm_" + std::to_string(architecture);
@@ -113,7 +117,7 @@ std::string fingerprint(int architecture) {
   return text + " headers " + digest(included);
 }
 
-std::string compile(const std::string& source, int architecture) {
+Compiled compile_source(const CompileRequest& request) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const Header& header : headers()) {
@@ -121,22 +125,44 @@ std::string compile(const std::string& source, int architecture) {
     texts.push_back(header.text);
   }
   Handle program = nullptr;
-  check(api().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu",
+  check(api().nvrtcCreateProgram(&program, request.source.c_str(), "kernel.cu",
                                  static_cast<int>(names.size()), texts.data(), names.data()));
   const std::unique_ptr<Handle, int (*)(Handle*)> owner(&program, api().nvrtcDestroyProgram);
 
-  const int nearest = nearest_architecture(architecture);
-  const bool native = nearest == architecture;
+  for (const std::string& name : request.names) {
+    check(api().nvrtcAddNameExpression(program, name.c_str()));
+  }
+
+  const int nearest = nearest_architecture(request.architecture);
+  const bool native = nearest == request.architecture;
   const std::string target = (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(nearest);
   std::vector<const char*> options(common_options.begin(), common_options.end());
   options.push_back(target.c_str());
+  for (const std::string& option : request.options) options.push_back(option.c_str());
   const int status =
       api().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+
+  Compiled compiled = {status == 0, {}, {}, {}};
+  compiled.log = read(program, api().nvrtcGetProgramLogSize, api().nvrtcGetProgramLog);
+  if (!compiled.log.empty()) compiled.log.pop_back();  // the closing zero
   if (status != 0) {
-    check(status, read(program, api().nvrtcGetProgramLogSize, api().nvrtcGetProgramLog));
+    if (compiled.log.empty()) check(status);
+    return compiled;
   }
-  return native ? read(program, api().nvrtcGetCUBINSize, api().nvrtcGetCUBIN)
-                : read(program, api().nvrtcGetPTXSize, api().nvrtcGetPTX);
+  compiled.image = native ? read(program, api().nvrtcGetCUBINSize, api().nvrtcGetCUBIN)
+                          : read(program, api().nvrtcGetPTXSize, api().nvrtcGetPTX);
+  for (const std::string& name : request.names) {
+    const char* symbol = nullptr;
+    check(api().nvrtcGetLoweredName(program, name.c_str(), &symbol));
+    compiled.symbols.emplace_back(symbol);
+  }
+  return compiled;
 }
 
-}  // namespace gpuvec::cuda::nvrtc
+std::string nvrtc::compile(const std::string& source, int architecture) {
+  Compiled compiled = compile_source({source, architecture});
+  if (!compiled.succeeded) throw Error(Fault::cuda_error, "NVRTC failed.\n" + compiled.log);
+  return std::move(compiled.image);
+}
+
+}  // namespace gpuvec::cuda

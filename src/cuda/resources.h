@@ -26,9 +26,10 @@ using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 using PinnedMemory = Owned<void*, cudaFreeHost>;
 
+// It keeps order with the default stream, which users' code takes if it names none.
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+  check(cudaStreamCreate(&stream), "making a stream");
   return Stream(stream);
 }
 

@@ -1,7 +1,9 @@
 #include "cuda/status.h"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <vector>
 
 #include "core/error.h"
 #include "core/host.h"
@@ -21,6 +23,18 @@ std::string& first_failure() {
   return *text;
 }
 
+// Only R's thread changes it, and never while a transfer's threads run.
+std::vector<std::string>& suspects() {
+  static auto* const names = new std::vector<std::string>;
+  return *names;
+}
+
+std::string name_suspects() {
+  std::string names;
+  for (const std::string& name : suspects()) names += (names.empty() ? "`" : " or `") + name + "`";
+  return names.empty() ? "" : " The likely cause is " + names + ".";
+}
+
 bool is_forked() {
   return owner_generation != unclaimed && owner_generation != host::fork_generation();
 }
@@ -38,7 +52,7 @@ void check(cudaError_t status, const char* doing) {
   // An error that outlives being read is sticky.
   cudaGetLastError();
   if (cudaDeviceSynchronize() != cudaSuccess) {
-    std::call_once(first_failure_recorded, [&] { first_failure() = failure; });
+    std::call_once(first_failure_recorded, [&] { first_failure() = failure + name_suspects(); });
     broken = true;
     require_usable();
   }
@@ -64,6 +78,16 @@ void require_usable() {
   }
 }
 
-void wait_for(cudaStream_t stream) { check(cudaStreamSynchronize(stream), "running a kernel"); }
+void suspect(const std::string& name) {
+  std::vector<std::string>& names = suspects();
+  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+}
+
+void clear_suspects() { suspects().clear(); }
+
+void wait_for(cudaStream_t stream) {
+  check(cudaStreamSynchronize(stream), "running a kernel");
+  clear_suspects();
+}
 
 }  // namespace gpuvec::cuda

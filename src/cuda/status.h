@@ -19,6 +19,10 @@ void claim_process();
 bool is_usable() noexcept;
 void require_usable();
 
+// Users' code that has been launched, and is not known to have ended, is named if the GPU fails.
+void suspect(const std::string& name);
+void clear_suspects();
+
 // Waits for everything on `stream`.
 void wait_for(cudaStream_t stream);
 

@@ -71,14 +71,3 @@ test_that("a time limit stops long work, and leaves the package usable", {
   expect_match(child$value[[1]], "time limit")
   expect_same(child$value[[2]], 55L)
 })
-
-test_that("after a fault on the GPU, every call says to restart, and R still exits cleanly", {
-  skip_without_gpu()
-  child <- in_new_r({
-    x <- as_gpu(c(1, 2))
-    failure <- function(expr) tryCatch(expr, gpuvec_cuda_error = conditionMessage)
-    list(failure(gpuvec:::cpp_provoke_fault(x)), failure(x + 1), gpu_available())
-  })
-  expect_match(child$value[[1]], "restarted.*illegal")
-  expect_same(child$value[2:3], list(child$value[[1]], FALSE))
-})

@@ -1,0 +1,143 @@
+# What gpu_kernel() and gpu_source() share: their source, their R functions and their errors.
+
+max_source_bytes <- 4e6
+
+check_source <- function(code, argument, call) {
+  if (!is.character(code) || length(code) == 0 || anyNA(code)) {
+    abort_argument(argument, code, "CUDA source, as one string or as lines", call)
+  }
+  bytes <- sum(nchar(code, "bytes") + 1) - 1
+  if (bytes > max_source_bytes) {
+    message <- sprintf(
+      "`%s` has %s of source, and the limit is %s.",
+      argument, format_bytes(bytes), format_bytes(max_source_bytes)
+    )
+    abort("bad_argument", message, call, list(argument = argument))
+  }
+  as_valid_text(paste(enc2utf8(code), collapse = "\n"))
+}
+
+# A file's comments may be in any encoding.
+as_valid_text <- function(text) {
+  iconv(text, "UTF-8", "UTF-8", sub = "?")
+}
+
+check_string <- function(value, argument, call, requirement = "one string") {
+  if (!is.character(value) || length(value) != 1 || is.na(value) || !nzchar(value)) {
+    abort_argument(argument, value, requirement, call)
+  }
+  as.vector(value)
+}
+
+# As configure chose it.
+toolkit <- function(call) {
+  found <- cpp_toolkit(call)
+  flags <- scan(text = found$cuda_includes, what = "", quiet = TRUE)
+  folders <- sub("^-I", "", flags[flags != "-isystem"])
+  # Debian's nvcc names none.
+  if (length(folders) == 0) folders <- file.path(dirname(dirname(found$nvcc)), "include")
+  found$include_folders <- c(folders, file.path(folders, "cccl"))
+  found
+}
+
+include_folder <- function() {
+  system.file("include", package = "gpuvec", mustWork = TRUE)
+}
+
+argument_names <- function(parameters) {
+  names <- vapply(parameters, `[[`, "", "name")
+  names[is.na(names)] <- sprintf("arg%d", which(is.na(names)))
+  make.unique(names, "_")
+}
+
+# A function of `arguments`, the dots and `settings`, that evaluates `work` and can see `state`.
+# C's names cannot start with a dot, so only such names are looked up where an argument could hide
+# them.
+user_function <- function(arguments, settings, work, state, kind, signature) {
+  is_required <- vapply(arguments, identical, NA, alist(x = )$x)
+  tests <- lapply(names(arguments)[is_required], function(name) as.call(c(missing, as.name(name))))
+  is_wrong <- Reduce(function(a, b) call("||", a, b), tests, quote(...length() > 0L))
+  body <- call("{", call("if", is_wrong, quote(.refuse_arguments())), work)
+  home <- list2env(state, parent = topenv())
+  f <- as.function(c(arguments, alist(... = ), settings, body), home)
+  structure(f, class = c(kind, "function"), signature = signature)
+}
+
+required_arguments <- function(names) {
+  stats::setNames(rep(alist(x = ), length(names)), names)
+}
+
+list_of <- function(names) {
+  as.call(c(list, lapply(names, as.name)))
+}
+
+# Saved functions call this by name, so it must stay.
+# nolint start: object_name_linter. See user_function().
+.refuse_arguments <- function() {
+  frame <- parent.frame()
+  call <- sys.call(-1)
+  formals <- formals(sys.function(-1))
+  dots <- eval(as.call(c(substitute, quote(list(...)))), frame)
+  if (length(dots) > 1) {
+    given <- sub("^list[(](.*)[)]$", "\\1", deparse1(tidy_call(dots)))
+    abort("bad_argument", sprintf("Unused argument: `%s`.", given), call, list(argument = "..."))
+  }
+  for (name in setdiff(names(formals)[vapply(formals, identical, NA, alist(x = )$x)], "...")) {
+    if (eval(as.call(c(missing, as.name(name))), frame)) abort_missing(name, call)
+  }
+}
+# nolint end
+
+describe_signature <- function(name, parameters) {
+  sprintf("%s(%s)", name, toString(vapply(parameters, `[[`, "", "text")))
+}
+
+#' @export
+print.gpuvec_kernel <- function(x, ...) {
+  writeLines(paste("<CUDA kernel>", attr(x, "signature")))
+  invisible(x)
+}
+
+#' @export
+print.gpuvec_export <- function(x, ...) {
+  writeLines(paste("<CUDA host function>", attr(x, "signature")))
+  invisible(x)
+}
+
+#' @export
+print.gpuvec_object <- function(x, ...) {
+  found <- cpp_describe_object(x)
+  writeLines(paste0("<C++ object> ", found$class, if (!isTRUE(found$alive)) ", freed"))
+  invisible(x)
+}
+
+# The bridge calls the next three.
+
+abort_compiling <- function(name, log, call, advice = NULL) {
+  log <- trimws(as_valid_text(paste(log, collapse = "\n")))
+  message <- paste(c(sprintf("`%s` did not compile.", name), advice, log), collapse = "\n")
+  abort("compile_error", message, call, list(log = log))
+}
+
+abort_element_type <- function(argument, wanted, found, call) {
+  remedies <- c(
+    logical = "as.logical(%s)", integer = "as.integer(%s)",
+    single = 'as_gpu(as.double(%s), "single")', double = 'as_gpu(as.double(%s), "double")',
+    "single complex" = 'as_gpu(as.complex(%s), "single")',
+    complex = 'as_gpu(as.complex(%s), "double")'
+  )
+  message <- sprintf(
+    "`%s` must hold %s values, not %s ones. Convert it with %s.",
+    argument, wanted, found, sprintf(remedies[[wanted]], argument)
+  )
+  abort("bad_argument", message, call, list(argument = argument))
+}
+
+abort_unrecorded <- function(call) {
+  abort("out_of_memory", "A call of the C API failed, for want of host memory.", call)
+}
+
+note_warnings <- function(name, log) {
+  log <- trimws(as_valid_text(paste(log, collapse = "\n")))
+  if (nzchar(log)) note(sprintf("the compiler warned of `%s`:\n%s", name, log))
+}

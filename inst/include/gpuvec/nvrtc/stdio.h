@@ -1,0 +1,2 @@
+// NVRTC has printf() built in, but lacks this header.
+#pragma once

@@ -1,0 +1,46 @@
+axpy_code <- "
+__global__ void axpy(double* y, const double* x, double scale, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] += x[i] * scale;
+}"
+
+cuda_example <- function(name) {
+  system.file("examples", "cuda", name, package = "gpuvec", mustWork = TRUE)
+}
+
+skip_without_nvcc <- function() {
+  skip_without_toolkit()
+  testthat::skip_if_not(file.exists(cpp_toolkit(NULL)$nvcc), "needs nvcc")
+}
+
+# With no GPU, checks that `expr` says so, and ends the test.
+needs_gpu_for <- function(expr) {
+  if (!on_gpu()) expect_gpuvec_error(expr, "unsupported", "needs a GPU")
+  skip_without_gpu()
+}
+
+run_r <- function(..., env = character()) {
+  settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  settings[names(env)] <- env
+  output <- withr::with_envvar(settings, suppressWarnings(
+    system2(file.path(R.home("bin"), "R"), shQuote(c(...)), stdout = TRUE, stderr = TRUE)
+  ))
+  if (!is.null(attr(output, "status"))) stop(paste(output, collapse = "\n"))
+  output
+}
+
+# Builds a client from fixtures/, with warnings as errors. Returns the shared object's path.
+build_client <- function(file) {
+  folder <- tempfile()
+  dir.create(folder)
+  file.copy(testthat::test_path("fixtures", file), folder)
+  withr::local_dir(folder)
+  writeLines(con = "Makevars", c(
+    sprintf("PKG_CPPFLAGS = -I'%s' -Wall -Wextra -Werror", include_folder()),
+    "PKG_CFLAGS = -std=c99 -pedantic", "PKG_LIBS = -ldl",
+    if (endsWith(file, ".cpp")) "CXX_STD = CXX17"
+  ))
+  library <- paste0(basename(folder), ".so")
+  run_r("CMD", "SHLIB", "-o", library, file)
+  file.path(folder, library)
+}
