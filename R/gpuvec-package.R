@@ -7,6 +7,7 @@
 #' - [gpu_function()] runs code that was written for base R; see [gpuvec-functions].
 #' - [gpuvec-random] lists the distributions; see also [gpu_sample()] and [gpu_sobol()].
 #' - [gpuvec-linear-algebra] and [gpu_sparse] cover matrices; some of it needs [with_gpu()].
+#' - [gpu_kernel()], [gpu_source()] and [gpu_package_skeleton()] run your own CUDA on the arrays.
 #' - [gpu_profile()] counts kernels and transfers, and names the calls that left the device.
 #' - [gpu_info()] and [gpu_check()] describe and test the installation.
 #' - [gpuvec-settings] and [gpuvec-conditions] list the settings and the classes of errors.

@@ -87,12 +87,12 @@ gpu_kernel <- function(code, name = NULL) {
   cpp_name_kernel_arguments(built$pointer, names)
 
   settings <- list(.n = NULL, .grid = NULL, .block = NULL, .shared = 0)
-  launch <- call(
-    ".Call", quote(`_gpuvec_cpp_launch`), quote(.kernel), list_of(names), list_of(names(settings))
-  )
+  launch <- function(settings) {
+    call(".Call", quote(`_gpuvec_cpp_launch`), quote(.kernel), list_of(names), settings)
+  }
   user_function(
-    required_arguments(names), settings, launch, list(.kernel = built$pointer), "gpuvec_kernel",
-    describe_signature(name, parameters)
+    required_arguments(names), settings, launch(list_of(names(settings))), launch(NULL),
+    list(.kernel = built$pointer), "gpuvec_kernel", describe_signature(name, parameters)
   )
 }
 

@@ -189,7 +189,7 @@ export_function <- function(export, module) {
   arguments <- stats::setNames(Reduce(c, lapply(export$parameters, default_for), list()), names)
   work <- bquote(.Call(.source_entry(.module, .(export$name)), .(list_of(names))))
   user_function(
-    arguments, list(), work, list(.module = module), "gpuvec_export",
+    arguments, list(), work, work, list(.module = module), "gpuvec_export",
     describe_signature(export$name, export$parameters)
   )
 }

@@ -36,6 +36,9 @@ toolkit <- function(call) {
   folders <- sub("^-I", "", flags[flags != "-isystem"])
   # Debian's nvcc names none.
   if (length(folders) == 0) folders <- file.path(dirname(dirname(found$nvcc)), "include")
+  # A compute node's copy of the toolkit may be laid out differently.
+  places <- c(found$cuda_library_dir, file.path(dirname(dirname(found$nvcc)), c("lib64", "lib")))
+  found$cuda_library_dir <- c(places[file.exists(file.path(places, "libcudart_static.a"))], places)[1]
   found$include_folders <- c(folders, file.path(folders, "cccl"))
   found
 }
@@ -50,16 +53,23 @@ argument_names <- function(parameters) {
   make.unique(names, "_")
 }
 
-# A function of `arguments`, the dots and `settings`, that evaluates `work` and can see `state`.
-# C's names cannot start with a dot, so only such names are looked up where an argument could hide
-# them.
-user_function <- function(arguments, settings, work, state, kind, signature) {
-  is_required <- vapply(arguments, identical, NA, alist(x = )$x)
-  tests <- lapply(names(arguments)[is_required], function(name) as.call(c(missing, as.name(name))))
-  is_wrong <- Reduce(function(a, b) call("||", a, b), tests, quote(...length() > 0L))
-  body <- call("{", call("if", is_wrong, quote(.refuse_arguments())), work)
-  home <- list2env(state, parent = topenv())
-  f <- as.function(c(arguments, alist(... = ), settings, body), home)
+# A function of `arguments`, the dots and `settings`, that can see `state`. It evaluates `work`, or
+# `usual_work` if it was given just its required arguments. C's names cannot start with a dot, so
+# no argument hides a name that does.
+user_function <- function(arguments, settings, work, usual_work, state, kind, signature) {
+  required <- names(arguments)[vapply(arguments, identical, NA, alist(x = )$x)]
+  any_missing <- function(first) {
+    Reduce(function(test, name) call("||", test, call("missing", as.name(name))), required, first)
+  }
+  body <- bquote(if (.(any_missing(bquote(nargs() != .(length(required)))))) {
+    if (.(any_missing(quote(...length() > 0L)))) .refuse_arguments()
+    .(work)
+  } else {
+    .(usual_work)
+  })
+  f <- as.function(c(arguments, alist(... = ), settings, body), list2env(state, parent = topenv()))
+  # R's own compiler would pass over so short a function, and a loop may call it often.
+  f <- compiler::cmpfun(f, list(optimize = 3, suppressAll = TRUE))
   structure(f, class = c(kind, "function"), signature = signature)
 }
 
@@ -68,7 +78,7 @@ required_arguments <- function(names) {
 }
 
 list_of <- function(names) {
-  as.call(c(list, lapply(names, as.name)))
+  as.call(c(quote(list), lapply(names, as.name)))
 }
 
 # Saved functions call this by name, so it must stay.

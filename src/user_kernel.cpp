@@ -98,10 +98,11 @@ Extents read_extents(Call& call, SEXP x, const char* argument, const Extents& la
   return extents;
 }
 
-// The R function's .n, .grid, .block and .shared.
+// From a list of the R function's .n, .grid, .block and .shared, or NULL if none was given.
 class LaunchRequest {
  public:
   LaunchRequest(Call& call, SEXP settings) : call_(call), settings_(settings) {
+    if (settings == R_NilValue) return;
     if (given(threads) && given(grid)) call.reject(".n", at(threads), "NULL if `.grid` is given");
     if (given(threads)) threads_ = whole_argument(call, at(threads), ".n", 0, i64{1} << 52);
     if (given(grid)) shape_.grid = read_extents(call, at(grid), ".grid", largest_grid, 0);
@@ -131,7 +132,7 @@ class LaunchRequest {
  private:
   enum Setting { threads, grid, block, shared };
   SEXP at(Setting setting) const { return VECTOR_ELT(settings_, setting); }
-  bool given(Setting setting) const { return at(setting) != R_NilValue; }
+  bool given(Setting setting) const { return settings_ != R_NilValue && at(setting) != R_NilValue; }
   i64 block_threads() const { return i64{shape_.block[0]} * shape_.block[1] * shape_.block[2]; }
 
   void require_at_most(const char* argument, i64 asked, i64 most, const char* unit) const {

@@ -136,8 +136,10 @@ Program plan_part(Engine& engine, const NodePtr& node) {
 }
 
 Program plan_whole(Engine& engine, const NodePtr& node) {
-  store_gathered_often(engine, node);
-  store_reused(engine, node);
+  if (!node->is_stored()) {
+    store_gathered_often(engine, node);
+    store_reused(engine, node);
+  }
   return plan_part(engine, node);
 }
 

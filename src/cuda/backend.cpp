@@ -11,6 +11,7 @@
 #include "core/memory.h"
 #include "core/type_info.h"
 #include "cuda/codegen.h"
+#include "cuda/copy.h"
 #include "cuda/device.h"
 #include "cuda/interpreter.h"
 #include "cuda/kernel_store.h"
@@ -73,7 +74,7 @@ class CudaBackend final : public Backend {
     if (workspace_ == nullptr) throw Error(Fault::no_device, "the GPU's memory is full");
     check(cudaMemsetAsync(workspace_, 0, sizeof(Workspace), stream()), "clearing the workspace");
   }
-  ~CudaBackend() override { pool_.release(workspace_); }
+  ~CudaBackend() override { pool_.release(workspace_, sizeof(Workspace)); }
 
   const char* name() const override { return "cuda"; }
   DeviceDescription describe() override { return describe_device(device_); }
@@ -88,7 +89,9 @@ class CudaBackend final : public Backend {
   void* library_stream() const override { return stream(); }
 
   void* allocate(std::size_t bytes) override { return pool_.allocate(bytes); }
-  void release(void* address, std::size_t /*bytes*/) noexcept override { pool_.release(address); }
+  void release(void* address, std::size_t bytes) noexcept override {
+    pool_.release(address, bytes);
+  }
   void drop_caches() override {
     fourier_ = nullptr;  // with its plans
     pool_.trim();
@@ -114,9 +117,8 @@ class CudaBackend final : public Backend {
 
   u64 map(const Program& program, Range range, void* output) override {
     if (const void* source = copied_array(program)) {
-      check(cudaMemcpyAsync(
-                output, static_cast<const char*>(source) + bytes_of(program.result, range.begin),
-                bytes_of(program.result, range.size()), cudaMemcpyDeviceToDevice, stream()),
+      const char* first = static_cast<const char*>(source) + bytes_of(program.result, range.begin);
+      check(copy_on_device(output, first, bytes_of(program.result, range.size()), stream()),
             "copying an array");
       return 0;
     }

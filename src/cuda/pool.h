@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <unordered_map>
+#include <vector>
 
 #include "cuda/resources.h"
 
@@ -13,15 +15,21 @@ class Pool {
 
   // Null if the device has no room.
   void* allocate(std::size_t bytes);
-  void release(void* address) noexcept;
+  void release(void* address, std::size_t bytes) noexcept;
   // Returns unused memory to the driver.
   void trim();
   std::size_t reserved() const;
 
  private:
+  void free(void* address) noexcept;
+  void free_spares() noexcept;
+
   cudaStream_t stream_;
   // Our own, so that its settings do not touch other packages that use the default pool.
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+  // Small blocks by their size. CUDA takes as long to free and allocate one as to launch a kernel.
+  std::unordered_map<std::size_t, std::vector<void*>> spares_;
+  std::size_t spare_bytes_ = 0;
 };
 
 }  // namespace gpuvec::cuda

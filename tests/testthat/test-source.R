@@ -40,7 +40,8 @@ test_that("odd paths reach no shell, and only a change builds again", {
   ))
   writeLines("#define STEP 10", "the step.h")
   writeLines("int extra(void) { return 100; }", "extra.c")
-  system2(cpp_toolkit(NULL)$cuda_host_compiler, "-x c -shared -fPIC extra.c -o libextra.so")
+  compiler <- find_program(toolkit(NULL)$cuda_host_compiler, NULL)
+  system2(compiler, "-x c -shared -fPIC extra.c -o libextra.so")
   load <- function() gpu_source(file, libs = file.path(folder, "libextra.so"), env = NULL)$`next`
   builds <- function() length(the$modules)
 
