@@ -97,6 +97,22 @@ cpp_info <- function(r_call) {
     .Call(`_gpuvec_cpp_info`, r_call)
 }
 
+cpp_describe_process <- function(backend, r_call) {
+    .Call(`_gpuvec_cpp_describe_process`, backend, r_call)
+}
+
+cpp_renew_memory_limit <- function(r_call) {
+    invisible(.Call(`_gpuvec_cpp_renew_memory_limit`, r_call))
+}
+
+cpp_collections <- function() {
+    .Call(`_gpuvec_cpp_collections`)
+}
+
+cpp_sabotage_memory <- function(first, last) {
+    .Call(`_gpuvec_cpp_sabotage_memory`, first, last)
+}
+
 cpp_memory <- function(reset_peak, r_call) {
     .Call(`_gpuvec_cpp_memory`, reset_peak, r_call)
 }

@@ -16,6 +16,7 @@
 #' | `gpuvec_unsupported` | something that this build or version cannot do | |
 #' | `gpuvec_fallback_error` | a trip to the host under `options(gpuvec.fallback = "error")` | |
 #' | `gpuvec_forked` | use of the GPU in a child forked after CUDA started | |
+#' | `gpuvec_worker_error` | a worker that [gpu_bind_workers()] cannot use | |
 #' | `gpuvec_cuda_error` | a failure in CUDA; the message says if R must be restarted | |
 #' | `gpuvec_compile_error` | your own CUDA code does not compile or link | `log` |
 #' | `gpuvec_user_error` | your own C++ code threw an exception | |

@@ -8,6 +8,7 @@
 #' - [gpuvec-random] lists the distributions; see also [gpu_sample()] and [gpu_sobol()].
 #' - [gpuvec-linear-algebra] and [gpu_sparse] cover matrices; some of it needs [with_gpu()].
 #' - [gpu_kernel()], [gpu_source()] and [gpu_package_skeleton()] run your own CUDA on the arrays.
+#' - [gpu_bind_workers()] shares GPUs among a cluster's workers.
 #' - [gpu_profile()] counts kernels and transfers, and names the calls that left the device.
 #' - [gpu_info()] and [gpu_check()] describe and test the installation.
 #' - [gpuvec-settings] and [gpuvec-conditions] list the settings and the classes of errors.

@@ -6,7 +6,7 @@
 begin_saving <- function(x) {
   frame <- sys.nframe() - 1
   saver <- if (frame > 0) sys.function(frame)
-  if (!any(vapply(list(saveRDS, save, serialize), identical, NA, saver))) {
+  if (!is_saver(saver)) {
     return(FALSE)
   }
   if (is.null(the$saving)) {
@@ -15,6 +15,12 @@ begin_saving <- function(x) {
   end_saving()
   the$saving <- list(array = x, drop_copy = cpp_begin_saving(x))
   identical(saver, save)
+}
+
+# mirai sends, and future measures, through these two packages' own calls of the serializer.
+is_saver <- function(f) {
+  any(vapply(list(saveRDS, save, serialize), identical, NA, f)) ||
+    (is.function(f) && environmentName(topenv(environment(f))) %in% c("nanonext", "parallelly"))
 }
 
 end_saving <- function() {

@@ -13,7 +13,8 @@
 #'   `4GB`, `4GiB`, or a share of the device, `50%`. The default is all of it.
 #' - `GPUVEC_CACHE`: the folder for compiled kernels, or `off`. The default is
 #'   `tools::R_user_dir("gpuvec", "cache")`, or a temporary folder under `R CMD check`. It holds at
-#'   most 128 MB. A folder that cannot be written is no error.
+#'   most 128 MB. Processes may share it, but each user's entries are private. A folder that is full
+#'   or cannot be written is no error.
 #' - `GPUVEC_COMPILE`: `auto` (the default) compiles a kernel for an expression once that pays;
 #'   `always` and `never` override that. The results are the same.
 #'
@@ -34,16 +35,22 @@ NULL
 # The bridge calls this when it starts the back end.
 read_settings <- function() {
   checking <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
-  c(
-    list(
-      backend = read_choice("GPUVEC_BACKEND", c("auto", "cuda", "cpu")),
-      compile = read_choice("GPUVEC_COMPILE", c("auto", "always", "never")),
-      device = read_whole_number("GPUVEC_DEVICE", 0, 1023, unset = -1L),
-      threads = read_whole_number("GPUVEC_THREADS", 1, 1024, unset = if (checking) 2L else 0L),
-      cache = read_cache_folder(checking)
-    ),
-    read_memory_limit()
+  # What gpu_bind_workers() gave this process.
+  bound <- if (is.null(the$binding)) list(device = NA, memory_share = 1) else the$binding
+  threads <- c(bound$threads, if (checking) 2L, 0L)[1]
+  limit <- read_memory_limit()
+  list(
+    backend = read_choice("GPUVEC_BACKEND", c("auto", "cuda", "cpu")),
+    compile = read_choice("GPUVEC_COMPILE", c("auto", "always", "never")),
+    device = if (is.na(bound$device)) read_device() else bound$device,
+    threads = read_whole_number("GPUVEC_THREADS", 1, 1024, unset = threads),
+    cache = read_cache_folder(checking),
+    limit_bytes = limit$limit_bytes, limit_share = min(limit$limit_share, bound$memory_share)
   )
+}
+
+read_device <- function() {
+  read_whole_number("GPUVEC_DEVICE", 0, 1023, unset = -1L)
 }
 
 abort_setting <- function(name, value, requirement) {
@@ -82,7 +89,7 @@ read_cache_folder <- function(checking) {
   } else if (nzchar(text)) {
     # Absolute, so that setwd() does not move it.
     text <- path.expand(text)
-    if (startsWith(text, "/")) text else file.path(getwd(), text)
+    if (matches("^(/|[A-Za-z]:|\\\\)", text)) text else file.path(getwd(), text)
   } else if (checking) {
     file.path(tempdir(), "gpuvec-cache")
   } else {

@@ -15,6 +15,8 @@ Put data on the GPU with \code{\link[=as_gpu]{as_gpu()}}, or make them there wit
 \item \code{\link[=gpu_function]{gpu_function()}} runs code that was written for base R; see \link{gpuvec-functions}.
 \item \link{gpuvec-random} lists the distributions; see also \code{\link[=gpu_sample]{gpu_sample()}} and \code{\link[=gpu_sobol]{gpu_sobol()}}.
 \item \link{gpuvec-linear-algebra} and \link{gpu_sparse} cover matrices; some of it needs \code{\link[=with_gpu]{with_gpu()}}.
+\item \code{\link[=gpu_kernel]{gpu_kernel()}}, \code{\link[=gpu_source]{gpu_source()}} and \code{\link[=gpu_package_skeleton]{gpu_package_skeleton()}} run your own CUDA on the arrays.
+\item \code{\link[=gpu_bind_workers]{gpu_bind_workers()}} shares GPUs among a cluster's workers.
 \item \code{\link[=gpu_profile]{gpu_profile()}} counts kernels and transfers, and names the calls that left the device.
 \item \code{\link[=gpu_info]{gpu_info()}} and \code{\link[=gpu_check]{gpu_check()}} describe and test the installation.
 \item \link{gpuvec-settings} and \link{gpuvec-conditions} list the settings and the classes of errors.

@@ -19,7 +19,8 @@ that the process may use, 2 under \verb{R CMD check}, and 1 in a forked child.
 \verb{4GB}, \verb{4GiB}, or a share of the device, \verb{50\%}. The default is all of it.
 \item \code{GPUVEC_CACHE}: the folder for compiled kernels, or \code{off}. The default is
 \code{tools::R_user_dir("gpuvec", "cache")}, or a temporary folder under \verb{R CMD check}. It holds at
-most 128 MB. A folder that cannot be written is no error.
+most 128 MB. Processes may share it, but each user's entries are private. A folder that is full
+or cannot be written is no error.
 \item \code{GPUVEC_COMPILE}: \code{auto} (the default) compiles a kernel for an expression once that pays;
 \code{always} and \code{never} override that. The results are the same.
 }

@@ -258,6 +258,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_describe_process
+SEXP cpp_describe_process(const std::string& backend, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_describe_process(SEXP backendSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_describe_process(backend, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_renew_memory_limit
+void cpp_renew_memory_limit(SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_renew_memory_limit(SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    cpp_renew_memory_limit(r_call);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_collections
+SEXP cpp_collections();
+RcppExport SEXP _gpuvec_cpp_collections() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_collections());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sabotage_memory
+SEXP cpp_sabotage_memory(double first, double last);
+RcppExport SEXP _gpuvec_cpp_sabotage_memory(SEXP firstSEXP, SEXP lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< double >::type last(lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sabotage_memory(first, last));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_memory
 SEXP cpp_memory(bool reset_peak, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_memory(SEXP reset_peakSEXP, SEXP r_callSEXP) {
@@ -1106,6 +1146,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_end_with", (DL_FUNC) &_gpuvec_cpp_end_with, 3},
     {"_gpuvec_cpp_backend", (DL_FUNC) &_gpuvec_cpp_backend, 1},
     {"_gpuvec_cpp_info", (DL_FUNC) &_gpuvec_cpp_info, 1},
+    {"_gpuvec_cpp_describe_process", (DL_FUNC) &_gpuvec_cpp_describe_process, 2},
+    {"_gpuvec_cpp_renew_memory_limit", (DL_FUNC) &_gpuvec_cpp_renew_memory_limit, 1},
+    {"_gpuvec_cpp_collections", (DL_FUNC) &_gpuvec_cpp_collections, 0},
+    {"_gpuvec_cpp_sabotage_memory", (DL_FUNC) &_gpuvec_cpp_sabotage_memory, 2},
     {"_gpuvec_cpp_memory", (DL_FUNC) &_gpuvec_cpp_memory, 2},
     {"_gpuvec_cpp_gc", (DL_FUNC) &_gpuvec_cpp_gc, 1},
     {"_gpuvec_cpp_counts", (DL_FUNC) &_gpuvec_cpp_counts, 1},

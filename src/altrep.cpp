@@ -174,6 +174,8 @@ using namespace gpuvec;
 
 // [[Rcpp::init]]
 void register_altrep_classes(DllInfo* dll) {
+  // Finalizers and threads need this code even if a tool such as pkgload unloads the package.
+  [[maybe_unused]] static const auto* const pinned = new auto(host::keep_loaded(&classes));
   classes = {R_make_altlogical_class("gpu_logical", "gpuvec", dll),
              R_make_altinteger_class("gpu_integer", "gpuvec", dll),
              R_make_altreal_class("gpu_double", "gpuvec", dll),

@@ -44,7 +44,7 @@ int take(gpuvec_call* api_call, SEXP x, const char* argument, gpuvec_type type,
   });
 }
 
-i64 checked_length(int rank, const int64_t* extents) {
+i64 length_of(int rank, const int64_t* extents) {
   const i64 most = rank > 0 ? std::numeric_limits<int>::max() : max_length;
   f64 length = 1;
   for (int axis = 0; axis < std::max(rank, 1); ++axis) {
@@ -54,14 +54,13 @@ i64 checked_length(int rank, const int64_t* extents) {
     }
     length = extents[axis] == 0 ? 0 : length * static_cast<f64>(extents[axis]);
   }
-  if (length <= static_cast<f64>(max_length)) return static_cast<i64>(length);
-  throw Error(Fault::bad_argument, "An array may have at most 2^52 elements.");
+  return checked_length(length);
 }
 
 int make(gpuvec_call* api_call, gpuvec_type type, int rank, const int64_t* extents,
          gpuvec_array* out) noexcept {
   return attempt_step(api_call, [&](Call& call) {
-    const NodePtr node = blank(call.engine(), machine_type(type), checked_length(rank, extents));
+    const NodePtr node = blank(call.engine(), machine_type(type), length_of(rank, extents));
     const Shield dim(safely([&] { return rank > 0 ? Rf_allocVector(INTSXP, rank) : R_NilValue; }));
     for (int axis = 0; axis < rank; ++axis) INTEGER(dim)[axis] = static_cast<int>(extents[axis]);
     const Shape shape = {node->length(), dim};
@@ -97,7 +96,7 @@ int read_text(gpuvec_call* api_call, SEXP x, const char* argument, const char** 
 int make_vector(gpuvec_call* api_call, gpuvec_type type, int64_t length, const void* values,
                 SEXP* out) noexcept {
   return attempt_step(api_call, [&](Call& /*call*/) {
-    *out = api_call->keep(allocate_vector(r_type_for(type), checked_length(0, &length)));
+    *out = api_call->keep(allocate_vector(r_type_for(type), length_of(0, &length)));
     const std::size_t bytes = bytes_of(machine_type(type), length);
     if (is_single(machine_type(type))) {
       const auto* first = static_cast<const f32*>(values);

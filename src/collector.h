@@ -10,4 +10,10 @@ void collect_if_due(const Memory& memory);
 
 void collect_everything(const Memory& memory);
 
+struct Collections {
+  i64 count;
+  double seconds;
+};
+Collections collections_made();
+
 }  // namespace gpuvec

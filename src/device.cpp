@@ -1,6 +1,9 @@
 // Entry points that report on the back end, and on its memory and counts.
 #include "call.h"
 #include "collector.h"
+#include "core/error.h"
+#include "core/host.h"
+#include "cuda/backend.h"
 #include "startup.h"
 
 using namespace gpuvec;
@@ -34,6 +37,48 @@ SEXP cpp_info(SEXP r_call) {
                               Named("other_gpus") = device.other_gpus, Named("versions") = versions,
                               Named("threads") = started.threads.size(),
                               Named("cache") = started.cache_folder);
+  });
+}
+
+// What gpu_bind_workers() needs, without starting the back end that the setting `backend` names.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_describe_process(const std::string& backend, SEXP r_call) {
+  return Call::run(r_call, [&](Call& /*call*/) -> SEXP {
+    Runtime* started = runtime_if_started();
+    if (started != nullptr) started->engine.backend->require_usable();
+    const int device = started != nullptr ? started->engine.backend->describe().index : -1;
+    std::vector<std::string> gpus;
+    try {
+      if (started != nullptr ? device >= 0 : backend != "cpu") gpus = cuda::identify_gpus();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::no_device) throw;
+      if (backend == "cuda") runtime();  // Raises the usual error.
+    }
+    return Rcpp::List::create(Named("started") = started != nullptr, Named("device") = device,
+                              Named("gpus") = gpus, Named("cores") = host::usable_cores());
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_renew_memory_limit(SEXP r_call) {
+  Call::run(r_call, [](Call& /*call*/) {
+    renew_memory_limit();
+    return R_NilValue;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_collections() {
+  const Collections made = collections_made();
+  return Rcpp::NumericVector::create(Named("count") = made.count, Named("seconds") = made.seconds);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_sabotage_memory(double first, double last) {
+  return Call::run(R_NilValue, [&](Call& call) {
+    Memory& memory = call.engine().memory;
+    return Rcpp::wrap(
+        static_cast<double>(memory.sabotage(static_cast<i64>(first), static_cast<i64>(last))));
   });
 }
 

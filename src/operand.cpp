@@ -106,6 +106,7 @@ NodePtr borrow_node(Call& call, SEXP x, const char* argument) {
 }
 
 SEXP make_result(Call& call, NodePtr node, SEXPTYPE r_type) {
+  checked_length(static_cast<f64>(node->length()));
   keep_bounded(call.engine(), node);
   return make_handle(std::move(node), r_type);
 }

@@ -2,6 +2,7 @@
 #include "core/rearrange.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,7 @@ using namespace gpuvec;
 SEXP cpp_join(SEXP pieces, const std::vector<double>& lengths, double runs, SEXP shape,
               SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {
+    checked_length(std::accumulate(lengths.begin(), lengths.end(), 0.0));
     std::vector<SEXP> operands;
     int r_type = LGLSXP;
     for (R_xlen_t k = 0; k < Rf_xlength(pieces); ++k) {
@@ -43,7 +45,7 @@ SEXP cpp_repeat(SEXP x, double each, double length, SEXP shape, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {
     require_operand(call, x, "x");
     const NodePtr source = node_of(call, x, "x");
-    const auto count = static_cast<i64>(length);
+    const i64 count = checked_length(length);
     NodePtr node = source->length() == 0 || each == 0
                        ? resize(source, count)
                        : repeat(source, static_cast<i64>(each), count);

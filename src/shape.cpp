@@ -84,6 +84,11 @@ std::vector<i64> extents_in(SEXP dim) {
   return extents;
 }
 
+i64 checked_length(f64 length) {
+  if (length <= 0x1p52) return static_cast<i64>(length);
+  throw Error(Fault::bad_argument, "The result would have more than 2^52 elements.");
+}
+
 Shape shape_of(SEXP x) {
   SEXP dim = Rf_getAttrib(x, R_DimSymbol);
   // R shows a one-dimensional array's dimnames as its names.

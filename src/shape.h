@@ -13,6 +13,9 @@ struct Shape {
   SEXP dim = R_NilValue, dimnames = R_NilValue, names = R_NilValue;
 };
 
+// Throws past R's limit of 2^52 elements, which a lazy array could otherwise pass.
+i64 checked_length(f64 length);
+
 Shape shape_of(SEXP x);
 
 // From what new_shape() makes in R.

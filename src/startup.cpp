@@ -25,6 +25,11 @@ struct Settings {
         limit_bytes(Rcpp::as<double>(values["limit_bytes"])),
         limit_share(Rcpp::as<double>(values["limit_share"])) {}
 
+  std::size_t memory_limit(Backend& chosen) const {
+    const auto total = static_cast<double>(chosen.memory().total);
+    return static_cast<std::size_t>(std::min(limit_bytes, limit_share * total));
+  }
+
   std::string backend, cache_folder;
   CompilePolicy compile;
   int device, threads;
@@ -59,9 +64,7 @@ Runtime* start() {
   std::string why_cpu;
   std::unique_ptr<Backend> backend = choose_backend(settings, *threads, why_cpu);
   backend->set_compile_policy(settings.compile);
-  const auto total = static_cast<double>(backend->memory().total);
-  const auto limit =
-      static_cast<std::size_t>(std::min(settings.limit_bytes, settings.limit_share * total));
+  const std::size_t limit = settings.memory_limit(*backend);
   const bool unasked = settings.backend == "auto" && !why_cpu.empty();
   return new Runtime{*threads.release(), Engine(std::move(backend), limit, check_interrupt),
                      why_cpu, settings.cache_folder, unasked};
@@ -75,6 +78,12 @@ Runtime& runtime() {
 }
 
 Runtime* runtime_if_started() noexcept { return started; }
+
+void renew_memory_limit() {
+  if (started == nullptr) return;
+  const Settings settings(Rcpp::List(call_r("read_settings")));
+  started->engine.memory.set_limit(settings.memory_limit(*started->engine.backend));
+}
 
 CompilePolicy parse_compile_policy(const std::string& name) {
   if (name == "always") return CompilePolicy::always;

@@ -23,6 +23,9 @@ Runtime& runtime();
 // Null before the first use.
 Runtime* runtime_if_started() noexcept;
 
+// Reads that setting again, if the back end has started.
+void renew_memory_limit();
+
 CompilePolicy parse_compile_policy(const std::string& name);
 const char* name_of(CompilePolicy policy);
 

@@ -1,17 +1,16 @@
 // An entry is the key, a line with the value's digest, and the value. So a clash of file names
-// or a damaged file is a miss, and never reaches the driver.
+// or a damaged file is a miss, and never reaches the driver. So is another user's file, as the
+// values are code.
 #include "core/disk_cache.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
 #include <iomanip>
 #include <sstream>
 #include <system_error>
 #include <tuple>
 #include <vector>
+
+#include "core/host.h"
 
 namespace gpuvec {
 namespace fs = std::filesystem;
@@ -41,9 +40,7 @@ fs::path DiskCache::path_of(const std::string& key) const {
 std::optional<std::string> DiskCache::find(const std::string& key) const {
   if (folder_.empty()) return std::nullopt;
   const fs::path path = path_of(key);
-  std::ostringstream contents;
-  contents << std::ifstream(path, std::ios::binary).rdbuf();
-  const std::string entry = contents.str();
+  const std::string entry = host::read_private_file(path, capacity_);
   std::string value = entry.substr(std::min(entry_of(key, "").size(), entry.size()));
   if (entry != entry_of(key, value)) return std::nullopt;
   std::error_code ignored;
@@ -57,15 +54,7 @@ void DiskCache::insert(const std::string& key, const std::string& value) const {
   if (fs::create_directories(folder_, ignored)) {
     fs::permissions(folder_, fs::perms::owner_all, ignored);
   }
-  // A rename is atomic, so no reader sees half an entry.
-  const fs::path path = path_of(key);
-  std::string draft = path.string() + "-XXXXXX";
-  const int file = mkstemp(draft.data());
-  if (file < 0) return;
-  const std::string entry = entry_of(key, value);
-  const bool whole = write(file, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
-  if (close(file) == 0 && whole) fs::rename(draft, path, ignored);
-  fs::remove(draft, ignored);
+  host::write_private_file(path_of(key), entry_of(key, value));
   evict();
 }
 

@@ -1,8 +1,11 @@
-// Facts about the machine and the process.
+// All that differs between operating systems: host_posix.cpp and host_windows.cpp.
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
+#include <functional>
 #include <memory>
+#include <string>
 
 namespace gpuvec::host {
 
@@ -21,6 +24,14 @@ int fork_generation();
 
 // Keeps the shared object that holds `address` loaded while the result lives.
 std::shared_ptr<void> keep_loaded(const void* address);
+
+// Threads that `work` starts get no signals. It must not throw.
+void without_signals(const std::function<void()>& work);
+
+// Empty unless `path` is a plain file, no longer than that, which only this user can have written.
+std::string read_private_file(const std::filesystem::path& path, std::size_t most_bytes);
+// Replaces the file at one stroke, or else does nothing. Only this user can read it.
+void write_private_file(const std::filesystem::path& path, const std::string& bytes);
 
 // Asks for huge pages, which take a fraction of the time to fault in.
 void advise_huge_pages(void* start, std::size_t bytes);

@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 
@@ -13,7 +14,7 @@ void BufferRelease::operator()(void* address) const noexcept {
 }
 
 Buffer Memory::try_allocate(std::size_t bytes) {
-  void* address = bytes > 0 && bytes <= room() ? backend_.allocate(bytes) : nullptr;
+  void* address = bytes > 0 && may_have(bytes) ? backend_.allocate(bytes) : nullptr;
   if (address == nullptr) return nullptr;
   count(bytes);
   return {address, {this, bytes}};
@@ -23,6 +24,17 @@ Buffer Memory::allocate(std::size_t bytes) {
   Buffer buffer = try_allocate(bytes);
   if (!buffer && bytes > 0) refuse(bytes);
   return buffer;
+}
+
+i64 Memory::sabotage(i64 first, i64 last) {
+  first_refused_ = first;
+  last_refused_ = last;
+  return std::exchange(requests_, 0);
+}
+
+bool Memory::may_have(std::size_t bytes) {
+  ++requests_;
+  return bytes <= room() && (requests_ < first_refused_ || requests_ > last_refused_);
 }
 
 void Memory::count(std::size_t bytes) {
@@ -50,12 +62,12 @@ std::size_t Memory::allowance() const {
 
 // The host's memory is slow to touch for the first time, so there it pays to reuse it soon.
 std::size_t Memory::collection_step() const {
-  constexpr std::size_t on_host = 64'000'000;
+  constexpr std::size_t on_host = 512'000'000;
   return backend_.shares_host_memory() ? std::min(on_host, allowance()) : allowance();
 }
 
 Claim::Claim(Memory& memory, std::size_t bytes) : memory_(memory), bytes_(bytes) {
-  if (bytes > memory.room()) memory.refuse(bytes);
+  if (!memory.may_have(bytes)) memory.refuse(bytes);
   memory.count(bytes);
 }
 

@@ -29,8 +29,13 @@ class Memory {
   std::size_t used() const { return used_; }
   std::size_t peak() const { return peak_; }
   std::size_t limit() const { return limit_; }
-  std::size_t room() const { return limit_ - used_; }
+  std::size_t room() const { return used_ < limit_ ? limit_ - used_ : 0; }
   void reset_peak() { peak_ = used_; }
+  void set_limit(std::size_t limit) { limit_ = limit; }
+
+  // For tests: of the requests from now on, counted from 1, refuses those from `first` to `last`.
+  // Returns how many there have been since the last call.
+  i64 sabotage(i64 first, i64 last);
 
   // How much may wait for the collector, or stay pinned by a lazy value.
   std::size_t allowance() const;
@@ -41,12 +46,14 @@ class Memory {
   friend BufferRelease;
   friend class Claim;
 
+  bool may_have(std::size_t bytes);
   void count(std::size_t bytes);
   [[noreturn]] void refuse(std::size_t bytes) const;
 
   Backend& backend_;
   std::size_t limit_;
   std::size_t used_ = 0, peak_ = 0;
+  i64 requests_ = 0, first_refused_ = 0, last_refused_ = 0;
 };
 
 // Counts memory that a library allocates for itself. Throws Fault::out_of_memory.

@@ -1,12 +1,8 @@
 #include "core/thread_pool.h"
 
-#include <pthread.h>
-
 #include <condition_variable>
-#include <csignal>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -18,17 +14,15 @@ namespace gpuvec {
 class ThreadPool::Crew {
  public:
   explicit Crew(int helpers) {
-    // Threads inherit this mask. R's handlers, for Ctrl-C and Rprof(), must run on R's thread.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    try {
-      for (int helper = 0; helper < helpers; ++helper) threads_.emplace_back([this] { serve(); });
-    } catch (const std::system_error&) {
-      // Under a limit on threads, work with those that started.
-    }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    threads_.reserve(static_cast<std::size_t>(helpers));
+    // R's handlers, for Ctrl-C and Rprof(), must run on R's thread.
+    host::without_signals([&] {
+      try {
+        for (int helper = 0; helper < helpers; ++helper) threads_.emplace_back([this] { serve(); });
+      } catch (const std::exception&) {
+        // Under a limit on threads, work with those that started.
+      }
+    });
   }
 
   ~Crew() {

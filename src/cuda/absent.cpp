@@ -8,6 +8,10 @@
 namespace gpuvec::cuda {
 namespace {
 
+[[noreturn]] void lack_device() {
+  throw Error(Fault::no_device, "gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA ")");
+}
+
 [[noreturn]] void lack(const std::string& part) {
   throw Error(Fault::unsupported, "This needs " + part +
                                       ", but gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA
@@ -19,8 +23,10 @@ namespace {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the cache
 std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/,
                                       ThreadPool& /*threads*/) {
-  throw Error(Fault::no_device, "gpuvec was built without CUDA (" GPUVEC_WHY_NO_CUDA ")");
+  lack_device();
 }
+
+std::vector<std::string> identify_gpus() { lack_device(); }
 
 std::string compile_program(const Program& /*program*/, const std::string& /*loop*/,
                             int /*architecture*/) {

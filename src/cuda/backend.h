@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/backend.h"
 #include "core/disk_cache.h"
@@ -12,6 +13,10 @@ namespace gpuvec::cuda {
 
 // A negative index takes the first GPU. Throws Fault::no_device with the reason if none works.
 std::unique_ptr<Backend> make_backend(int index, DiskCache kernels, ThreadPool& threads);
+
+// A name for each visible GPU that is the same in every process. It opens none of them, and throws
+// as make_backend() does.
+std::vector<std::string> identify_gpus();
 
 // Compiles a program for an architecture (90 for sm_90) with no GPU, and returns the image. `loop`
 // is "reduce <reducer>", "scan <scanner>", "compact" or "maxima"; anything else means a map.

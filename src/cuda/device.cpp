@@ -5,6 +5,7 @@
 
 #include "config.h"
 #include "core/error.h"
+#include "cuda/backend.h"
 #include "cuda/interpreter.h"
 #include "cuda/nvrtc.h"
 #include "cuda/shared_library.h"
@@ -28,11 +29,13 @@ int attribute(cudaDeviceAttr name, int device) {
   return value;
 }
 
-std::string name_of_device(int device) {
+cudaDeviceProp properties_of(int device) {
   cudaDeviceProp properties = {};
   check(cudaGetDeviceProperties(&properties, device), "reading the device's properties");
-  return properties.name;
+  return properties;
 }
+
+std::string name_of_device(int device) { return properties_of(device).name; }
 
 std::string library_version(const std::string& prefix, const char* file) {
   try {
@@ -70,6 +73,16 @@ int count_devices() {
 }
 
 }  // namespace
+
+std::vector<std::string> identify_gpus() {
+  claim_process();
+  std::vector<std::string> identifiers;
+  for (int device = 0, count = count_devices(); device < count; ++device) {
+    const cudaUUID_t uuid = properties_of(device).uuid;
+    identifiers.push_back(digest(std::string(uuid.bytes, sizeof(uuid.bytes))));
+  }
+  return identifiers;
+}
 
 Device open_device(int index) {
   claim_process();

@@ -66,3 +66,22 @@ local_package <- function(name, imports, exports, code, frame = parent.frame()) 
   # nolint end
   library
 }
+
+# Real worker processes, which are stopped when the test ends.
+local_cluster <- function(size, env = character(), frame = parent.frame()) {
+  settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "", env)
+  # The usual port is taken from the clock, and test files may run side by side.
+  port <- 11000 + (Sys.getpid() + 1009 * sample.int(9, 1)) %% 9000
+  cluster <- withr::with_envvar(settings, parallel::makeCluster(size, port = port))
+  stop_node <- function(k) {
+    try(parallel::stopCluster(cluster[k]), silent = TRUE)
+    try(close(cluster[[k]]$con), silent = TRUE) # That of a dead worker is still open.
+  }
+  withr::defer(lapply(seq_len(size), stop_node), frame)
+  cluster
+}
+
+# Otherwise it would take the test's variables along.
+for_workers <- function(f) {
+  `environment<-`(f, globalenv())
+}

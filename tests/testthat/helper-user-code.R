@@ -36,7 +36,8 @@ build_client <- function(file) {
   file.copy(testthat::test_path("fixtures", file), folder)
   withr::local_dir(folder)
   writeLines(con = "Makevars", c(
-    sprintf("PKG_CPPFLAGS = -I'%s' -Wall -Wextra -Werror", include_folder()),
+    sprintf("PKG_CPPFLAGS = -I'%s' -isystem '%s'", include_folder(), R.home("include")),
+    "PKG_CPPFLAGS += -Wall -Wextra -Werror",
     "PKG_CFLAGS = -std=c99 -pedantic", "PKG_LIBS = -ldl",
     if (endsWith(file, ".cpp")) "CXX_STD = CXX17"
   ))

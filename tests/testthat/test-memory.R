@@ -26,24 +26,18 @@ test_that("running out of memory is an error with figures, and loses nothing", {
   huge <- gpu_runif(1e14)
   error <- expect_gpuvec_error(gpu_eval(huge), "out_of_memory", "800 TB asked for")
   expect_same(c(error$asked, error$limit), c(8e14, gpu_memory()$limit))
+  expect_gte(error$used, 40)
+  expect_match(conditionMessage(error), "B in use, .*B allowed")
   expect_same(sum(x), 55L)
   expect_length(head(huge), 6)
-})
-
-test_that("the device itself running out is the same error", {
-  skip_without_gpu()
-  gpu_gc()
-  memory <- gpu_memory()
-  expect_gpuvec_error(gpu_eval(gpu_fill(0, (memory$limit - memory$used) %/% 8)), "out_of_memory")
-  expect_same(sum(gpu_eval(gpu_fill(1, 1e6))), 1e6)
 })
 
 test_that("under a limit, loops run without the user collecting", {
   child <- in_new_r(env = c(GPUVEC_MEMORY_LIMIT = "100MB"), {
     x <- as_gpu(numeric(1e6))
-    for (i in 1:100) x <- gpu_eval(x + 1)
+    for (i in 1:1000) x <- gpu_eval(x + 1)
     total <- 0
-    for (i in 1:40) total <- total + as_gpu(rep(as.double(i), 1e6))
+    for (i in 1:100) total <- total + as_gpu(rep(as.double(i), 1e6))
     gpu_eval(total)
     held <- lapply(1:8, function(i) gpu_eval(x * i))
     refused <- tryCatch(gpu_eval(gpu_runif(5e6)), gpuvec_out_of_memory = function(e) e$asked)
@@ -51,7 +45,22 @@ test_that("under a limit, loops run without the user collecting", {
     rm(held)
     c(mean(x), mean(total), refused, streamed, length(gpu_eval(gpu_runif(8e6))), gpu_memory()$limit)
   })
-  expect_same(child$value, c(100, 820, 4e7, 4e7, 8e6, 1e8))
+  expect_same(child$value, c(1000, 5050, 4e7, 4e7, 8e6, 1e8))
+})
+
+test_that("with no limit, a loop's garbage stays within the allowance, and is seldom collected", {
+  rounds <- if (on_gpu()) 5000 else 300
+  child <- in_new_r(env = c(GPUVEC_MEMORY_LIMIT = ""), {
+    x <- as_gpu(numeric(1e6))
+    for (i in seq_len(.(rounds))) x <- gpu_eval(x + 1)
+    c(mean = mean(x), unlist(gpu_memory()), gpuvec:::cpp_collections())
+  })
+  found <- as.list(child$value)
+  allowance <- min(4e9, found$limit / 4)
+  step <- if (on_gpu()) allowance else 512e6
+  expect_same(found$mean, rounds)
+  expect_lt(found$peak, min(allowance, 2 * step) * 1.1 + step)
+  expect_lte(found$count, 1.2 * rounds * 8e6 / step)
 })
 
 test_that("a stored array past 2^32 elements is whole", {

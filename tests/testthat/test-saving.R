@@ -81,3 +81,33 @@ test_that("arrays make the trip to another process and back", {
     list(c(FALSE, TRUE), 3, "single")
   )
 })
+
+test_that("a workspace of every kind of object opens on the other back end, both ways", {
+  skip_without_curand()
+  skip_without_toolkit()
+  skip_if_not_installed("Matrix")
+  file <- withr::local_tempfile()
+  use <- quote(as_host(list(
+    x * 2L, gpu_precision(single), single, sparse %*% c(1, 2), gpu_runif(3, generator = generator),
+    halve(x), names(formals(axpy)), if (gpu_available()) axpy(1, 2, 3, 1)$y else 7
+  )))
+  for (backends in unique(list(c(gpu_info()$backend, "cpu"), c("cpu", gpu_info()$backend)))) {
+    saver <- in_new_r(env = c(GPUVEC_BACKEND = backends[1]), {
+      x <- as_gpu(c(a = 1L, b = NA)) + 1L
+      single <- as_gpu(c(0.1, NA, 1i), "single")
+      sparse <- as_gpu(Matrix::sparseMatrix(1:2, 2:1, x = c(3, 4)))
+      generator <- gpu_generator("mrg32k3a", 7)
+      gpu_runif(5, generator = generator)
+      halve <- gpu_function(function(v) ifelse(v > 1, v / 2, v))
+      axpy <- gpu_kernel(.(axpy_code))
+      save.image(.(file))
+      .(use)
+    })
+    opener <- in_new_r(env = c(GPUVEC_BACKEND = backends[2]), {
+      load(.(file))
+      .(use)
+    })
+    expect_same(opener$value, saver$value)
+    expect_same(opener$value[c(1, 2, 4)], list(c(a = 4L, b = NA), "single", matrix(c(6, 4))))
+  }
+})

@@ -86,3 +86,22 @@ test_that("results do not depend on the threads, nor draws on the back end", {
   expect_same(run(GPUVEC_BACKEND = "cpu", GPUVEC_THREADS = "3"), one)
   expect_same(withr::with_seed(1, as_host(gpu_runif(3e5))), one[[1]])
 })
+
+test_that("any text in a setting is read or refused, with no other error and no warning", {
+  withr::local_seed(1)
+  pieces <- c(
+    0:9, "0", "1", ".", "e", "E+", "-", " ", "%", "MB", "GiB", "b", "1e999", "NA", "Inf", "0x1",
+    "\n", "\u00e9", "\xff", "~", "/", "off", "auto", strrep("9", 400)
+  )
+  pieces <- lapply(pieces, charToRaw)
+  names <- c("BACKEND", "COMPILE", "DEVICE", "THREADS", "CACHE", rep("MEMORY_LIMIT", 3))
+  for (name in rep(paste0("GPUVEC_", names), 100)) {
+    text <- rawToChar(unlist(sample(pieces, sample(4, 1), TRUE)))
+    read <- function() {
+      found <- withr::with_envvar(setNames(text, name), read_settings())
+      with(found, limit_bytes >= 1 && limit_share > 0 && limit_share <= 1 && threads <= 1024)
+    }
+    found <- tryCatch(read(), gpuvec_bad_setting = function(e) TRUE, condition = identity)
+    expect_same(found, TRUE, info = c(name, deparse(text)))
+  }
+})

@@ -1,13 +1,18 @@
 #include "core/host.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <sstream>
@@ -79,6 +84,41 @@ std::shared_ptr<void> keep_loaded(const void* address) {
   void* library =
       dladdr(address, &found) != 0 ? dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   return library != nullptr ? std::shared_ptr<void>(library, dlclose) : nullptr;
+}
+
+void without_signals(const std::function<void()>& work) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  work();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+std::string read_private_file(const std::filesystem::path& path, std::size_t most_bytes) {
+  // Opening a pipe would otherwise wait for a writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return {};
+  const std::unique_ptr<const int, void (*)(const int*)> closer(
+      &descriptor, [](const int* opened) { close(*opened); });
+  struct stat file = {};
+  if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode) || file.st_uid != geteuid() ||
+      (file.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+      static_cast<std::size_t>(file.st_size) > most_bytes) {
+    return {};
+  }
+  std::string bytes(static_cast<std::size_t>(file.st_size), '\0');
+  return read(descriptor, bytes.data(), bytes.size()) == file.st_size ? bytes : std::string();
+}
+
+void write_private_file(const std::filesystem::path& path, const std::string& bytes) {
+  std::string draft = path.string() + "-XXXXXX";
+  const int file = mkstemp(draft.data());
+  if (file < 0) return;
+  const bool whole = write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
+  if (close(file) != 0 || !whole || std::rename(draft.c_str(), path.c_str()) != 0) {
+    unlink(draft.c_str());
+  }
 }
 
 void advise_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {

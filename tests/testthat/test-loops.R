@@ -1,0 +1,31 @@
+# Every kernel that gpuvec wrote, over several blocks and in both modes. It is short, so that it can
+# run under compute-sanitizer's racecheck.
+withr::local_seed(1)
+values <- as.double(sample(1000, 12000, replace = TRUE))
+
+test_that("each loop agrees with R", {
+  in_each_mode(expect_each_plain(x = values, alist(
+    x * 2 + 1, replace(x, c(3, 9000), 0), sum(x), sum(x > 500), range(x), which.max(x),
+    prod(x / x), sum(x * 1i), cumsum(x), cummax(x), cumsum(x > 500), which(x > 500),
+    rowSums(matrix(x, 40)), colSums(matrix(x, 40)), colSums(matrix(x, ncol = 2)),
+    apply(matrix(x, 3), 2, max), rowsum(x, x %% 7)
+  )))
+})
+
+test_that("the search of runs agrees with R, from a lane to several blocks for each", {
+  long <- c(values, values, values)
+  for (size in c(4, 100, 3000, 36000)) {
+    expected <- apply(matrix(long, size), 2, which.max)
+    in_each_mode(expect_same(as_host(gpu_which_max(as_gpu(long), size)), expected))
+  }
+})
+
+test_that("the kernels beside the libraries agree with R", {
+  m <- matrix(values[1:4900], 70)
+  expect_algebra(function(a) chol(a), crossprod(m) + diag(1e6, 70))
+  skip_if_not_installed("Matrix")
+  for (density in c(0.02, 0.9)) {
+    sparse <- Matrix::rsparsematrix(70, 70, density)
+    expect_equal(as_host(as_gpu(sparse) %*% m[, 1:3]), as.matrix(sparse) %*% m[, 1:3])
+  }
+})
