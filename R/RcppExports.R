@@ -93,8 +93,8 @@ cpp_backend <- function(r_call) {
     .Call(`_gpuvec_cpp_backend`, r_call)
 }
 
-cpp_info <- function(r_call) {
-    .Call(`_gpuvec_cpp_info`, r_call)
+cpp_info <- function(with_versions, r_call) {
+    .Call(`_gpuvec_cpp_info`, with_versions, r_call)
 }
 
 cpp_describe_process <- function(backend, r_call) {

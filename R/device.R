@@ -18,7 +18,7 @@
 #' gpu_available()
 #' gpu_info()
 gpu_info <- function() {
-  info <- cpp_info(sys.call())
+  info <- cpp_info(TRUE, sys.call())
   for (field in c("reason", "compute_capability", "cache")) {
     if (!nzchar(info[[field]])) info[[field]] <- NA_character_
   }

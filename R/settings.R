@@ -25,6 +25,9 @@
 #' `options(gpuvec.min_length)` is the length from which `matrix()`, `rnorm()` and their kin make a
 #' `gpu_array` inside [with_gpu()]. The default is 100,000.
 #'
+#' `options(gpuvec.progress)` says whether a kernel that runs for over two seconds, and a build by
+#' [gpu_source()], show their progress. The default is `interactive()`.
+#'
 #' @name gpuvec-settings
 #' @examples
 #' old <- options(gpuvec.fallback = "error")

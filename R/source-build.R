@@ -5,7 +5,7 @@
 # from earlier builds may still be called.
 load_module <- function(recipe, rebuild, call) {
   kit <- toolkit(call)
-  info <- gpu_info()
+  info <- cpp_info(FALSE, call)
   headers <- find_headers(recipe$units)
   links <- c(recipe$libs, libraries_for(headers$names))
   targets <- target_flags(kit, info$compute_capability)
@@ -20,11 +20,10 @@ load_module <- function(recipe, rebuild, call) {
   }
 
   exports <- lapply(recipe$units, find_exports, call)
-  cache <- if (is.na(info$cache)) "" else info$cache
   folder <- tempfile("gpuvec-")
   dir.create(folder, recursive = TRUE, mode = "0700")
   library <- file.path(folder, paste0(basename(folder), ".so"))
-  cached <- if (!rebuild) cpp_use_cache(cache, key, NULL)
+  cached <- if (!rebuild) cpp_use_cache(info$cache, key, NULL)
   if (is.null(cached)) {
     build_module(recipe$units, exports, links, kit, targets, library, call)
   } else {
@@ -34,7 +33,7 @@ load_module <- function(recipe, rebuild, call) {
     advice <- "It could not be loaded. Is a library missing from `libs`, or a file from `file`?"
     abort_compiling(recipe$units[[1]]$label, conditionMessage(e), call, advice)
   })
-  if (is.null(cached)) cpp_use_cache(cache, key, readBin(library, "raw", file.size(library)))
+  if (is.null(cached)) cpp_use_cache(info$cache, key, readBin(library, "raw", file.size(library)))
 
   names <- unlist(lapply(exports, function(found) vapply(found, `[[`, "", "name")))
   entries <- lapply(stats::setNames(nm = names), function(name) {
@@ -132,6 +131,7 @@ build_module <- function(units, exports, links, kit, targets, library, call) {
   )
   objects <- sprintf("unit%d.o", seq_along(units))
   for (k in seq_along(units)) {
+    if (shows_progress()) note(sprintf("compiling %s (%d of %d)", units[[k]]$label, k, length(units)))
     source <- sprintf("unit%d.cu", k)
     writeLines(with_glue(units[[k]], exports[[k]]), source, useBytes = TRUE)
     run(

@@ -31,6 +31,9 @@ function; \code{"allow"} is silent; \code{"error"} stops. See \code{\link[=gpu_p
 
 \code{options(gpuvec.min_length)} is the length from which \code{matrix()}, \code{rnorm()} and their kin make a
 \code{gpu_array} inside \code{\link[=with_gpu]{with_gpu()}}. The default is 100,000.
+
+\code{options(gpuvec.progress)} says whether a kernel that runs for over two seconds, and a build by
+\code{\link[=gpu_source]{gpu_source()}}, show their progress. The default is \code{interactive()}.
 }
 \examples{
 old <- options(gpuvec.fallback = "error")

@@ -249,12 +249,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_info
-SEXP cpp_info(SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_info(SEXP r_callSEXP) {
+SEXP cpp_info(bool with_versions, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_info(SEXP with_versionsSEXP, SEXP r_callSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type with_versions(with_versionsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_info(r_call));
+    rcpp_result_gen = Rcpp::wrap(cpp_info(with_versions, r_call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1145,7 +1146,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_positions", (DL_FUNC) &_gpuvec_cpp_positions, 2},
     {"_gpuvec_cpp_end_with", (DL_FUNC) &_gpuvec_cpp_end_with, 3},
     {"_gpuvec_cpp_backend", (DL_FUNC) &_gpuvec_cpp_backend, 1},
-    {"_gpuvec_cpp_info", (DL_FUNC) &_gpuvec_cpp_info, 1},
+    {"_gpuvec_cpp_info", (DL_FUNC) &_gpuvec_cpp_info, 2},
     {"_gpuvec_cpp_describe_process", (DL_FUNC) &_gpuvec_cpp_describe_process, 2},
     {"_gpuvec_cpp_renew_memory_limit", (DL_FUNC) &_gpuvec_cpp_renew_memory_limit, 1},
     {"_gpuvec_cpp_collections", (DL_FUNC) &_gpuvec_cpp_collections, 0},

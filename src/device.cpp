@@ -20,15 +20,16 @@ SEXP cpp_backend(SEXP r_call) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_info(SEXP r_call) {
-  return Call::run(r_call, [](Call& /*call*/) -> SEXP {
+SEXP cpp_info(bool with_versions, SEXP r_call) {
+  return Call::run(r_call, [&](Call& /*call*/) -> SEXP {
     Runtime& started = runtime();
     started.must_announce_cpu = false;  // The result says it.
     Backend& backend = *started.engine.backend;
     backend.require_usable();
     const DeviceDescription device = backend.describe();
     Rcpp::CharacterVector versions;
-    for (const auto& [name, version] : device.versions) versions.push_back(version, name);
+    for (const auto& [name, version] : with_versions ? backend.versions() : Versions())
+      versions.push_back(version, name);
     return Rcpp::List::create(Named("backend") = backend.name(), Named("reason") = started.why_cpu,
                               Named("device") = device.name,
                               Named("device_index") = device.index < 0 ? NA_INTEGER : device.index,

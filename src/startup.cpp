@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "console.h"
 #include "core/error.h"
 #include "cpu/backend.h"
 #include "cuda/backend.h"
@@ -51,13 +52,6 @@ std::unique_ptr<Backend> choose_backend(const Settings& settings, ThreadPool& th
   throw Error(Fault::no_device, "`GPUVEC_BACKEND` is \"cuda\", but " + why_cpu + ".");
 }
 
-void check_interrupt() {
-  safely([] {
-    R_CheckUserInterrupt();
-    return R_NilValue;
-  });
-}
-
 Runtime* start() {
   const Settings settings(Rcpp::List(call_r("read_settings")));
   auto threads = std::make_unique<ThreadPool>(settings.threads);
@@ -66,8 +60,9 @@ Runtime* start() {
   backend->set_compile_policy(settings.compile);
   const std::size_t limit = settings.memory_limit(*backend);
   const bool unasked = settings.backend == "auto" && !why_cpu.empty();
-  return new Runtime{*threads.release(), Engine(std::move(backend), limit, check_interrupt),
-                     why_cpu, settings.cache_folder, unasked};
+  return new Runtime{*threads.release(),
+                     Engine(std::move(backend), limit, check_interrupt, progress_line()), why_cpu,
+                     settings.cache_folder, unasked};
 }
 
 }  // namespace

@@ -4,9 +4,10 @@
 # does the rest. `on_host` marks work that leaves a large vector for R to collect. `tolerance` is
 # how far the results may differ. Random work has `noise` instead: from its result, the standard
 # deviations of one draw and of its square. `rivals` are the peers that the target is set against.
+# `bytes` are those that work bound by memory must read and write, for each element.
 # With no GPU the rival is base R, and the target `cpu_target`.
 new_row <- function(label, target, runs, gpuvec, base = NULL, on_host = FALSE, tolerance = 0,
-                    noise = NULL, rivals = c("cupy", "torch"), cpu_target = 1 / 1.2) {
+                    noise = NULL, rivals = c("cupy", "torch"), cpu_target = 1 / 1.2, bytes = NA) {
   as.list(environment())
 }
 
@@ -26,11 +27,12 @@ which_max_row <- function(size, target) {
   resident_row(
     sprintf("gpu_which_max, size %g", size), target, 101,
     function(a) gpu_which_max(a, min(size, length(a))),
-    base = function(a) max.col(matrix(a, ncol = min(size, length(a)), byrow = TRUE), "first")
+    base = function(a) max.col(matrix(a, ncol = min(size, length(a)), byrow = TRUE), "first"),
+    bytes = 8 + 4 / size
   )
 }
 
-draw_row <- function(label, target, runs, ours, theirs, ...) {
+draw_row <- function(label, target, runs, ours, theirs, ..., bytes = NA) {
   drawing <- function(f) {
     function(data) {
       n <- length(data$a)
@@ -38,7 +40,7 @@ draw_row <- function(label, target, runs, ours, theirs, ...) {
     }
   }
   noise <- function(values) c(sd(head(values, 1e6)), sd(head(values, 1e6)^2))
-  new_row(label, target, runs, drawing(ours), drawing(theirs), noise = noise)
+  new_row(label, target, runs, drawing(ours), drawing(theirs), noise = noise, bytes = bytes)
 }
 
 share_in_circle <- function(draw) {
@@ -135,7 +137,7 @@ list(
   ),
   add = new_row(
     "a + b, resident",
-    target = 0.95, runs = 101,
+    target = 0.95, runs = 101, bytes = 24,
     gpuvec = function(data) {
       a <- as_gpu(data$a)
       b <- as_gpu(data$b)
@@ -143,7 +145,7 @@ list(
     },
     base = function(data) function() data$a + data$b
   ),
-  runif = draw_row("gpu_runif", 1.1, 101, gpu_runif, runif),
+  runif = draw_row("gpu_runif", 1.1, 101, gpu_runif, runif, bytes = 8),
   loop = new_row(
     "1,000 x y <- y + 1.5 * x, n = 1e4",
     target = 1.3, runs = 31,
@@ -170,8 +172,8 @@ list(
   ),
   options = options_row("Black-Scholes", 4.5),
   options_compiled = options_row("Black-Scholes, against compiled", 0.9, rivals = "compiled"),
-  sum = resident_row("sum", 0.95, 101, sum, tolerance = 1e-12),
-  cumsum = resident_row("cumsum", 0.9, 101, cumsum, tolerance = 1e-12),
+  sum = resident_row("sum", 0.95, 101, sum, tolerance = 1e-12, bytes = 8),
+  cumsum = resident_row("cumsum", 0.9, 101, cumsum, tolerance = 1e-12, bytes = 16),
   sort = resident_row("sort", 0.95, 21, sort),
   # PyTorch gives the lower of the two middle values.
   median = resident_row("median", 4, 21, median, tolerance = 1e-5),

@@ -70,6 +70,7 @@ run_peers <- function(data) {
   on.exit(unlink(folder, recursive = TRUE))
   for (name in names(data)) writeBin(data[[name]], file.path(folder, name))
   runs <- sprintf("%s=%d", names(rows), vapply(rows, `[[`, 0, "runs"))
+  runs <- c(runs, "copy=101")
   command <- c(file.path(here, "peers.py"), folder, warm_ups, runs)
   lines <- system2("python3", shQuote(command), stdout = TRUE)
   if (!is.null(attr(lines, "status"))) stop("peers.py failed")
@@ -107,7 +108,7 @@ run_row <- function(name, data, peers) {
   message(name, ": ", paste(names(figures), figures, collapse = ", "))
   data.frame(
     work = row$label, gpuvec = ours$ms, as.list(ms), ratio = ratio, target = target,
-    met = ratio >= target
+    met = ratio >= target, bandwidth = row$bytes / ours$ms / (16 / copy_ms)
   )
 }
 
@@ -115,9 +116,14 @@ print(gpu_info())
 set.seed(1)
 data <- list(a = runif(n), b = runif(n))
 peers <- if (gpu_available()) run_peers(data)
+copies <- Filter(function(result) result$row == "copy", peers)
+copy_ms <- if (length(copies) > 0) min(vapply(copies, `[[`, 0, "ms")) else NA
 results <- do.call(rbind, lapply(names(rows), run_row, data, peers))
 
 cat(sprintf("\nn = %g; median milliseconds; ratio = the faster rival's time over gpuvec's\n", n))
+if (!is.na(copy_ms)) {
+  cat(sprintf("bandwidth = the share of a copy's, which is %.2f TB/s\n", 16 * n / copy_ms / 1e9))
+}
 shown <- rapply(results, function(x) as.character(signif(x, 3)), "numeric", how = "replace")
 options(width = 120)
 print(shown, row.names = FALSE, right = FALSE, na.print = "")

@@ -35,8 +35,9 @@ struct DeviceDescription {
   int index = -1;  // -1 for the CPU
   std::string capability;
   std::vector<std::string> other_gpus;
-  std::vector<std::pair<std::string, std::string>> versions;
 };
+
+using Versions = std::vector<std::pair<std::string, std::string>>;
 
 enum class CompilePolicy { when_it_pays, always, never };
 
@@ -55,6 +56,8 @@ class Backend {
 
   virtual const char* name() const = 0;
   virtual DeviceDescription describe() = 0;
+  // It loads every library, which can take seconds.
+  virtual Versions versions() { return {}; }
   // Throws if this process can no longer use the device.
   virtual void require_usable() = 0;
   virtual void wait() = 0;

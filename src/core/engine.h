@@ -10,6 +10,7 @@
 #include "core/backend.h"
 #include "core/memory.h"
 #include "core/node.h"
+#include "core/progress.h"
 
 namespace gpuvec {
 
@@ -21,15 +22,18 @@ struct Counts {
 };
 
 struct Engine {
-  Engine(std::unique_ptr<Backend> device, std::size_t memory_limit, std::function<void()> poll)
+  Engine(std::unique_ptr<Backend> device, std::size_t memory_limit, std::function<void()> poll,
+         Display progress)
       : backend(std::move(device)),
         memory(*backend, memory_limit),
-        check_interrupt(std::move(poll)) {}
+        check_interrupt(std::move(poll)),
+        display(std::move(progress)) {}
 
   std::unique_ptr<Backend> backend;
   Memory memory;
   // Called between slices of long work. It throws to stop that work.
   std::function<void()> check_interrupt;
+  Display display;
   Counts counts;
   // Raised by computed values, and not yet shown.
   std::deque<std::shared_ptr<WarningSite>> warnings;
@@ -38,10 +42,13 @@ struct Engine {
 // Calls work(slice) over `range`, and lets the user interrupt between slices.
 template <class Work>
 void in_slices(Engine& engine, Range range, i64 slice_length, Work&& work) {
+  if (range.size() > 0 && range.size() <= slice_length) return work(range);
+  Progress progress(engine.display);
   for (i64 begin = range.begin; begin < range.end; begin += slice_length) {
     if (begin != range.begin) {
       engine.backend->wait();
       engine.check_interrupt();
+      progress.reach(static_cast<double>(begin - range.begin) / static_cast<double>(range.size()));
     }
     work(Range{begin, range.end - begin < slice_length ? range.end : begin + slice_length});
   }

@@ -18,7 +18,7 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(ThreadPool& threads) : threads_(threads) {}
 
   const char* name() const override { return "cpu"; }
-  DeviceDescription describe() override { return {"CPU", -1, "", {}, {}}; }
+  DeviceDescription describe() override { return {"CPU", -1, "", {}}; }
   void require_usable() override {}
   void wait() override {}
   void* library_stream() const override { return nullptr; }

@@ -78,6 +78,7 @@ class CudaBackend final : public Backend {
 
   const char* name() const override { return "cuda"; }
   DeviceDescription describe() override { return describe_device(device_); }
+  Versions versions() override { return find_versions(); }
 
   void require_usable() override {
     cuda::require_usable();

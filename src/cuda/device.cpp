@@ -119,21 +119,25 @@ DeviceDescription describe_device(const Device& device) {
     if (other == device.index) continue;
     description.other_gpus.push_back(std::to_string(other) + ": " + name_of_device(other));
   }
-  description.versions = {{"driver", format_version(driver_version())},
-                          {"runtime", format_version(CUDART_VERSION)}};
+  return description;
+}
+
+Versions find_versions() {
+  Versions versions = {{"driver", format_version(driver_version())},
+                       {"runtime", format_version(CUDART_VERSION)}};
   try {
-    description.versions.emplace_back("nvrtc", nvrtc::version());
+    versions.emplace_back("nvrtc", nvrtc::version());
   } catch (const Error&) {
-    description.versions.emplace_back("nvrtc", "not found");
+    versions.emplace_back("nvrtc", "not found");
   }
   for (const auto& [prefix, file] : {std::pair{"cublas", GPUVEC_CUBLAS_NAME},
                                      {"cusolver", GPUVEC_CUSOLVER_NAME},
                                      {"cusparse", GPUVEC_CUSPARSE_NAME},
                                      {"cufft", GPUVEC_CUFFT_NAME},
                                      {"curand", GPUVEC_CURAND_NAME}}) {
-    description.versions.emplace_back(prefix, library_version(prefix, file));
+    versions.emplace_back(prefix, library_version(prefix, file));
   }
-  return description;
+  return versions;
 }
 
 }  // namespace gpuvec::cuda

@@ -16,4 +16,6 @@ Device open_device(int index);
 
 DeviceDescription describe_device(const Device& device);
 
+Versions find_versions();
+
 }  // namespace gpuvec::cuda

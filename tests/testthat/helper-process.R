@@ -1,5 +1,5 @@
 on_gpu <- function() {
-  gpu_info()$backend == "cuda"
+  cpp_backend(NULL) == "cuda"
 }
 
 skip_without_gpu <- function() {

@@ -2,4 +2,4 @@ withr::local_options(gpuvec.fallback = "allow", .local_envir = teardown_env())
 if (!nzchar(Sys.getenv("GPUVEC_CACHE"))) {
   withr::local_envvar(GPUVEC_CACHE = tempfile("cache"), .local_envir = teardown_env())
 }
-invisible(gpu_info())
+invisible(cpp_info(FALSE, NULL))

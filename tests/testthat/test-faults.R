@@ -48,10 +48,3 @@ test_that("host code's refused launch is survived, and its illegal address is na
   expect_match(child$value[[1]], "^CUDA failed while running `poke`: invalid")
   expect_match(child$value[[3]], "restarted.*`poke`.*illegal")
 })
-
-test_that("the device itself running out is the same error", {
-  gpu_gc()
-  memory <- gpu_memory()
-  expect_gpuvec_error(gpu_eval(gpu_fill(0, (memory$limit - memory$used) %/% 8)), "out_of_memory")
-  expect_same(sum(gpu_eval(gpu_fill(1, 1e6))), 1e6)
-})

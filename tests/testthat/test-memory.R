@@ -32,6 +32,14 @@ test_that("running out of memory is an error with figures, and loses nothing", {
   expect_length(head(huge), 6)
 })
 
+test_that("the device itself running out is the same error", {
+  skip_without_gpu()
+  gpu_gc()
+  memory <- gpu_memory()
+  expect_gpuvec_error(gpu_eval(gpu_fill(0, (memory$limit - memory$used) %/% 8)), "out_of_memory")
+  expect_same(sum(gpu_eval(gpu_fill(1, 1e6))), 1e6)
+})
+
 test_that("under a limit, loops run without the user collecting", {
   child <- in_new_r(env = c(GPUVEC_MEMORY_LIMIT = "100MB"), {
     x <- as_gpu(numeric(1e6))

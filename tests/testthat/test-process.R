@@ -126,3 +126,33 @@ test_that("work is right under gctorture()", {
   })
   expect_same(child$value, do.call(work, plain))
 })
+
+test_that("long work shows its progress if asked to, and clears it when it is stopped", {
+  run <- function(...) {
+    in_new_r({
+      options(.(list(...)))
+      gpuvec:::cpp_info(FALSE, NULL)
+      setTimeLimit(elapsed = 3.5, transient = TRUE)
+      tryCatch(sum(gpu_rnorm(1e14)), error = function(e) NULL)
+    })$output
+  }
+  expect_match(run(gpuvec.progress = TRUE), "^(\rgpuvec: \\d+% done, about \\d+ \\w+ left *)+\r +\r$")
+  expect_same(run(), character())
+  withr::local_options(gpuvec.progress = TRUE)
+  expect_same(describe_progress(c(0.25, 100)), "gpuvec: 25% done, about 5 minutes left")
+})
+
+test_that("a script loads only the CUDA libraries that it uses", {
+  skip_if_not(file.exists("/proc/self/maps"))
+  child <- in_new_r(env = c(GPUVEC_COMPILE = "auto", GPUVEC_BACKEND = cpp_backend(NULL)), {
+    loaded <- function() {
+      maps <- readLines("/proc/self/maps")
+      found <- regexpr("lib(cuda|nvrtc|cublas|cufft|curand|cusolver|cusparse)[.]so", maps)
+      sort(unique(regmatches(maps, found)))
+    }
+    list(loaded(), median(gpu_runif(1e4) * 2), loaded(), with_gpu(fft(as_gpu(1:4))), loaded())
+  })
+  expect_same(child$value[c(1, 3, 5)], list(
+    character(), "libcuda.so"[on_gpu()], c("libcuda.so", "libcufft.so")[on_gpu()]
+  ))
+})
