@@ -8,13 +8,9 @@ transform_columns <- function(z, inverse = FALSE, call) {
   if (is_numbers(z) && is.matrix(z)) cpp_fft(z, check_flag(inverse, "inverse", call), FALSE, call)
 }
 
-# The bridge calls this on the CPU back end. With one extent, `values` may hold several runs of it.
-fft_on_host <- function(values, extents, inverse) {
-  if (length(extents) == 1) {
-    stats::mvfft(matrix(values, extents), inverse)
-  } else {
-    stats::fft(array(values, extents), inverse)
-  }
+# The bridge calls this on the CPU back end.
+fft_on_host <- function(values, by_columns, inverse) {
+  if (by_columns) stats::mvfft(values, inverse) else stats::fft(values, inverse)
 }
 
 convolve_series <- function(x, y, conj = TRUE, type = c("circular", "open", "filter"), call) {

@@ -86,12 +86,14 @@ gpu_kernel <- function(code, name = NULL) {
   names <- argument_names(parameters)[built$passed]
   cpp_name_kernel_arguments(built$pointer, names)
 
-  settings <- list(.n = NULL, .grid = NULL, .block = NULL, .shared = 0)
+  # They have no defaults, each of which would cost every call a promise.
+  settings <- required_arguments(c(".n", ".grid", ".block", ".shared"))
+  given <- lapply(lapply(names(settings), as.name), function(x) bquote(if (!missing(.(x))) .(x)))
   launch <- function(settings) {
     call(".Call", quote(`_gpuvec_cpp_launch`), quote(.kernel), list_of(names), settings)
   }
   user_function(
-    required_arguments(names), settings, launch(list_of(names(settings))), launch(NULL),
+    required_arguments(names), settings, launch(as.call(c(quote(list), given))), launch(NULL),
     list(.kernel = built$pointer), "gpuvec_kernel", describe_signature(name, parameters)
   )
 }

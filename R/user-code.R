@@ -57,7 +57,7 @@ argument_names <- function(parameters) {
 # `usual_work` if it was given just its required arguments. C's names cannot start with a dot, so
 # no argument hides a name that does.
 user_function <- function(arguments, settings, work, usual_work, state, kind, signature) {
-  required <- names(arguments)[vapply(arguments, identical, NA, alist(x = )$x)]
+  required <- names(arguments)[vapply(arguments, has_no_default, NA)]
   any_missing <- function(first) {
     Reduce(function(test, name) call("||", test, call("missing", as.name(name))), required, first)
   }
@@ -71,6 +71,10 @@ user_function <- function(arguments, settings, work, usual_work, state, kind, si
   # R's own compiler would pass over so short a function, and a loop may call it often.
   f <- compiler::cmpfun(f, list(optimize = 3, suppressAll = TRUE))
   structure(f, class = c(kind, "function"), signature = signature)
+}
+
+has_no_default <- function(default) {
+  identical(default, quote(expr = ))
 }
 
 required_arguments <- function(names) {
@@ -92,7 +96,7 @@ list_of <- function(names) {
     given <- sub("^list[(](.*)[)]$", "\\1", deparse1(tidy_call(dots)))
     abort("bad_argument", sprintf("Unused argument: `%s`.", given), call, list(argument = "..."))
   }
-  for (name in setdiff(names(formals)[vapply(formals, identical, NA, alist(x = )$x)], "...")) {
+  for (name in grep("^[^.]", names(formals)[vapply(formals, has_no_default, NA)], value = TRUE)) {
     if (eval(as.call(c(missing, as.name(name))), frame)) abort_missing(name, call)
   }
 }

@@ -1,6 +1,5 @@
 // Entry points that move, store and release arrays.
 #include "altrep.h"
-#include "collector.h"
 #include "core/planner.h"
 #include "operand.h"
 #include "shape.h"
@@ -38,7 +37,6 @@ void cpp_eval(SEXP x) {
     Engine& engine = call.engine();
     require_not_freed(handle_of(object), "x");
     if (const NodePtr node = readable_node(call, handle_of(object))) store(engine, node);
-    collect_if_due(engine.memory);  // While the device works, rather than at the next call.
     engine.backend->wait();
     return R_NilValue;
   });

@@ -20,8 +20,13 @@ class FourierOfR final : public Fourier {
     for (const i64 extent : shape.extents) length *= extent;
     const Shield values(allocate_vector(CPLXSXP, length));
     std::memcpy(elements_of(values), input, bytes_of(Type::c128, length));
-    const Rcpp::NumericVector extents(shape.extents.begin(), shape.extents.end());
-    const Shield result(call_r("fft_on_host", {values, extents, Shield(Rcpp::wrap(inverse))}));
+    // Set here, where it takes no copy.
+    std::vector<f64> dim(shape.extents.begin(), shape.extents.end());
+    if (dim.size() == 1) dim.push_back(static_cast<f64>(shape.count));
+    set_shape(values, {length, Shield(Rcpp::wrap(dim))});
+    const Shield result(call_r(
+        "fft_on_host",
+        {values, Shield(Rcpp::wrap(shape.extents.size() == 1)), Shield(Rcpp::wrap(inverse))}));
     std::memcpy(output, elements_of(result), bytes_of(Type::c128, length));
   }
 };

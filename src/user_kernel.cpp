@@ -26,6 +26,7 @@ struct UserKernel {
   std::string name;
   BuiltKernel built;
   std::unique_ptr<LoadedKernel> loaded;
+  Rcpp::RObject empty_result = R_NilValue;  // with the outputs' names
 };
 
 SEXP pointer_tag() {
@@ -42,7 +43,6 @@ void finalize(SEXP pointer) noexcept {
 
 // A record may come from a file.
 SEXP record_of(SEXP pointer) {
-  if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != pointer_tag()) refuse_damaged();
   SEXP record = R_ExternalPtrProtected(pointer);
   const auto is_one = [&](Field field, int r_type) {
     return TYPEOF(record) == VECSXP && Rf_xlength(record) > field &&
@@ -61,8 +61,9 @@ SEXP record_of(SEXP pointer) {
 }
 
 UserKernel& kernel_of(Call& call, SEXP pointer) {
-  SEXP record = record_of(pointer);
+  if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != pointer_tag()) refuse_damaged();
   if (R_ExternalPtrAddr(pointer) == nullptr) {
+    SEXP record = record_of(pointer);
     const auto text = [&](Field field) { return CHAR(STRING_ELT(VECTOR_ELT(record, field), 0)); };
     auto kernel = std::make_unique<UserKernel>(UserKernel{
         text(name_field), build_kernel(call, text(code_field), text(name_field)), nullptr});
@@ -107,7 +108,10 @@ class LaunchRequest {
     if (given(threads)) threads_ = whole_argument(call, at(threads), ".n", 0, i64{1} << 52);
     if (given(grid)) shape_.grid = read_extents(call, at(grid), ".grid", largest_grid, 0);
     if (given(block)) shape_.block = read_extents(call, at(block), ".block", largest_block, 1);
-    shape_.shared_bytes = static_cast<u32>(whole_argument(call, at(shared), ".shared", 0, 1 << 30));
+    if (given(shared)) {
+      shape_.shared_bytes =
+          static_cast<u32>(whole_argument(call, at(shared), ".shared", 0, 1 << 30));
+    }
     require_at_most(".block", block_threads(), most_threads, "threads");
   }
 
@@ -186,19 +190,19 @@ std::vector<Argument> convert(Call& call, const UserKernel& kernel, SEXP values,
 
 bool is_output(const Argument& argument) { return argument.parameter->kind == Kind::output; }
 
-SEXP list_outputs(Call& call, const std::vector<Argument>& arguments) {
-  const R_xlen_t count = std::count_if(arguments.begin(), arguments.end(), is_output);
-  const Shield outputs(safely([&] {
-    SEXP list = PROTECT(Rf_allocVector(VECSXP, count));
-    SEXP names = PROTECT(Rf_allocVector(STRSXP, count));
-    R_xlen_t next = 0;
+SEXP list_outputs(Call& call, UserKernel& kernel, const std::vector<Argument>& arguments) {
+  if (kernel.empty_result == R_NilValue) {
+    Rcpp::List list;
+    Rcpp::StringVector names;
     for (const Argument& argument : arguments) {
-      if (is_output(argument)) SET_STRING_ELT(names, next++, argument.name);
+      if (!is_output(argument)) continue;
+      list.push_back(R_NilValue);
+      names.push_back(argument.name);
     }
-    Rf_setAttrib(list, R_NamesSymbol, names);
-    UNPROTECT(2);
-    return list;
-  }));
+    list.names() = names;
+    kernel.empty_result = list;
+  }
+  const Shield outputs(safely([&] { return Rf_shallow_duplicate(kernel.empty_result); }));
   R_xlen_t next = 0;
   for (const Argument& argument : arguments) {
     if (!is_output(argument)) continue;
@@ -241,7 +245,7 @@ SEXP launch(Call& call, Entropy& entropy, SEXP pointer, SEXP values, SEXP settin
     kernel.loaded->launch(shape, addresses.data());
     ++call.engine().counts.launches;
   }
-  return list_outputs(call, arguments);
+  return list_outputs(call, kernel, arguments);
 }
 
 }  // namespace

@@ -27,7 +27,6 @@ time_ms <- function(f, runs, warm_ups, repeats) {
 time_length <- function(length) {
   x <- gpu_eval(gpu_runif(length))
   y <- gpu_eval(gpu_runif(length))
-  on.exit(gpu_gc())
   on_host <- if (length <= 1e8) as_host(list(x, y))
   repeats <- ceiling(1e4 / length)
   lapply(names(work), function(name) {
@@ -48,6 +47,8 @@ time_length <- function(length) {
   })
 }
 
+# The pool takes memory from the driver once, at about 2 ms a GB, and that is left out.
+if (gpu_available()) gpu_free(gpu_eval(gpu_fill(0, min(2e9, gpu_memory()$free / 32))))
 results <- do.call(rbind, unlist(lapply(lengths, time_length), recursive = FALSE))
 if (gpu_available()) {
   command <- c(system.file("bench", "sweep.py", package = "gpuvec"), runs, sprintf("%.0f", lengths))

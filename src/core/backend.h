@@ -74,6 +74,8 @@ class Backend {
   virtual bool shares_host_memory() const = 0;
   virtual void upload(void* destination, std::size_t bytes, const Fill& fill) = 0;
   virtual void download(const void* source, std::size_t bytes, const Drain& drain) = 0;
+  // Within the device, of whole elements.
+  virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
 
   // How many elements make a fraction of a second's work. A multiple of slice_alignment.
   virtual i64 slice_length(const Program& program) const = 0;

@@ -56,14 +56,15 @@ void Memory::refuse(std::size_t bytes) const {
 }
 
 std::size_t Memory::allowance() const {
-  constexpr std::size_t most = 4'000'000'000;
+  constexpr std::size_t most = 8'000'000'000;
   return std::min(most, limit_ / 4);
 }
 
 // The host's memory is slow to touch for the first time, so there it pays to reuse it soon.
-std::size_t Memory::collection_step() const {
-  constexpr std::size_t on_host = 512'000'000;
-  return backend_.shares_host_memory() ? std::min(on_host, allowance()) : allowance();
+Memory::Steps Memory::collection_steps() const {
+  if (!backend_.shares_host_memory()) return {allowance() / 2, allowance()};
+  const std::size_t overdue = std::min<std::size_t>(512'000'000, allowance());
+  return {overdue / 8, overdue};
 }
 
 Claim::Claim(Memory& memory, std::size_t bytes) : memory_(memory), bytes_(bytes) {

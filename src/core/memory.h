@@ -39,8 +39,11 @@ class Memory {
 
   // How much may wait for the collector, or stay pinned by a lazy value.
   std::size_t allowance() const;
-  // How much growth calls for a minor collection.
-  std::size_t collection_step() const;
+  // How much growth makes a minor collection worth its while, and how much makes it overdue.
+  struct Steps {
+    std::size_t due, overdue;
+  };
+  Steps collection_steps() const;
 
  private:
   friend BufferRelease;

@@ -36,6 +36,16 @@ void map(Engine& engine, const Program& program, Range range, void* output) {
   });
 }
 
+void copy(Engine& engine, const Node& node, void* output) {
+  constexpr i64 slice_bytes = i64{1} << 30;
+  engine.counts.launches += static_cast<i64>(node.length() > 0);
+  in_slices(engine, {0, static_cast<i64>(node.bytes())}, slice_bytes, [&](Range slice) {
+    engine.backend->copy(static_cast<char*>(output) + slice.begin,
+                         static_cast<const char*>(node.data()) + slice.begin,
+                         static_cast<std::size_t>(slice.size()));
+  });
+}
+
 void scatter(Engine& engine, const Program& program) {
   run_pass(engine, program, {0, program.length},
            [&](Range slice) { return engine.backend->map(program, slice, nullptr); });

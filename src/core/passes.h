@@ -8,6 +8,9 @@ namespace gpuvec {
 // Writes the range's elements from the start of `output`, which is the device's memory.
 void map(Engine& engine, const Program& program, Range range, void* output);
 
+// The same for all of a stored node, which needs no program.
+void copy(Engine& engine, const Node& node, void* output);
+
 // For the program of a Node::scatter().
 void scatter(Engine& engine, const Program& program);
 

@@ -136,10 +136,8 @@ Program plan_part(Engine& engine, const NodePtr& node) {
 }
 
 Program plan_whole(Engine& engine, const NodePtr& node) {
-  if (!node->is_stored()) {
-    store_gathered_often(engine, node);
-    store_reused(engine, node);
-  }
+  store_gathered_often(engine, node);
+  store_reused(engine, node);
   return plan_part(engine, node);
 }
 
@@ -151,7 +149,11 @@ void store(Engine& engine, const NodePtr& node) {
 
 NodePtr stored_copy(Engine& engine, const NodePtr& node) {
   Buffer buffer = engine.memory.allocate(node->bytes());
-  map(engine, plan_whole(engine, node), {0, node->length()}, buffer.get());
+  if (node->is_stored()) {
+    copy(engine, *node, buffer.get());
+  } else {
+    map(engine, plan_whole(engine, node), {0, node->length()}, buffer.get());
+  }
   return Node::stored(node->type(), node->length(), std::move(buffer));
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include "core/host.h"
+#include "core/spares.h"
 #include "core/type_info.h"
 #include "cpu/loops.h"
 #include "cpu/routines.h"
@@ -12,6 +14,10 @@
 
 namespace gpuvec::cpu {
 namespace {
+
+// malloc() gives larger blocks back to the system, and touching fresh pages is dearer than most
+// work.
+constexpr std::size_t smallest_spare = std::size_t{128} << 10;
 
 class CpuBackend final : public Backend {
  public:
@@ -24,6 +30,11 @@ class CpuBackend final : public Backend {
   void* library_stream() const override { return nullptr; }
 
   void* allocate(std::size_t bytes) override {
+    if (void* spare = spares_.take(bytes)) {
+      allocated_ += bytes;
+      return spare;
+    }
+    if (bytes >= smallest_spare) drop_caches();
     void* address = std::malloc(bytes);
     if (address == nullptr) return nullptr;
     host::advise_huge_pages(address, bytes);
@@ -32,12 +43,14 @@ class CpuBackend final : public Backend {
   }
 
   void release(void* address, std::size_t bytes) noexcept override {
-    std::free(address);
+    if (bytes < smallest_spare || !spares_.keep(address, bytes)) std::free(address);
     allocated_ -= bytes;
   }
 
-  void drop_caches() override {}
-  DeviceMemory memory() override { return {host::total_memory(), host::free_memory(), allocated_}; }
+  void drop_caches() override { spares_.clear(std::free); }
+  DeviceMemory memory() override {
+    return {host::total_memory(), host::free_memory(), allocated_ + spares_.bytes()};
+  }
 
   bool shares_host_memory() const override { return true; }
 
@@ -50,6 +63,13 @@ class CpuBackend final : public Backend {
   void download(const void* source, std::size_t bytes, const Drain& drain) override {
     in_chunks(bytes, [&](std::size_t offset, std::size_t count) {
       drain(static_cast<const char*>(source) + offset, offset, count);
+    });
+  }
+
+  void copy(void* destination, const void* source, std::size_t bytes) override {
+    in_chunks(bytes, [&](std::size_t offset, std::size_t count) {
+      std::memcpy(static_cast<char*>(destination) + offset,
+                  static_cast<const char*>(source) + offset, count);
     });
   }
 
@@ -115,6 +135,7 @@ class CpuBackend final : public Backend {
   ThreadPool& threads_;
   std::unique_ptr<Blas> blas_ = make_blas();
   std::unique_ptr<Lapack> lapack_ = make_lapack();
+  Spares spares_;
   std::size_t allocated_ = 0;
   CompilePolicy policy_ = CompilePolicy::when_it_pays;
 };

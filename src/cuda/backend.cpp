@@ -112,6 +112,9 @@ class CudaBackend final : public Backend {
     staging_.download(source, bytes, drain);
     clear_suspects();
   }
+  void copy(void* destination, const void* source, std::size_t bytes) override {
+    check(copy_on_device(destination, source, bytes, stream()), "copying an array");
+  }
 
   // Fixed, because the slices are part of a reduction's order.
   i64 slice_length(const Program& /*program*/) const override { return i64{1} << 28; }
@@ -119,8 +122,7 @@ class CudaBackend final : public Backend {
   u64 map(const Program& program, Range range, void* output) override {
     if (const void* source = copied_array(program)) {
       const char* first = static_cast<const char*>(source) + bytes_of(program.result, range.begin);
-      check(copy_on_device(output, first, bytes_of(program.result, range.size()), stream()),
-            "copying an array");
+      copy(output, first, bytes_of(program.result, range.size()));
       return 0;
     }
     const Loop loop = map_loop(program);

@@ -2,16 +2,12 @@
 
 #include <cstdint>
 #include <limits>
-#include <new>
 
 namespace gpuvec::cuda {
 namespace {
 
-constexpr std::size_t largest_spare = std::size_t{128} << 10;
-constexpr std::size_t most_spare_bytes = std::size_t{128} << 20;
-
-// As the pool rounds it.
-std::size_t footprint(std::size_t bytes) { return (bytes + 511) / 512 * 512; }
+constexpr std::size_t largest_small = std::size_t{128} << 10;
+constexpr std::size_t most_small_bytes = std::size_t{128} << 20;
 
 }  // namespace
 
@@ -29,13 +25,10 @@ Pool::Pool(int device, cudaStream_t stream) : stream_(stream) {
 }
 
 void* Pool::allocate(std::size_t bytes) {
-  void* address = nullptr;
-  if (const auto found = spares_.find(bytes); found != spares_.end() && !found->second.empty()) {
-    address = found->second.back();
-    found->second.pop_back();
-    spare_bytes_ -= footprint(bytes);
-    return address;
-  }
+  void* address = (bytes > largest_small ? large_ : small_).take(bytes);
+  if (address != nullptr) return address;
+  // So the pool never grows while large blocks lie idle.
+  free_all(large_);
   const cudaError_t status = cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream_);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
@@ -47,15 +40,9 @@ void* Pool::allocate(std::size_t bytes) {
 }
 
 void Pool::release(void* address, std::size_t bytes) noexcept {
-  if (bytes > largest_spare) return free(address);
   // Starting afresh keeps sizes that are no longer asked for from taking all the room.
-  if (spare_bytes_ >= most_spare_bytes) free_spares();
-  try {
-    spares_[bytes].push_back(address);
-    spare_bytes_ += footprint(bytes);
-  } catch (const std::bad_alloc&) {
-    free(address);
-  }
+  if (small_.bytes() >= most_small_bytes) free_all(small_);
+  if (!(bytes > largest_small ? large_ : small_).keep(address, bytes)) free(address);
 }
 
 void Pool::free(void* address) noexcept {
@@ -63,16 +50,13 @@ void Pool::free(void* address) noexcept {
   if (is_usable() && cudaFreeAsync(address, stream_) != cudaSuccess) cudaGetLastError();
 }
 
-void Pool::free_spares() noexcept {
-  for (const auto& [bytes, addresses] : spares_) {
-    for (void* address : addresses) free(address);
-  }
-  spares_.clear();
-  spare_bytes_ = 0;
+void Pool::free_all(Spares& spares) noexcept {
+  spares.clear([this](void* address) { free(address); });
 }
 
 void Pool::trim() {
-  free_spares();
+  free_all(small_);
+  free_all(large_);
   wait_for(stream_);
   check(cudaMemPoolTrimTo(pool_.get(), 0), "trimming the memory pool");
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <unordered_map>
-#include <vector>
 
+#include "core/spares.h"
 #include "cuda/resources.h"
 
 namespace gpuvec::cuda {
@@ -22,14 +21,13 @@ class Pool {
 
  private:
   void free(void* address) noexcept;
-  void free_spares() noexcept;
+  void free_all(Spares& spares) noexcept;
 
   cudaStream_t stream_;
   // Our own, so that its settings do not touch other packages that use the default pool.
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
-  // Small blocks by their size. CUDA takes as long to free and allocate one as to launch a kernel.
-  std::unordered_map<std::size_t, std::vector<void*>> spares_;
-  std::size_t spare_bytes_ = 0;
+  // CUDA takes as long to free and allocate a block as to launch a kernel, so freed ones wait here.
+  Spares small_, large_;
 };
 
 }  // namespace gpuvec::cuda

@@ -64,11 +64,11 @@ test_that("with no limit, a loop's garbage stays within the allowance, and is se
     c(mean = mean(x), unlist(gpu_memory()), gpuvec:::cpp_collections())
   })
   found <- as.list(child$value)
-  allowance <- min(4e9, found$limit / 4)
-  step <- if (on_gpu()) allowance else 512e6
+  allowance <- min(8e9, found$limit / 4)
+  if (!on_gpu()) allowance <- min(allowance, 512e6)
   expect_same(found$mean, rounds)
-  expect_lt(found$peak, min(allowance, 2 * step) * 1.1 + step)
-  expect_lte(found$count, 1.2 * rounds * 8e6 / step)
+  expect_lt(found$peak, 3 * 8e6 + 2 * allowance)
+  expect_lte(found$count, rounds * 8e6 / (allowance / if (on_gpu()) 2 else 8) + 1)
 })
 
 test_that("a stored array past 2^32 elements is whole", {
