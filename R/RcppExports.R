@@ -85,6 +85,10 @@ cpp_positions <- function(length, r_call) {
     .Call(`_gpuvec_cpp_positions`, length, r_call)
 }
 
+cpp_count_up <- function(length, r_call) {
+    .Call(`_gpuvec_cpp_count_up`, length, r_call)
+}
+
 cpp_end_with <- function(x, last, r_call) {
     .Call(`_gpuvec_cpp_end_with`, x, last, r_call)
 }

@@ -56,7 +56,8 @@ masked_versions <- function() {
         max.col = find_best_columns, rowMeans = margin_totals(1, TRUE),
         rowSums = margin_totals(1, FALSE), scale = scale_columns
       ),
-      sapply(c("marginSums", "prop.table", "proportions", "sweep"), rerun)
+      sapply(c("marginSums", "prop.table", "proportions"), rerun),
+      list(sweep = rerun("sweep", sweep_matrix))
     ),
     "Order and search" = c(
       list(

@@ -168,15 +168,18 @@ is_assignment_target <- function(call) {
 }
 
 # The version of a function that R writes in terms of others which have one: R's own, under masks.
-rerun <- function(name) {
+# `shortcut` takes the arguments' values, and returns NULL unless it has a quicker way.
+rerun <- function(name, shortcut = function(...) NULL) {
   force(name)
+  force(shortcut)
   masked <- NULL
   function(..., call) {
     if (is.null(masked)) masked <<- with_masks(r_function(name), with_helpers = FALSE)
     caller <- caller_of_version()
     values <- arguments(...)
     if (!any(vapply(values[!cpp_gaps(values)], is_foreign_object, NA))) {
-      as_if_called(call, forward(masked, name, environment(), caller))
+      quick <- shortcut(values, call)
+      if (is.null(quick)) as_if_called(call, forward(masked, name, environment(), caller)) else quick
     }
   }
 }

@@ -63,6 +63,26 @@ is_complete_row <- function(sides, call) {
 }
 
 # One value for each column of `x`, as often as that has rows.
+# sweep(x, margin, statistics, operator), by position, with one statistic for each row or column.
+sweep_matrix <- function(values, call) {
+  if (!length(values) %in% 3:4 || any(nzchar(names(values)), cpp_gaps(values))) {
+    return(NULL)
+  }
+  x <- values[[1]]
+  operator <- c(values, "-")[[4]]
+  margin <- if (is_plain_scalar(values[[2]]) && is.numeric(values[[2]])) match(values[[2]], 1:2)
+  is_usual <- all(
+    is_gpu(x), is_numbers(x), is.matrix(x), length(x) > 0, is_numbers(values[[3]]),
+    is.null(dim(values[[3]])), identical(length(values[[3]]), dim(x)[c(margin, NA)[1]]),
+    is_plain_scalar(operator) && operator %in% c("+", "-", "*", "/")
+  )
+  if (is_usual) {
+    each <- if (margin == 2) nrow(x) else 1
+    spread <- cpp_repeat(as_gpu(values[[3]]), each, length(x), new_shape(dim(x)), call)
+    get(operator, baseenv())(x, spread)
+  }
+}
+
 down_columns <- function(values, x, call) {
   cpp_repeat(values, nrow(x), length(x), new_shape(), call)
 }

@@ -2,6 +2,9 @@
 #' @export
 gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   call <- sys.call()
+  if (nargs() == 1 && !missing(from) && is_count(from)) {
+    return(cpp_count_up(from, call))
+  }
   given <- c(!missing(from), !missing(to), !missing(by), !missing(length.out))
   plan <- if (identical(which(given), 1L)) {
     plan_lone(from, call)
@@ -19,6 +22,10 @@ gpu_seq <- function(from, to, by, length.out, precision = NULL) {
     abort("bad_argument", message, call)
   }
   cpp_as_gpu(build_sequence(plan, call), precision, call)
+}
+
+is_count <- function(x) {
+  is.integer(x) && is_plain_scalar(x) && !is.na(x) && x >= 1L
 }
 
 # Element i, from 0, is (start + (i - anchor) * step) * scale; the last is `last` if that is given.

@@ -226,6 +226,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_up
+SEXP cpp_count_up(int length, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_count_up(SEXP lengthSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_up(length, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_end_with
 SEXP cpp_end_with(SEXP x, double last, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_end_with(SEXP xSEXP, SEXP lastSEXP, SEXP r_callSEXP) {
@@ -1144,6 +1155,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 3},
     {"_gpuvec_cpp_fill", (DL_FUNC) &_gpuvec_cpp_fill, 3},
     {"_gpuvec_cpp_positions", (DL_FUNC) &_gpuvec_cpp_positions, 2},
+    {"_gpuvec_cpp_count_up", (DL_FUNC) &_gpuvec_cpp_count_up, 2},
     {"_gpuvec_cpp_end_with", (DL_FUNC) &_gpuvec_cpp_end_with, 3},
     {"_gpuvec_cpp_backend", (DL_FUNC) &_gpuvec_cpp_backend, 1},
     {"_gpuvec_cpp_info", (DL_FUNC) &_gpuvec_cpp_info, 2},

@@ -21,6 +21,16 @@ SEXP cpp_positions(double length, SEXP r_call) {
   });
 }
 
+// The integers 1, 2, ..., length.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_count_up(int length, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    const NodePtr from_zero = to_precision(Node::position(length), Type::f64);
+    const NodePtr from_one = compute(Op::add, from_zero, alongside(from_zero, 1.0));
+    return make_array(call, compute(Op::to_integer, from_one), INTSXP);
+  });
+}
+
 // The doubles `x`, with `last` as the last.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_end_with(SEXP x, double last, SEXP r_call) {

@@ -118,14 +118,16 @@ Selection select_positive(Engine& engine, const Survey& survey, i64 count, Value
 
 Selection select_by_number(Call& call, SEXP subscript, i64 extent, bool on_axis) {
   Engine& engine = call.engine();
+  const f64 limit = on_axis ? INT_MAX : longest_vector;
+  const std::optional<Survey> on_host = survey_on_host(subscript, limit);
+  const NodePtr given = on_host ? nullptr : node_of(call, subscript, "i");
   NodePtr node;
   const auto values = [&] {
-    if (!node) node = whole_numbers(call, node_of(call, subscript, "i"), on_axis);
+    if (!node) node = whole_numbers(call, given ? given : node_of(call, subscript, "i"), on_axis);
     return node;
   };
-  const std::optional<Survey> on_host =
-      survey_on_host(subscript, on_axis ? INT_MAX : longest_vector);
-  const Survey survey = on_host ? *on_host : survey_on_device(engine, values());
+  const std::optional<Survey> known = on_host ? on_host : survey_of_graph(*given, limit);
+  const Survey survey = known ? *known : survey_on_device(engine, values());
   if (on_axis && survey.highest > static_cast<f64>(extent)) refuse(call, "axis", {2});
   if (survey.lowest >= 0) return select_positive(engine, survey, Rf_xlength(subscript), values);
   if (survey.has_missing) refuse(call, "axis", {-1, NA_REAL});

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "altrep.h"
+#include "core/affine.h"
 #include "core/passes.h"
 #include "core/planner.h"
 
@@ -73,6 +74,15 @@ std::optional<Survey> survey_on_host(SEXP subscript, f64 limit) {
   }
   if (survey && (survey->lowest < -limit || survey->highest > limit)) return std::nullopt;
   return survey;
+}
+
+std::optional<Survey> survey_of_graph(const Node& subscripts, f64 limit) {
+  const std::optional<Affine> even = as_affine(subscripts);
+  if (!even) return std::nullopt;
+  const auto [lowest, highest] = std::minmax({even->first, even->at(subscripts.length() - 1)});
+  if (lowest < -limit || highest > limit) return std::nullopt;
+  const bool distinct = even->step != 0 || subscripts.length() == 1;
+  return Survey{lowest, highest, false, distinct, even->step, even->first};
 }
 
 Survey survey_on_device(Engine& engine, const NodePtr& subscripts) {

@@ -21,6 +21,9 @@ struct Survey {
 // Empty if the subscript is not on the host, is long and irregular, or passes `limit`.
 std::optional<Survey> survey_on_host(SEXP subscript, f64 limit);
 
+// Empty unless the graph shows them to be evenly spaced, and within `limit`.
+std::optional<Survey> survey_of_graph(const Node& subscripts, f64 limit);
+
 // The doubles must be whole numbers or missing.
 Survey survey_on_device(Engine& engine, const NodePtr& subscripts);
 

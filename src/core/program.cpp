@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "core/error.h"
@@ -37,6 +38,8 @@ class Lowering {
     Value value;
   };
 
+  using Division = std::tuple<Op, Value, i64>;
+
   bool fits() const {
     return program_.code.size() <= max_instructions &&
            program_.arguments.size() <= max_argument_words &&
@@ -64,7 +67,7 @@ class Lowering {
         return emit(
             with_argument(Step::constant, node->type(), node->constant(), size_of(node->type())));
       case Node::Kind::position:
-        return at != none ? at : emit({kind_of(Step::position, Type::i64), Op{}, 0, no_site, {}});
+        return at != none ? at : position();
       case Node::Kind::gather:
         return value_of(node->inputs()[0], value_of(node->inputs()[1], at));
       case Node::Kind::search:
@@ -72,11 +75,34 @@ class Lowering {
       case Node::Kind::scatter:
         return write(*node);
       case Node::Kind::apply:
-        return compute(*node, at);
+        return is_coordinate(*node) ? coordinate(*node, at) : compute(*node, at);
       case Node::Kind::superseded:
         break;
     }
     throw Error(Fault::internal_error, "An array was read after its memory had been handed over.");
+  }
+
+  Value position() {
+    if (position_ == none)
+      position_ = emit({kind_of(Step::position, Type::i64), Op{}, 0, no_site, {}});
+    return position_;
+  }
+
+  static bool is_coordinate(const Node& node) {
+    return (node.op() == Op::wrap || node.op() == Op::quotient) &&
+           node.inputs()[1]->kind() == Node::Kind::constant;
+  }
+
+  // Blocks of one shape, as in a stencil, divide the position alike, and no compiler could tell.
+  Value coordinate(const Node& node, Value at) {
+    const Division wanted = {node.op(), value_of(node.inputs()[0], at),
+                             read_as<i64>(node.inputs()[1]->constant())};
+    for (const auto& [division, value] : divisions_) {
+      if (division == wanted) return value;
+    }
+    const Value value = compute(node, at);
+    divisions_.emplace_back(wanted, value);
+    return value;
   }
 
   Value search(const Node& node, Value at) {
@@ -167,6 +193,8 @@ class Lowering {
   Program program_;
   std::vector<Values> reads_;
   std::vector<Known> known_;
+  std::vector<std::pair<Division, Value>> divisions_;
+  Value position_ = none;
 };
 
 }  // namespace

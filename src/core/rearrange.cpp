@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/affine.h"
 #include "core/planner.h"
 
 namespace gpuvec {
@@ -70,24 +71,29 @@ NodePtr progression(i64 start, i64 step, i64 count) {
 NodePtr grid(const std::vector<Axis>& axes) {
   const auto is_empty = [](const Axis& axis) { return axis.positions->length() == 0; };
   if (std::any_of(axes.begin(), axes.end(), is_empty)) return Node::empty(Type::i64);
-  const auto is_fixed = [](const Axis& axis) {
-    return axis.positions->kind() == Node::Kind::constant;
-  };
+  // Evenly spaced positions need no gather: they only move the start and stretch the step.
+  std::vector<std::optional<Affine>> evens;
   i64 length = 1;
   i64 start = 0;
   for (const Axis& axis : axes) {
+    std::optional<Affine>& even = evens.emplace_back(as_affine(*axis.positions));
+    if (even && std::min(even->first, even->at(axis.positions->length() - 1)) < 0) even.reset();
+    if (even) start += static_cast<i64>(even->first) * axis.step;
     length *= axis.positions->length();
-    if (is_fixed(axis))
-      start = ops::stride(read_as<i64>(axis.positions->constant()), axis.step, start);
   }
   const NodePtr positions = Node::position(length);
   NodePtr result = Node::constant(start, length);
   i64 step = 1;
-  for (const Axis& axis : axes) {
+  for (std::size_t k = 0; k < axes.size(); ++k) {
+    const Axis& axis = axes[k];
+    const std::optional<Affine>& even = evens[k];
     const i64 extent = axis.positions->length();
-    if (!is_fixed(axis)) {
+    if (!even) {
       const NodePtr along = Node::gather(axis.positions, coordinates(positions, step, extent));
       result = stride(along, axis.step, result);
+    } else if (even->step != 0 && extent > 1) {
+      const i64 stretched = static_cast<i64>(even->step) * axis.step;
+      result = stride(coordinates(positions, step, extent), stretched, result);
     }
     step *= extent;
   }

@@ -49,6 +49,7 @@ test_that("sweep() and scale() are R's", {
   set.seed(62)
   calls <- alist(
     sweep(x, 2, colMeans(x)), sweep(x, 1, rowSums(x), "/"), sweep(x, 1:2, x, pmax),
+    sweep(x, 1, x[, 1] > 0, "*"), sweep(x, 3, x[1, ]), sweep(x, TRUE, x[, 1], "+"),
     sweep(x, 2, 1:3), sweep(x, 2, 2, function(a, b, k) a^b + k, k = 1), scale(x),
     scale(x, FALSE), scale(x, scale = FALSE), scale(x, x[1, ], x[2, ]), scale(x[, 1]),
     scale(x, 1:4, TRUE), scale(cbind(x, 0.1))
