@@ -36,7 +36,7 @@ template <Access access>
 int take(gpuvec_call* api_call, SEXP x, const char* argument, gpuvec_type type,
          gpuvec_array* out) noexcept {
   return attempt_step(api_call, [&](Call& call) {
-    const NodePtr node = array_argument(call, x, argument, type, access);
+    const NodePtr node = in_memory(call, array_argument(call, x, argument, type), access);
     const gpuvec_type given = type == GPUVEC_ANY ? c_type_of(x) : type;
     SEXP object =
         access == Access::read ? x : make_array(call, node, r_type_for(given), shape_of(x));

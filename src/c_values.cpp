@@ -70,7 +70,7 @@ Type machine_type(gpuvec_type type) { return info_of(type).machine; }
 
 SEXPTYPE r_type_for(gpuvec_type type) { return info_of(type).in_r; }
 
-NodePtr array_argument(Call& call, SEXP x, const char* argument, gpuvec_type type, Access access) {
+NodePtr array_argument(Call& call, SEXP x, const char* argument, gpuvec_type type) {
   require_operand(call, x, argument);
   const gpuvec_type found = c_type_of(x);
   if (type != GPUVEC_ANY && type != found && (type != GPUVEC_INTEGER || found != GPUVEC_LOGICAL)) {
@@ -78,8 +78,10 @@ NodePtr array_argument(Call& call, SEXP x, const char* argument, gpuvec_type typ
            {Shield(make_string(argument)), Shield(make_string(info_of(type).name)),
             Shield(make_string(info_of(found).name)), Shield(call.r_call())});
   }
-  NodePtr node = node_of(call, x, argument);
-  // Nothing else holds a fresh upload.
+  return node_of(call, x, argument);
+}
+
+NodePtr in_memory(Call& call, NodePtr node, Access access) {
   if (access == Access::write && node.use_count() > 1) return stored_copy(call.engine(), node);
   store(call.engine(), node);
   return node;

@@ -15,8 +15,10 @@ SEXPTYPE r_type_for(gpuvec_type type);
 
 enum class Access { read, write };
 
-// A stored node with the values of `x`. One for writing is new.
-NodePtr array_argument(Call& call, SEXP x, const char* argument, gpuvec_type type, Access access);
+NodePtr array_argument(Call& call, SEXP x, const char* argument, gpuvec_type type);
+
+// A stored node with the same values. One for writing is new, unless nothing else holds `node`.
+NodePtr in_memory(Call& call, NodePtr node, Access access);
 
 // Writes one value of machine_type(type).
 void number_argument(Call& call, SEXP x, const char* argument, gpuvec_type type, void* value);

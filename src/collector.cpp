@@ -39,8 +39,8 @@ void collect_if_due(const Memory& memory) {
   const Memory::Steps steps = memory.collection_steps();
   if (grown <= steps.due) return;
   // A collection takes as long however much it frees, so large arrays get more slack.
-  const std::size_t spare = memory.limit() - std::min(live_after_any, memory.limit());
-  const bool is_overdue = grown > steps.overdue + std::min(live_after_any, spare / 8);
+  const std::size_t spare = memory.limit() - std::min(live_after_full, memory.limit());
+  const bool is_overdue = grown > steps.overdue + std::min(live_after_full, spare / 8);
   if (!is_overdue && Clock::now() < next_affordable) return;
   // A minor collection takes about a fortieth of the time, but misses handles that outlived one.
   collect(memory, false);

@@ -10,6 +10,7 @@
 
 #include "c_values.h"
 #include "core/error.h"
+#include "core/library_call.h"
 #include "kernel_build.h"
 #include "operand.h"
 #include "randomness.h"
@@ -155,6 +156,7 @@ struct Argument {
   const KernelParameter* parameter;
   SEXP value = R_NilValue, name = R_NilValue;
   NodePtr array = nullptr;
+  NodePtr original = nullptr;  // set if `array` is still to be copied from it
   c128 bytes = {0, 0};  // what the kernel receives; a narrower whole number is the first of them
 
   template <class T>
@@ -162,6 +164,18 @@ struct Argument {
     std::memcpy(&bytes, &word, sizeof(word));
   }
 };
+
+bool is_output(const Argument& argument) { return argument.parameter->kind == Kind::output; }
+
+void place(Call& call, Argument& argument, NodePtr node) {
+  if (is_output(argument) && node->is_stored() && node.use_count() > 1) {
+    argument.array = blank(call.engine(), node->type(), node->length());
+    argument.original = std::move(node);
+  } else {
+    const Access access = is_output(argument) ? Access::write : Access::read;
+    argument.array = in_memory(call, std::move(node), access);
+  }
+}
 
 std::vector<Argument> convert(Call& call, const UserKernel& kernel, SEXP values, SEXP names) {
   std::vector<Argument> arguments;
@@ -180,15 +194,12 @@ std::vector<Argument> convert(Call& call, const UserKernel& kernel, SEXP values,
       argument.pass(
           whole_argument(call, argument.value, name, parameter.lowest, parameter.highest));
     } else {
-      const Access access = parameter.kind == Kind::output ? Access::write : Access::read;
-      argument.array = array_argument(call, argument.value, name, parameter.type, access);
+      place(call, argument, array_argument(call, argument.value, name, parameter.type));
       argument.pass(argument.array->data());
     }
   }
   return arguments;
 }
-
-bool is_output(const Argument& argument) { return argument.parameter->kind == Kind::output; }
 
 SEXP list_outputs(Call& call, UserKernel& kernel, const std::vector<Argument>& arguments) {
   if (kernel.empty_result == R_NilValue) {
@@ -234,17 +245,19 @@ SEXP launch(Call& call, Entropy& entropy, SEXP pointer, SEXP values, SEXP settin
   const LaunchShape shape = request.shape_for(*kernel.loaded);
   std::vector<void*> addresses;
   addresses.reserve(arguments.size());
+  std::vector<Copy> copies;
   u64 streams = 0;
   for (Argument& argument : arguments) {
     if (argument.parameter->kind == Kind::random) {
       argument.pass(static_cast<u64>(entropy.key()) + streams++);
     }
+    if (const NodePtr& original = argument.original) {
+      copies.push_back({argument.array->data(), original->data(), original->bytes()});
+    }
     addresses.push_back(&argument.bytes);
   }
-  if (std::count(shape.grid.begin(), shape.grid.end(), 0) == 0) {
-    kernel.loaded->launch(shape, addresses.data());
-    ++call.engine().counts.launches;
-  }
+  kernel.loaded->launch(copies, shape, addresses.data());
+  call.engine().counts.launches += 1 + static_cast<i64>(copies.size());
   return list_outputs(call, kernel, arguments);
 }
 

@@ -23,7 +23,6 @@ Rows = dict[str, list[Work]]
 @dataclass
 class Peer:
     wait: Callable[[], None]
-    to_host: Callable[[Array], Array]
     # Each row lists the ways that a user would write it. The fastest counts.
     rows: Rows
 
@@ -209,7 +208,6 @@ def make_cupy(a: Array, b: Array) -> Peer:
     x, y = cupy.asarray(a), cupy.asarray(b)
     return Peer(
         wait=cupy.cuda.get_current_stream().synchronize,
-        to_host=cupy.asnumpy,
         rows={
             "vecadd": [lambda: (cupy.asarray(a) + cupy.asarray(b)).get()],
             "upload": [lambda: cupy.asarray(a)],
@@ -235,7 +233,6 @@ def make_torch(a: Array, b: Array) -> Peer:
     x, y = upload(a), upload(b)
     return Peer(
         wait=torch.cuda.synchronize,
-        to_host=lambda values: torch.as_tensor(values).cpu().numpy(),
         rows={
             "vecadd": [lambda: (upload(a) + upload(b)).cpu().numpy()],
             "upload": [lambda: upload(a)],
@@ -258,7 +255,6 @@ def make_compiled(a: Array, b: Array) -> Peer:
 
     return Peer(
         wait=torch.cuda.synchronize,
-        to_host=lambda values: values.cpu().numpy(),
         rows={
             "pi": [torch.compile(work) for work in torch_pi(a.size)],
             "options_compiled": option_work(
@@ -279,17 +275,17 @@ def median_ms(work: Work, wait: Callable[[], None], warm_ups: int, runs: int) ->
     return 1000 * statistics.median(seconds[warm_ups:])
 
 
-def as_in_r(row: str, values: Array) -> Array:
+def fingerprint(row: str, result: Array) -> list[float]:
+    """What run.R finds of its own result, computed where the result lies."""
+    values = result.reshape(-1)
+    if "complex" in str(values.dtype):
+        values = abs(values)
+    values = values.double() if hasattr(values, "double") else values.astype(numpy.float64)
     if row.startswith("which"):
-        return values + 1.0
-    if row == "lib_eigen":
-        return values[::-1]
-    return numpy.abs(values) if numpy.iscomplexobj(values) else values.astype(numpy.float64)
-
-
-def fingerprint(values: Array) -> list[float]:
-    picked = values[numpy.round(numpy.linspace(1, values.size, 5)).astype(numpy.int64) - 1]
-    return [float(x) for x in (values.size, values.mean(), (values**2).mean(), *picked)]
+        values = values + 1
+    places = [int(at) for at in numpy.round(numpy.linspace(1, len(values), 5))]
+    picked = [values[-at if row == "lib_eigen" else at - 1] for at in places]
+    return [float(x) for x in (len(values), values.mean(), (values**2).mean(), *picked)]
 
 
 def main(folder: str, warm_ups: str, *requests: str) -> None:
@@ -306,8 +302,8 @@ def main(folder: str, warm_ups: str, *requests: str) -> None:
                 continue
             ways = peer.rows[row]
             ms = min(median_ms(work, peer.wait, int(warm_ups), int(runs)) for work in ways)
-            values = as_in_r(row, numpy.ravel(peer.to_host(ways[0]())))
-            print(row, name, ms, *(x.hex() for x in fingerprint(values)))
+            print(row, name, ms, *(x.hex() for x in fingerprint(row, ways[0]())))
+            print(f"{row}: {name} {ms:.4g}", file=sys.stderr, flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ run_program <- function(name) {
   plain <- program$make(n)
   base <- system.time(expected <- do.call(program$run, plain))[["elapsed"]]
   converted <- gpu_function(program$run)
+  collected <- gpuvec:::cpp_collections()[["seconds"]]
   runs <- lapply(1:4, function(run) {
     gpu_profile({
       resident <- lapply(plain, function(x) if (length(x) > 1) as_gpu(x) else x)
@@ -25,11 +26,12 @@ run_program <- function(name) {
   allowed <- allowed_error(program, n, expected) # nolint: object_usage_linter.
   if (any(abs(runs[[4]]$value - expected) > allowed)) stop(name, ": gpuvec and base R disagree")
   seconds <- vapply(runs, `[[`, 0, "seconds")
-  message(sprintf("%s: gpuvec %.3g s, base R %.3g s", name, median(seconds[-1]), base))
+  message(sprintf("%s: gpuvec %s s, base R %.3g s", name, toString(signif(seconds, 3)), base))
   data.frame(
     program = name, first = seconds[1], gpuvec = median(seconds[-1]), base_r = base,
     ratio = base / median(seconds[-1]), launches = runs[[4]]$launches,
-    compiles = sum(vapply(runs, `[[`, 0, "compiles"))
+    compiles = sum(vapply(runs, `[[`, 0, "compiles")),
+    collecting = (gpuvec:::cpp_collections()[["seconds"]] - collected) / sum(seconds)
   )
 }
 

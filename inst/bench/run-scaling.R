@@ -31,13 +31,7 @@ measure <- function(expr) {
   )
 }
 
-for (f in work) gpu_eval(f(fewest))
-cases <- expand.grid(steps = fewest * c(1, 10, 100), work = names(work))
-print(cbind(cases, do.call(rbind, Map(function(steps, name) {
-  measure(work[[name]](steps))
-}, cases$steps, cases$work))), row.names = FALSE)
-
-cat("\nx <- gpu_eval(x + 1), with no limit; `collecting` is its share of the time\n")
+cat("x <- gpu_eval(x + 1), with no limit; `collecting` is its share of the time\n")
 increment <- function(length, rounds) {
   y <- gpu_fill(0, length)
   for (round in seq_len(rounds)) y <- gpu_eval(y + 1)
@@ -48,3 +42,10 @@ print(do.call(rbind, lapply(sizes, function(length) {
   increment(length, rounds / 10)
   cbind(length, rounds = round(rounds), measure(increment(length, rounds)))
 })), row.names = FALSE)
+
+cat("\n")
+for (f in work) gpu_eval(f(fewest))
+cases <- expand.grid(steps = fewest * c(1, 10, 100), work = names(work))
+print(cbind(cases, do.call(rbind, Map(function(steps, name) {
+  measure(work[[name]](steps))
+}, cases$steps, cases$work))), row.names = FALSE)

@@ -50,7 +50,7 @@ measure_base <- function(work) {
 fingerprint <- function(values) {
   if (is.complex(values)) values <- Mod(values)
   picked <- values[round(seq(1, length(values), length.out = 5))]
-  c(length(values), mean(values), mean(values^2), picked)
+  c(length(values), mean(values), crossprod(as.vector(values)) / length(values), picked)
 }
 
 agrees <- function(row, ours, theirs, noise) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/routines.h"
 
@@ -14,13 +16,21 @@ struct LaunchShape {
   u32 shared_bytes = 0;
 };
 
+// Within the device, of whole elements.
+struct Copy {
+  void* to;
+  const void* from;
+  std::size_t bytes;
+};
+
 class LoadedKernel : public Routines {
  public:
   // The most threads in a block, and bytes of dynamic shared memory, that it can be given.
   virtual u32 max_threads() const = 0;
   virtual u32 max_shared_bytes() const = 0;
-  // `arguments` holds the address of each.
-  virtual void launch(const LaunchShape& shape, void** arguments) = 0;
+  // Makes the copies first. `arguments` holds the address of each. The grid may be empty.
+  virtual void launch(const std::vector<Copy>& copies, const LaunchShape& shape,
+                      void** arguments) = 0;
 };
 
 enum class Library { cublas, cusolver, cusparse };

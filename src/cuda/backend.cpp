@@ -113,7 +113,7 @@ class CudaBackend final : public Backend {
     clear_suspects();
   }
   void copy(void* destination, const void* source, std::size_t bytes) override {
-    check(copy_on_device(destination, source, bytes, stream()), "copying an array");
+    check(copy_on_device({destination, source, bytes}, stream()), "copying an array");
   }
 
   // Fixed, because the slices are part of a reduction's order.

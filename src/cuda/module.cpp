@@ -17,6 +17,8 @@ struct Driver {
   GPUVEC_DRIVER_CALL(cuFuncGetAttribute);
   GPUVEC_DRIVER_CALL(cuFuncSetAttribute);
   GPUVEC_DRIVER_CALL(cuLaunchKernel);
+  GPUVEC_DRIVER_CALL(cuGraphAddKernelNode_v2);
+  GPUVEC_DRIVER_CALL(cuGraphExecKernelNodeSetParams_v2);
 #undef GPUVEC_DRIVER_CALL
 };
 
@@ -58,6 +60,28 @@ void Module::launch(const Program& program, Launch launch, unsigned blocks,
       program.arguments.empty() ? &no_arguments : const_cast<u64*>(program.arguments.data());
   std::array<void*, 2> parameters = {arguments, &launch};
   this->launch({{blocks, 1, 1}, {block_threads, 1, 1}}, parameters.data(), stream);
+}
+
+CUDA_KERNEL_NODE_PARAMS Module::describe(const LaunchShape& shape, void** arguments) const {
+  const auto& [grid, block, shared_bytes] = shape;
+  return {kernel_,  grid[0],      grid[1],   grid[2], block[0], block[1],
+          block[2], shared_bytes, arguments, nullptr, nullptr,  nullptr};
+}
+
+CUgraphNode Module::add_to(CUgraph graph, CUgraphNode after, const LaunchShape& shape,
+                           void** arguments) const {
+  const CUDA_KERNEL_NODE_PARAMS launch = describe(shape, arguments);
+  CUgraphNode node = nullptr;
+  check_driver(driver().cuGraphAddKernelNode_v2(&node, graph, &after, 1, &launch),
+               "making a graph");
+  return node;
+}
+
+void Module::update_in(CUgraphExec graph, CUgraphNode node, const LaunchShape& shape,
+                       void** arguments) const {
+  const CUDA_KERNEL_NODE_PARAMS launch = describe(shape, arguments);
+  check_driver(driver().cuGraphExecKernelNodeSetParams_v2(graph, node, &launch),
+               "updating a graph");
 }
 
 int Module::attribute(CUfunction_attribute name) const {

@@ -22,6 +22,12 @@ class Module {
   // For a kernel that was generated from `program`.
   void launch(const Program& program, Launch launch, unsigned blocks, cudaStream_t stream) const;
 
+  // These do for a graph's node what launch() does for a stream.
+  CUgraphNode add_to(CUgraph graph, CUgraphNode after, const LaunchShape& shape,
+                     void** arguments) const;
+  void update_in(CUgraphExec graph, CUgraphNode node, const LaunchShape& shape,
+                 void** arguments) const;
+
   u32 max_threads() const;
   // Lifts the usual limit of 48 kB, and returns the bytes that a launch may then ask for.
   u32 allow_all_shared_memory() const;
@@ -31,6 +37,7 @@ class Module {
     void operator()(CUmodule module) const noexcept;
   };
 
+  CUDA_KERNEL_NODE_PARAMS describe(const LaunchShape& shape, void** arguments) const;
   int attribute(CUfunction_attribute name) const;
 
   std::unique_ptr<CUmod_st, Unload> module_;

@@ -1,12 +1,47 @@
 #include "cuda/user_code.h"
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "cuda/copy.h"
 #include "cuda/library_support.h"
 #include "cuda/module.h"
+#include "cuda/resources.h"
 
 namespace gpuvec::cuda {
 namespace {
+
+// Short copies and then a kernel. As a graph they cost the host a third of what two launches do.
+class CopyingGraph {
+ public:
+  CopyingGraph(const ShortCopies& copies, const Module& module, const LaunchShape& shape,
+               void** arguments) {
+    constexpr const char* doing = "making a graph";
+    cudaGraph_t graph = nullptr;
+    check(cudaGraphCreate(&graph, 0), doing);
+    graph_.reset(graph);
+    check(cudaGraphAddKernelNode(&copy_node_, graph, nullptr, 0, &copies.launch()), doing);
+    kernel_node_ = module.add_to(graph, copy_node_, shape, arguments);
+    cudaGraphExec_t instance = nullptr;
+    check(cudaGraphInstantiateWithFlags(&instance, graph, 0), doing);
+    instance_.reset(instance);
+  }
+
+  // Launches that are still waiting keep the values that they were given.
+  void launch(const ShortCopies& copies, const Module& module, const LaunchShape& shape,
+              void** arguments, cudaStream_t stream) const {
+    check(cudaGraphExecKernelNodeSetParams(instance_.get(), copy_node_, &copies.launch()),
+          "updating a graph");
+    module.update_in(instance_.get(), kernel_node_, shape, arguments);
+    check(cudaGraphLaunch(instance_.get(), stream), "launching a kernel");
+  }
+
+ private:
+  Owned<cudaGraph_t, cudaGraphDestroy> graph_;
+  Owned<cudaGraphExec_t, cudaGraphExecDestroy> instance_;
+  cudaGraphNode_t copy_node_ = nullptr, kernel_node_ = nullptr;
+};
 
 class Kernel final : public LoadedKernel {
  public:
@@ -25,8 +60,18 @@ class Kernel final : public LoadedKernel {
   u32 max_threads() const override { return max_threads_; }
   u32 max_shared_bytes() const override { return max_shared_bytes_; }
 
-  void launch(const LaunchShape& shape, void** arguments) override {
-    module_.launch(shape, arguments, stream_);
+  void launch(const std::vector<Copy>& copies, const LaunchShape& shape,
+              void** arguments) override {
+    const bool is_empty = std::count(shape.grid.begin(), shape.grid.end(), 0) > 0;
+    if (has_run_ && !is_empty && ShortCopies::suit(copies.data(), copies.size())) {
+      const ShortCopies together(copies.data(), copies.size());
+      if (!graph_) graph_.emplace(together, module_, shape, arguments);
+      graph_->launch(together, module_, shape, arguments, stream_);
+    } else {
+      for (const Copy& copy : copies) check(copy_on_device(copy, stream_), "copying an array");
+      if (is_empty) return;
+      module_.launch(shape, arguments, stream_);
+    }
     suspect(name_);
     // Most faults show at the first launch, which is therefore worth a wait.
     if (!std::exchange(has_run_, true)) wait_for(stream_);
@@ -34,6 +79,7 @@ class Kernel final : public LoadedKernel {
 
  private:
   Module module_;
+  std::optional<CopyingGraph> graph_;
   std::string name_;
   cudaStream_t stream_;
   u32 max_threads_, max_shared_bytes_;

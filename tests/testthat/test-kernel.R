@@ -45,6 +45,25 @@ test_that("arguments keep value semantics, names and dimensions", {
   expect_same(c(after[[1]], axpy(before, before, 0, 4)$y[[1]]), c(5, 5))
 })
 
+test_that("calls that are still waiting keep their own arguments, at any size and shape", {
+  swap <- gpu_kernel("__global__ void swap(double* a, int* b, int n, long long pause) {
+    for (const long long start = clock64(); clock64() - start < pause;) {}
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) { const int kept = b[i]; b[i] = a[i]; a[i] = kept; }
+  }")
+  skip_without_gpu()
+  lengths <- rep(c(2, 1000, 0, 3, 131072, 131073, 257), 5)
+  plain <- lapply(lengths, function(n) list(a = -as.double(seq_len(n)), b = seq_len(n + 2) + 0L))
+  given <- lapply(plain, lapply, as_gpu)
+  found <- Map(function(x, block) {
+    swap(x$a, x$b, length(x$a), 1e5, .block = block, .n = length(x$a), .shared = 50 * block)
+  }, given, rep_len(c(32, 1024), length(given)))
+  expect_same(as_host(found), lapply(plain, function(x) {
+    list(a = 0 - x$a, b = replace(x$b, seq_along(x$a), as.integer(x$a)))
+  }))
+  expect_same(as_host(given), plain)
+})
+
 test_that("a wrong call is a classed error, on either back end", {
   refuses(axpy(1:2, c(1, 2), 1, 2), "`y` must hold double values, not integer")
   refuses(axpy(1, as_gpu(1, "single"), 1, 1), "`x` must hold double values, not single")

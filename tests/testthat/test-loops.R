@@ -20,6 +20,10 @@ test_that("the search of runs agrees with R, from a lane to several blocks for e
   }
 })
 
+test_that("a short copy is whole", {
+  expect_on_device(function(x) list(replace(x, 1, 0), x), values[-1])
+})
+
 test_that("the kernels beside the libraries agree with R", {
   m <- matrix(values[1:4900], 70)
   expect_algebra(function(a) chol(a), crossprod(m) + diag(1e6, 70))
