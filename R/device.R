@@ -61,8 +61,8 @@ announce_cpu <- function(reason) {
 #'
 #' R's garbage collector cannot see the device's memory, so gpuvec runs it as the memory in use
 #' grows, and again before it reports that memory has run out; see `vignette("clusters", "gpuvec")`.
-#' On a GPU, released memory stays in a pool for the next array. `gpu_gc()` collects, and returns the
-#' pool's spare memory to the driver.
+#' On a GPU, released memory stays in a pool for the next array. `gpu_gc()` collects, and returns
+#' the pool's spare memory to the driver.
 #'
 #' @param reset_peak Whether to start `peak` again from what is in use now.
 #' @return A list of bytes, invisibly from `gpu_gc()`:

@@ -179,7 +179,10 @@ rerun <- function(name, shortcut = function(...) NULL) {
     values <- arguments(...)
     if (!any(vapply(values[!cpp_gaps(values)], is_foreign_object, NA))) {
       quick <- shortcut(values, call)
-      if (is.null(quick)) as_if_called(call, forward(masked, name, environment(), caller)) else quick
+      if (!is.null(quick)) {
+        return(quick)
+      }
+      as_if_called(call, forward(masked, name, environment(), caller))
     }
   }
 }

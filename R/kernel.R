@@ -54,8 +54,8 @@
 #' @param name The kernel's name, with any namespace or template arguments, as in `"axpy<float>"`.
 #'   It is not needed if `code` has only one.
 #' @return A function. It returns a named list of the arrays behind the kernel's non-const pointers,
-#'   with their names and dimensions, and leaves its arguments unchanged. With the toolkit but no GPU
-#'   the code is still compiled, and a call raises `gpuvec_unsupported`.
+#'   with their names and dimensions, and leaves its arguments unchanged. With the toolkit but no
+#'   GPU the code is still compiled, and a call raises `gpuvec_unsupported`.
 #' @seealso `vignette("cuda", "gpuvec")`
 #' @export
 #' @examples
@@ -116,9 +116,9 @@ choose_kernel <- function(name, kernels, code, call) {
   if (without_template(name) %in% paths) {
     return(name)
   }
-  # A macro may define it, and then only the compiler can tell.
-  has_macros <- matches("#\\s*define", code) || includes_own_file(code)
-  if (!matches("^[\\w:]+(<[^\n;]*>)?$", name) || (length(paths) > 0 && !has_macros)) {
+  # A macro or a header may define it, and then only the compiler can tell.
+  may_be_hidden <- any(length(paths) == 0, matches("#\\s*define", code), includes_own_file(code))
+  if (!all(may_be_hidden, matches("^[\\w:]+(<[^\n;]*>)?$", name))) {
     abort_argument("name", name, requirement, call)
   }
   name

@@ -2,11 +2,12 @@
 #' @export
 gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   call <- sys.call()
-  if (nargs() == 1 && !missing(from) && is_count(from)) {
+  given <- c(!missing(from), !missing(to), !missing(by), !missing(length.out))
+  is_lone <- identical(which(given), 1L)
+  if (is_lone && is_count(from, precision)) {
     return(cpp_count_up(from, call))
   }
-  given <- c(!missing(from), !missing(to), !missing(by), !missing(length.out))
-  plan <- if (identical(which(given), 1L)) {
+  plan <- if (is_lone) {
     plan_lone(from, call)
   } else {
     plan_sequence(
@@ -24,8 +25,9 @@ gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   cpp_as_gpu(build_sequence(plan, call), precision, call)
 }
 
-is_count <- function(x) {
-  is.integer(x) && is_plain_scalar(x) && !is.na(x) && x >= 1L
+# As seq_along() gives it.
+is_count <- function(x, precision) {
+  is.null(precision) && is.integer(x) && is_plain_scalar(x) && isTRUE(x >= 1L)
 }
 
 # Element i, from 0, is (start + (i - anchor) * step) * scale; the last is `last` if that is given.

@@ -131,7 +131,7 @@ build_module <- function(units, exports, links, kit, targets, library, call) {
   )
   objects <- sprintf("unit%d.o", seq_along(units))
   for (k in seq_along(units)) {
-    if (shows_progress()) note(sprintf("compiling %s (%d of %d)", units[[k]]$label, k, length(units)))
+    if (shows_progress()) note(paste("compiling", units[[k]]$label))
     source <- sprintf("unit%d.cu", k)
     writeLines(with_glue(units[[k]], exports[[k]]), source, useBytes = TRUE)
     run(

@@ -10,7 +10,7 @@
 #' |---|---|---|
 #' | `gpuvec::Array<const T>` | an array, borrowed for the call | that argument |
 #' | `gpuvec::Array<T>` | a copy of an array, made on the device | a [gpu_array] |
-#' | `double`, `int`, `size_t` and their kin, `bool`, `std::string` | one value that fits | one value |
+#' | `double`, `int` and their kin, `bool`, `std::string` | one value that fits | one value |
 #' | `std::vector<T>` | | a plain vector |
 #' | `std::unique_ptr<C>` | | an external pointer that owns the object |
 #' | `C&`, `C*` | such a pointer; `NULL` too for the second | |
@@ -125,7 +125,8 @@ find_headers <- function(units) {
   while (length(units) > 0) {
     includes <- find_includes(tokenize(units[[1]]$text))
     names <- unlist(includes)
-    paths <- c(names[startsWith(names, "/")], outer(c(units[[1]]$folder, folders), names, file.path))
+    relative <- outer(c(units[[1]]$folder, folders), names, file.path)
+    paths <- c(names[startsWith(names, "/")], relative)
     found <- setdiff(normalizePath(paths[is_file(paths)]), own)
     own <- c(own, found)
     others <- c(others, names)
@@ -180,7 +181,7 @@ default_for <- function(parameter) {
   } else if (matches('^"[^"\\\\]*"$', text)) {
     list(gsub('"', "", text, fixed = TRUE))
   } else {
-    alist(x = )
+    required_arguments("x")
   }
 }
 

@@ -38,7 +38,8 @@ toolkit <- function(call) {
   if (length(folders) == 0) folders <- file.path(dirname(dirname(found$nvcc)), "include")
   # A compute node's copy of the toolkit may be laid out differently.
   places <- c(found$cuda_library_dir, file.path(dirname(dirname(found$nvcc)), c("lib64", "lib")))
-  found$cuda_library_dir <- c(places[file.exists(file.path(places, "libcudart_static.a"))], places)[1]
+  has_runtime <- file.exists(file.path(places, "libcudart_static.a"))
+  found$cuda_library_dir <- places[which.max(has_runtime)]
   found$include_folders <- c(folders, file.path(folders, "cccl"))
   found
 }
@@ -67,18 +68,19 @@ user_function <- function(arguments, settings, work, usual_work, state, kind, si
   } else {
     .(usual_work)
   })
-  f <- as.function(c(arguments, alist(... = ), settings, body), list2env(state, parent = topenv()))
+  parts <- c(arguments, required_arguments("..."), settings, body)
+  f <- as.function(parts, list2env(state, parent = topenv()))
   # R's own compiler would pass over so short a function, and a loop may call it often.
   f <- compiler::cmpfun(f, list(optimize = 3, suppressAll = TRUE))
   structure(f, class = c(kind, "function"), signature = signature)
 }
 
 has_no_default <- function(default) {
-  identical(default, quote(expr = ))
+  identical(default, formals(identity)$x)
 }
 
 required_arguments <- function(names) {
-  stats::setNames(rep(alist(x = ), length(names)), names)
+  stats::setNames(rep(as.list(formals(identity)), length(names)), names)
 }
 
 list_of <- function(names) {

@@ -5,8 +5,8 @@
 #' loads gpuvec on every worker. Call it before the workers first use gpuvec.
 #'
 #' Workers that share a GPU get equal parts of 90% of its memory; CUDA needs the rest. Workers with
-#' no GPU share their host's memory so. A lower `GPUVEC_MEMORY_LIMIT` on a worker still holds, and so
-#' do `GPUVEC_THREADS`, `GPUVEC_DEVICE` and `CUDA_VISIBLE_DEVICES`. A worker that has used gpuvec
+#' no GPU share their host's memory so. A lower `GPUVEC_MEMORY_LIMIT` on a worker still holds, and
+#' so do `GPUVEC_THREADS`, `GPUVEC_DEVICE` and `CUDA_VISIBLE_DEVICES`. A worker that has used gpuvec
 #' keeps its GPU and its threads. The calling process is not counted.
 #'
 #' @param cluster A cluster, as from [parallel::makeCluster()], `parallelly::makeClusterPSOCK()` or

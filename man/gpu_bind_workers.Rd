@@ -22,8 +22,8 @@ loads gpuvec on every worker. Call it before the workers first use gpuvec.
 }
 \details{
 Workers that share a GPU get equal parts of 90\% of its memory; CUDA needs the rest. Workers with
-no GPU share their host's memory so. A lower \code{GPUVEC_MEMORY_LIMIT} on a worker still holds, and so
-do \code{GPUVEC_THREADS}, \code{GPUVEC_DEVICE} and \code{CUDA_VISIBLE_DEVICES}. A worker that has used gpuvec
+no GPU share their host's memory so. A lower \code{GPUVEC_MEMORY_LIMIT} on a worker still holds, and
+so do \code{GPUVEC_THREADS}, \code{GPUVEC_DEVICE} and \code{CUDA_VISIBLE_DEVICES}. A worker that has used gpuvec
 keeps its GPU and its threads. The calling process is not counted.
 }
 \examples{

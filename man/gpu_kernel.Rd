@@ -14,8 +14,8 @@ It is not needed if \code{code} has only one.}
 }
 \value{
 A function. It returns a named list of the arrays behind the kernel's non-const pointers,
-with their names and dimensions, and leaves its arguments unchanged. With the toolkit but no GPU
-the code is still compiled, and a call raises \code{gpuvec_unsupported}.
+with their names and dimensions, and leaves its arguments unchanged. With the toolkit but no
+GPU the code is still compiled, and a call raises \code{gpuvec_unsupported}.
 }
 \description{
 Compiles a \verb{__global__} function with NVRTC, and returns an R function that launches it on

@@ -71,7 +71,7 @@ int wrap(gpuvec_call* api_call, const gpuvec_class* kind, void* data, SEXP* out)
       UNPROTECT(3);
       return pointer;
     }));
-    R_SetExternalPtrAddr(*out, new Slot(object));
+    R_SetExternalPtrAddr(*out, std::make_unique<Slot>(object).release());
   });
   if (!object) const Object unwanted(kind, data, device);
   return status;

@@ -12,7 +12,9 @@ set.seed(1)
 x <- as_gpu(runif(1e6))
 m <- as_gpu(matrix(runif(4e4), 200))
 sparse <- if (requireNamespace("Matrix")) as_gpu(Matrix::rsparsematrix(200, 200, 0.8)) else m
-scale_code <- "__global__ void scale(double* x, double by) { x[blockIdx.x * 256 + threadIdx.x] *= by; }"
+scale_code <- "__global__ void scale(double* x, double by) {
+  x[blockIdx.x * 256 + threadIdx.x] *= by;
+}"
 
 failing <- function(expr) {
   tryCatch(stop("no error from ", length(gpu_eval(expr))), gpuvec_error = function(e) class(e)[1])

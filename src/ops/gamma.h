@@ -20,7 +20,7 @@ GPUVEC_FN f64 gamma_function(f64 x) {
 }
 
 GPUVEC_FN f64 log_gamma(f64 x) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(_WIN32)
   return lgamma(x);
 #else
   int sign = 0;

@@ -85,3 +85,14 @@ local_cluster <- function(size, env = character(), frame = parent.frame()) {
 for_workers <- function(f) {
   `environment<-`(f, globalenv())
 }
+
+skip_without_nvcc <- function() {
+  skip_without_toolkit()
+  testthat::skip_if_not(file.exists(cpp_toolkit(NULL)$nvcc), "needs nvcc")
+}
+
+# With no GPU, checks that `expr` says so, and ends the test.
+needs_gpu_for <- function(expr) {
+  if (!on_gpu()) testthat::expect_error(expr, "needs a GPU", class = "gpuvec_unsupported")
+  skip_without_gpu()
+}

@@ -8,17 +8,6 @@ cuda_example <- function(name) {
   system.file("examples", "cuda", name, package = "gpuvec", mustWork = TRUE)
 }
 
-skip_without_nvcc <- function() {
-  skip_without_toolkit()
-  testthat::skip_if_not(file.exists(cpp_toolkit(NULL)$nvcc), "needs nvcc")
-}
-
-# With no GPU, checks that `expr` says so, and ends the test.
-needs_gpu_for <- function(expr) {
-  if (!on_gpu()) expect_gpuvec_error(expr, "unsupported", "needs a GPU")
-  skip_without_gpu()
-}
-
 run_r <- function(..., env = character()) {
   settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
   settings[names(env)] <- env

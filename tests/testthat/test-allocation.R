@@ -36,8 +36,8 @@ expect_refusals_harmless <- function(...) {
   calls <- as.list(substitute(list(...)))[-1]
   # nolint start: object_usage_linter. in_new_r() gives .() its meaning.
   child <- in_new_r(.(for_workers(refuse_in_turn))(.(as.call(c(quote(alist), calls)))))
-  # nolint end
   expect_same(child$value, list(faults = character(), intact = TRUE, idle = list()))
+  # nolint end
 }
 
 test_that("the test allocator refuses the requests that it is told to", {

@@ -6,7 +6,9 @@ repeat_columns <- function(x, times, version = 1, needs = 1) {
   .Call(c_client$repeat_columns, x, times, version, needs)
 }
 cleanups <- function() .Call(c_client$count_cleanups)
-client <- function(name, ...) .Call(getNativeSymbolInfo(paste0("call_", name), cpp_client), list(...))
+client <- function(name, ...) {
+  .Call(getNativeSymbolInfo(paste0("call_", name), cpp_client), list(...))
+}
 
 test_that("a C client reads and makes arrays where they lie", {
   values <- c(1.5, NA, NaN, -0, runif(100))

@@ -54,7 +54,8 @@ test_that("any jumble of C is read or refused, with no other error and no warnin
     "(", "(", ")", ")", "{", "}", "<", ">", "[", "]", ",", ";", "=", "*", "->", "\"", "'", "R\"(",
     "/*", "*/", "//", "\\", "\n", "#include", "\u00e9", "1e+", "...", "decltype"
   )
-  whole <- strsplit("namespace n { // [[gpuvec::export]]\n void f ( int x = 1 , T < 1 > y ) { } }", " ")
+  whole <- "namespace n { // [[gpuvec::export]]\n void f ( int x = 1 , T < 1 > y ) { } }"
+  whole <- strsplit(whole, " ")
   for (round in 1:600) {
     text <- if (round %% 2 == 0) sample(pieces, sample(0:25, 1), TRUE) else whole[[1]]
     text[sample(length(text), min(2, length(text)))] <- sample(pieces, 1)
@@ -72,6 +73,6 @@ test_that("any jumble of C is read or refused, with no other error and no warnin
 
 test_that("long comments and strings do not exhaust the matcher", {
   long <- strrep("a * b \\x ", 1e5)
-  code <- sprintf('/* %1$s */ // %1$s\n "%1$s" R"(%1$s)" #if %1$s\n __global__ void k(int n) {}', long)
-  expect_same(kernels_in(code), list(k = "n"))
+  code <- sprintf('/* %1$s */ // %1$s\n "%1$s" R"(%1$s)" #if %1$s\n', long)
+  expect_same(kernels_in(paste(code, "__global__ void k(int n) {}")), list(k = "n"))
 })

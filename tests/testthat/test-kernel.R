@@ -24,8 +24,8 @@ test_that("a loop of calls moves nothing and compiles nothing", {
   }
   for (f in list(loop, gpu_function(loop))) {
     profile <- gpu_profile(f())
-    counts <- unlist(profile[c("bytes_up", "bytes_down", "compiles", "launches")], use.names = FALSE)
-    expect_same(counts, c(0, 0, 0, 200))
+    counts <- unlist(profile[c("bytes_up", "bytes_down", "compiles", "launches")])
+    expect_same(unname(counts), c(0, 0, 0, 200))
     expect_same(range(profile$value), c(300, 300))
   }
 })
@@ -133,7 +133,8 @@ test_that("the compiler's types count, behind typedefs, templates and macros", {
   made <- gpu_kernel(code, "made")
   expect_named(formals(made)[1:2], c("arg1", "arg2"))
   call_mix <- function(small = -3, ...) {
-    mix(numeric(6), as_gpu(3, "single"), 0i, c(FALSE, NA), 0.5, 1 + 2i, 2^40, small, TRUE, ..., .n = 1)
+    x <- as_gpu(3, "single")
+    mix(numeric(6), x, 0i, c(FALSE, NA), 0.5, 1 + 2i, 2^40, small, TRUE, ..., .n = 1)
   }
   refuses(call_mix(2^15, list = 1), "from -32768 to 32767")
   refuses(call_mix(), "`list` is missing")

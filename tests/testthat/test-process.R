@@ -136,7 +136,8 @@ test_that("long work shows its progress if asked to, and clears it when it is st
       tryCatch(sum(gpu_rnorm(1e14)), error = function(e) NULL)
     })$output
   }
-  expect_match(run(gpuvec.progress = TRUE), "^(\rgpuvec: \\d+% done, about \\d+ \\w+ left *)+\r +\r$")
+  shown <- run(gpuvec.progress = TRUE)
+  expect_match(shown, "^(\rgpuvec: \\d+% done, about \\d+ \\w+ left *)+\r +\r$")
   expect_same(run(), character())
   withr::local_options(gpuvec.progress = TRUE)
   expect_same(describe_progress(c(0.25, 100)), "gpuvec: 25% done, about 5 minutes left")

@@ -71,7 +71,8 @@ test_that("host code launches kernels in any stream, and its failures are errors
   gpu_source(code = "
     #include <gpuvec.hpp>
     __global__ void add(double* x, long long n, gpuvec::Random random) {
-      for (long long i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) {
+      const int step = blockDim.x * gridDim.x;
+      for (long long i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += step) {
         x[i] += random.uniform(i);
       }
     }

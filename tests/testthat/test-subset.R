@@ -120,7 +120,9 @@ test_that("a lazy sequence as a subscript needs no pass of its own, and picks wh
   plain <- matrix(runif(600), 20)
   x <- as_gpu(plain)
   expect_same(counts_of(sum(x[-gpu_seq(300L)] + x[2 * gpu_seq(300L) - 1]))[["launches"]], 1)
-  steps <- alist(i, -i, i + 1L, 21 - i, i * 2L, i - 1, i / 2, i * i, i * 0 + 2, i + i, i + 0.5, i * NA)
+  steps <- alist(
+    i, -i, i + 1L, 21 - i, i * 2L, i - 1, i / 2, i * i, i * 0 + 2, i + i, i + 0.5, i * NA
+  )
   for (round in 1:150) {
     i <- seq_len(sample(9, 1))
     subscript <- do.call(substitute, list(one_of(steps), list(i = one_of(steps))))
@@ -129,7 +131,7 @@ test_that("a lazy sequence as a subscript needs no pass of its own, and picks wh
       function(x, k) `[<-`(x, k, k, value = seq_len(length(x[k, k])))
     ))
     found <- outcome(pick(x, eval(subscript, list(i = gpu_seq(length(i))))))
-    expect_same(found, outcome(pick(plain, eval(subscript))), c(deparse1(subscript), deparse1(pick)))
+    expect_same(found, outcome(pick(plain, eval(subscript))), deparse1(list(subscript, pick)))
   }
   overflowing <- gpu_seq(2L) + (.Machine$integer.max - 1L)
   expect_same(outcome(x[overflowing]), outcome(plain[1:2 + (.Machine$integer.max - 1L)]))

@@ -54,10 +54,10 @@ expected <- withr::with_preserve_seed(local({
 }))
 
 expect_simulated <- function(results) {
-  expect_true(is_gpu(results[[1]][[1]]))
-  expect_same(as_host(results), expected)
-  expect_same(anyDuplicated(expected), 0L)
-  expect_false(cpp_state(x) == "exposed")
+  testthat::expect_true(is_gpu(results[[1]][[1]]))
+  testthat::expect_identical(as_host(results), expected)
+  testthat::expect_identical(anyDuplicated(expected), 0L)
+  testthat::expect_false(cpp_state(x) == "exposed")
 }
 
 limits_of <- function(cluster) {
