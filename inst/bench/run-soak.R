@@ -39,9 +39,12 @@ tasks <- lapply(FUN = gpu_function, list(
   function() c(failing(m + x[1:7] %o% 1:2), failing(solve(m * 0)), failing(chol(-m))),
   function() tryCatch(sum(sqrt(x - 1)), warning = conditionMessage),
   function() {
-    setTimeLimit(elapsed = 0.02, transient = TRUE)
+    limited <- function() {
+      setTimeLimit(elapsed = 0.02, transient = TRUE)
+      sum(gpu_rnorm(1e14))
+    }
     on.exit(setTimeLimit())
-    tryCatch(sum(gpu_rnorm(1e14)), error = function(e) "stopped")
+    tryCatch(limited(), error = function(e) grepl("time limit", conditionMessage(e)))
   }
 ))
 if (gpu_available()) {
@@ -57,12 +60,19 @@ run_round <- function() {
   as_host(lapply(tasks, function(task) task()))
 }
 
+# This process's own, if the driver tells it, and otherwise that of all programs.
+device_bytes <- function(free) {
+  query <- c("--query-compute-apps=pid,used_memory", "--format=csv,noheader,nounits")
+  own <- grep(paste0("^", Sys.getpid(), ", \\d"), system2("nvidia-smi", query, TRUE), value = TRUE)
+  if (length(own) == 1) 2^20 * as.double(sub(".*,", "", own)) else gpu_info()$total_memory - free
+}
+
 megabytes <- function() {
   memory <- gpu_gc()
   resident <- grep("^VmRSS", readLines("/proc/self/status"), value = TRUE)
   c(
     arrays = memory$used, pool = memory$reserved,
-    device = if (gpu_available()) gpu_info()$total_memory - memory$free,
+    device = if (gpu_available()) device_bytes(memory$free),
     host = 1024 * as.double(gsub("\\D", "", resident))
   ) / 1e6
 }
@@ -86,7 +96,6 @@ expected <- local({
 })
 invisible(run_for(seconds / 20))
 warm <- megabytes()
-message("warm")
 rounds <- run_for(seconds)
 end <- megabytes()
 

@@ -10,7 +10,7 @@
  *   failure the call's other functions do nothing but fail too, so go on to end().
  * - gpuvec_deliver() raises the failure as an R error, so it comes after your own clean-up.
  * - Use only R's thread. Arrays and R values that a call gives you last until its end().
- * - A later version only appends to the enumerations and to gpuvec_api.
+ * - A later version only adds to gpuvec_api and to the enumerations, whose last members make room.
  */
 #ifndef GPUVEC_H
 #define GPUVEC_H
@@ -38,17 +38,23 @@ typedef enum gpuvec_type {
   GPUVEC_SINGLE = 3,
   GPUVEC_DOUBLE = 4,
   GPUVEC_SINGLE_COMPLEX = 5,
-  GPUVEC_DOUBLE_COMPLEX = 6
+  GPUVEC_DOUBLE_COMPLEX = 6,
+  GPUVEC_TYPE_RANGE_ = 0x7FFFFFFF
 } gpuvec_type;
 
 /* On the CPU back end the first fails as unsupported. With the second, `data` is on the host. */
-typedef enum gpuvec_needs { GPUVEC_GPU_ONLY = 0, GPUVEC_GPU_OR_CPU = 1 } gpuvec_needs;
+typedef enum gpuvec_needs {
+  GPUVEC_GPU_ONLY = 0,
+  GPUVEC_GPU_OR_CPU = 1,
+  GPUVEC_NEEDS_RANGE_ = 0x7FFFFFFF
+} gpuvec_needs;
 
 /* Their handles are a cublasHandle_t, a cusolverDnHandle_t and a cusparseHandle_t. */
 typedef enum gpuvec_library {
   GPUVEC_CUBLAS = 0,
   GPUVEC_CUSOLVER = 1,
-  GPUVEC_CUSPARSE = 2
+  GPUVEC_CUSPARSE = 2,
+  GPUVEC_LIBRARY_RANGE_ = 0x7FFFFFFF
 } gpuvec_library;
 
 /* Each is the R condition class of that name, in lower case. */
@@ -56,7 +62,8 @@ typedef enum gpuvec_failure {
   GPUVEC_USER_ERROR = 0,
   GPUVEC_BAD_ARGUMENT = 1,
   GPUVEC_UNSUPPORTED = 2,
-  GPUVEC_OUT_OF_MEMORY = 3
+  GPUVEC_OUT_OF_MEMORY = 3,
+  GPUVEC_FAILURE_RANGE_ = 0x7FFFFFFF
 } gpuvec_failure;
 
 typedef struct gpuvec_array {

@@ -129,10 +129,14 @@ test_that("work is right under gctorture()", {
 
 test_that("long work shows its progress if asked to, and clears it when it is stopped", {
   run <- function(...) {
-    in_new_r({
+    in_new_r(env = c(GPUVEC_BACKEND = cpp_backend(NULL)), {
       options(.(list(...)))
-      gpuvec:::cpp_info(FALSE, NULL)
-      setTimeLimit(elapsed = 3.5, transient = TRUE)
+      describe <- gpuvec:::describe_progress
+      updates <- 0
+      stop_at_third <- function(state) {
+        if ((updates <<- updates + 1) < 3) describe(state) else stop("enough")
+      }
+      assignInNamespace("describe_progress", stop_at_third, "gpuvec")
       tryCatch(sum(gpu_rnorm(1e14)), error = function(e) NULL)
     })$output
   }
