@@ -62,7 +62,6 @@ is_complete_row <- function(sides, call) {
   Reduce(`+`, lapply(sides, function(x) axis_sums(is.na(x), c(dim(x), 1), call))) == 0
 }
 
-# One value for each column of `x`, as often as that has rows.
 # sweep(x, margin, statistics, operator), by position, with one statistic for each row or column.
 sweep_matrix <- function(values, call) {
   if (!length(values) %in% 3:4 || any(nzchar(names(values)), cpp_gaps(values))) {
@@ -83,6 +82,7 @@ sweep_matrix <- function(values, call) {
   }
 }
 
+# One value for each column of `x`, as often as that has rows.
 down_columns <- function(values, x, call) {
   cpp_repeat(values, nrow(x), length(x), new_shape(), call)
 }
