@@ -6,11 +6,18 @@
 
 conda_r=$root/.build/conda-r
 cuda_12=$root/.build/cuda-12
+clang=$root/.build/clang-22
 cores=$(nproc)
 export MAKEFLAGS=-j$cores
 
 work=$(mktemp -d)
 trap 'wait; rm -rf "$work"' EXIT
+
+# Debian's R builds the same host code six times. Debugging information would name each folder.
+export CCACHE_DIR=$root/.build/ccache R_MAKEVARS_USER=$work/Makevars
+printf 'CXX17 = ccache g++\nCXX17FLAGS = -O2\n' >"$R_MAKEVARS_USER"
+
+nvcc_path() { echo "${CUDA_HOME:+$CUDA_HOME/bin/}nvcc"; }
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 

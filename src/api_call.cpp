@@ -59,7 +59,8 @@ void wait_for_client(gpuvec_call* api_call) {
   } else if (device->is_usable()) {
     try {
       device->finish(api_call->name);
-    } catch (const Error&) {  // The first failure is reported now, and this at the next call.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // The first failure is reported now, and this at the next call.
     }
   }
 }

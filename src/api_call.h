@@ -40,7 +40,7 @@ int attempt_step(gpuvec_call* api_call, Step step) noexcept {
     return 0;
   } catch (const Rcpp::LongjumpException& jump) {
     api_call->jump = jump.token;
-  } catch (...) {  // end() reports a failure that has no jump.
+  } catch (...) {  // NOLINT(bugprone-empty-catch): end() reports a failure that has no jump.
   }
   api_call->failed = true;
   return 1;

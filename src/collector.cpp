@@ -16,7 +16,7 @@ using Clock = std::chrono::steady_clock;
 
 Collections made = {0, 0};
 // Before this, a collection that could wait would take too much of the time.
-Clock::time_point next_affordable;
+Clock::time_point next_affordable;  // NOLINT(bugprone-throwing-static-initialization): constexpr
 
 void collect(const Memory& memory, bool full) {
   // Set first: a user's finalizer may call the package.

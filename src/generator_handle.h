@@ -27,7 +27,7 @@ class GeneratorLease {
   Call& call_;
   SEXP pointer_;
   std::unique_ptr<Generator> generator_;
-  Output output_ = {};
+  Output output_ = Output::uniform_f64;
   i64 count_ = 0;
 };
 

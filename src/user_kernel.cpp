@@ -161,7 +161,7 @@ struct Argument {
 
   template <class T>
   void pass(T word) {
-    std::memcpy(&bytes, &word, sizeof(word));
+    std::memcpy(&bytes, static_cast<const void*>(&word), sizeof(word));
   }
 };
 

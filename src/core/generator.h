@@ -39,7 +39,7 @@ class Generator {
   std::unique_ptr<Sequence> sequence_;
   // The second of a pair of normals, which starts the next request if that is of its kind.
   NodePtr spare_;
-  Output spare_output_ = {};
+  Output spare_output_ = Output::normal_f64;
 };
 
 }  // namespace gpuvec

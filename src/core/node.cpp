@@ -70,7 +70,7 @@ NodePtr Node::search(NodePtr table, NodePtr targets) {
 
 NodePtr Node::scatter(NodePtr values, NodePtr positions, void* destination) {
   auto node = std::make_shared<Node>(Kind::scatter, values->type(), positions->length());
-  std::memcpy(&node->constant_, &destination, sizeof(destination));
+  std::memcpy(&node->constant_, static_cast<const void*>(&destination), sizeof(destination));
   node->adopt({std::move(values), std::move(positions)});
   return node;
 }

@@ -129,8 +129,8 @@ class Lowering {
     program_.sources.push_back(node);
     program_.cost += read_cost;
     const void* address = node->data();
-    return emit(with_argument(at == none ? Step::load : Step::gather, node->type(), &address,
-                              sizeof(address)),
+    return emit(with_argument(at == none ? Step::load : Step::gather, node->type(),
+                              static_cast<const void*>(&address), sizeof(address)),
                 {none, at, none, none});
   }
 

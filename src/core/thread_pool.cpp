@@ -19,7 +19,7 @@ class ThreadPool::Crew {
     host::without_signals([&] {
       try {
         for (int helper = 0; helper < helpers; ++helper) threads_.emplace_back([this] { serve(); });
-      } catch (const std::exception&) {
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
         // Under a limit on threads, work with those that started.
       }
     });

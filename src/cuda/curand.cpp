@@ -79,6 +79,7 @@ void require_sound_philox() {
 
 struct Destroy {
   cudaStream_t stream;  // null for a generator on the host
+  // NOLINTNEXTLINE(bugprone-exception-escape): api() was loaded to make the handle.
   void operator()(Handle handle) const noexcept {
     if (stream != nullptr) {
       if (!is_usable()) return;

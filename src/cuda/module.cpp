@@ -34,6 +34,7 @@ void check_driver(CUresult status, const char* doing) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): driver() was loaded to make the module.
 void Module::Unload::operator()(CUmodule module) const noexcept {
   if (is_usable()) driver().cuModuleUnload(module);
 }

@@ -14,9 +14,11 @@ std::vector<std::pair<std::string, std::string>> describe_toolkit();
 struct CompileRequest {
   std::string source;
   int architecture;  // 90 for sm_90
+  // NOLINTBEGIN(readability-redundant-member-init): without them, leaving these out warns.
   std::vector<std::string> options = {};
   // Instances of __global__ functions, as C++ expressions, whose symbols are wanted.
   std::vector<std::string> names = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 struct Compiled {

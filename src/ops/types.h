@@ -107,14 +107,14 @@ GPUVEC_FN void with_type(Type type, Visitor&& visit) {
 template <class T>
 GPUVEC_FN T read_as(const void* bytes) {
   T value;
-  memcpy(&value, bytes, sizeof(T));
+  memcpy(static_cast<void*>(&value), bytes, sizeof(T));
   return value;
 }
 
 template <class To, class From>
 GPUVEC_FN To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From), "bit_cast needs types of one size");
-  return read_as<To>(&from);
+  return read_as<To>(static_cast<const void*>(&from));
 }
 
 }  // namespace gpuvec
