@@ -188,7 +188,7 @@ default_for <- function(parameter) {
 export_function <- function(export, module) {
   names <- argument_names(export$parameters)
   arguments <- stats::setNames(Reduce(c, lapply(export$parameters, default_for), list()), names)
-  work <- bquote(.Call(.source_entry(.module, .(export$name)), .(list_of(names))))
+  work <- call(".Call", call(".source_entry", quote(.module), export$name), list_of(names))
   user_function(
     arguments, list(), work, work, list(.module = module), "gpuvec_export",
     describe_signature(export$name, export$parameters)
