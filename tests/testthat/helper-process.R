@@ -6,6 +6,11 @@ skip_without_gpu <- function() {
   testthat::skip_if_not(on_gpu(), "needs a GPU")
 }
 
+# tools/sanitize-gpu sets the variable.
+skip_under_sanitizer <- function(reason) {
+  testthat::skip_if(nzchar(Sys.getenv("GPUVEC_TEST_SANITIZER")), paste("compute-sanitizer:", reason))
+}
+
 skip_without_toolkit <- function() {
   tryCatch(
     cpp_compile(gpu_seq(2), "", 80),

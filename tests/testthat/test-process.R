@@ -91,19 +91,28 @@ test_that("a forked child leaves its parent's kernels and generators alone", {
   expect_same(child$value, list(11, "gpuvec_forked", 11))
 })
 
-test_that("Ctrl-C and a time limit stop long work, and leave the package usable", {
+test_that("a time limit stops long work, and leaves the package usable", {
   # This sum would take minutes on a GPU.
   child <- in_new_r({
     used <- gpu_gc()$used
     setTimeLimit(elapsed = 1, transient = TRUE)
     limited <- tryCatch(sum(gpu_rnorm(1e14)), error = conditionMessage)
     setTimeLimit()
-    system(sprintf("(sleep 1; kill -INT %d)", Sys.getpid()), wait = FALSE)
-    pressed <- tryCatch(sum(gpu_rnorm(1e14)), interrupt = function(condition) "interrupted")
-    list(limited, pressed, sum(gpu_seq(10)), gpu_gc()$used - used)
+    list(limited, sum(gpu_seq(10)), gpu_gc()$used - used)
   })
   expect_match(child$value[[1]], "time limit")
-  expect_same(child$value[-1], list("interrupted", 55L, 0))
+  expect_same(child$value[-1], list(55L, 0))
+})
+
+test_that("so does Ctrl-C", {
+  skip_under_sanitizer("the child does not stop there")
+  child <- in_new_r({
+    used <- gpu_gc()$used
+    system(sprintf("(sleep 1; kill -INT %d)", Sys.getpid()), wait = FALSE)
+    pressed <- tryCatch(sum(gpu_rnorm(1e14)), interrupt = function(condition) "interrupted")
+    list(pressed, sum(gpu_seq(10)), gpu_gc()$used - used)
+  })
+  expect_same(child$value, list("interrupted", 55L, 0))
 })
 
 test_that("work is right under gctorture()", {
@@ -149,6 +158,7 @@ test_that("long work shows its progress if asked to, and clears it when it is st
 
 test_that("a script loads only the CUDA libraries that it uses", {
   skip_if_not(file.exists("/proc/self/maps"))
+  skip_under_sanitizer("it loads the driver itself")
   child <- in_new_r(env = c(GPUVEC_COMPILE = "auto", GPUVEC_BACKEND = cpp_backend(NULL)), {
     loaded <- function() {
       maps <- readLines("/proc/self/maps")
