@@ -8,7 +8,8 @@ skip_without_gpu <- function() {
 
 # tools/sanitize-gpu sets the variable.
 skip_under_sanitizer <- function(reason) {
-  testthat::skip_if(nzchar(Sys.getenv("GPUVEC_TEST_SANITIZER")), paste("compute-sanitizer:", reason))
+  is_sanitized <- nzchar(Sys.getenv("GPUVEC_TEST_SANITIZER"))
+  testthat::skip_if(is_sanitized, paste("compute-sanitizer:", reason))
 }
 
 skip_without_toolkit <- function() {
