@@ -12,6 +12,11 @@ die() {
 
 has() { command -v "$1" >/dev/null; }
 
+# The test files, by the names that a pattern for tools/test matches.
+test_names() {
+  find "$root/tests/testthat" -name 'test-*.R' -printf '%f\n' | sed 's/^test-//; s/\.R$//' | sort
+}
+
 as_root() {
   if [ "$(id -u)" = 0 ]; then
     "$@"

@@ -104,7 +104,7 @@ test_that("a time limit stops long work, and leaves the package usable", {
   expect_same(child$value[-1], list(55L, 0))
 })
 
-test_that("so does Ctrl-C", {
+test_that("Ctrl-C stops long work, and leaves the package usable", {
   skip_under_sanitizer("the child does not stop there")
   child <- in_new_r({
     used <- gpu_gc()$used
