@@ -51,6 +51,9 @@ class BodyWriter {
         << fields_.str() << "  };\n"
         << "  __device__ void load_pair(i64 position, Inputs& first, Inputs& second) const {\n"
         << pair_loads_.str() << "  }\n"
+        << "  static constexpr int loaded_bytes = " << loaded_bytes_ << ";\n"
+        << "  __device__ void prefetch(i64 position, u32 count) const {\n"
+        << prefetches_.str() << "  }\n"
         << "  __device__ Result compute(const Inputs& in, i64 position, u64& warned) const {\n"
         << statements_.str() << "    return " << value_in_[program_.code.back().target] << ";\n"
         << "  }\n"
@@ -79,6 +82,8 @@ class BodyWriter {
         loads_ << "    in." << value << " = " << array << "[position];\n";
         pair_loads_ << "    cuda::load_pair(" << array << ", position, first." << value
                     << ", second." << value << ");\n";
+        prefetches_ << "    cuda::prefetch(" << array << " + position, count);\n";
+        loaded_bytes_ += size_of(instruction.type());
         return define("in." + value);
       case Step::gather:
         gathers_ = true;
@@ -114,8 +119,9 @@ class BodyWriter {
 
   const Program& program_;
   bool gathers_ = false;
+  std::size_t loaded_bytes_ = 0;
   std::array<std::string, max_registers> value_in_;
-  std::ostringstream fields_, loads_, pair_loads_, statements_;
+  std::ostringstream fields_, loads_, pair_loads_, prefetches_, statements_;
 };
 
 }  // namespace

@@ -6,7 +6,8 @@
 //   Result                        the type of an element
 //   element(position, warned)     one element
 //   batch                         how many pairs to load before computing any; 0 for none of:
-//   gathers, Inputs, load_pair(position, first, second), compute(inputs, position, warned)
+//   gathers, Inputs, load_pair(position, first, second), compute(inputs, position, warned),
+//   loaded_bytes for each element, prefetch(position, count)
 #pragma once
 
 #include "cuda/launch.h"
@@ -28,6 +29,15 @@ __device__ inline void load_pair(const T* array, i64 position, T& first, T& seco
   const Pair<T> pair = *reinterpret_cast<const Pair<T>*>(array + position);
   first = pair.first;
   second = pair.second;
+}
+
+// The whole block asks the second-level cache for these elements, and does not wait.
+template <class T>
+__device__ inline void prefetch(const T* first, u32 count) {
+  constexpr u32 line = 128 / sizeof(T);
+  for (u32 index = threadIdx.x * line; index < count; index += block_threads * line) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(first + index)));
+  }
 }
 
 __device__ inline void report(const Launch& launch, u64 warned) {

@@ -32,6 +32,22 @@ test_that("NVRTC compiles every loop", {
   }
 })
 
+test_that("a scan prefetches each array that it reads, on Hopper alone", {
+  skip_without_toolkit()
+  x <- as_gpu(c(1, 2))
+  y <- as_gpu(c(3, 4))
+  # An architecture that NVRTC does not know gets the PTX of the one before it.
+  prefetches <- function(values, architecture) {
+    image <- cpp_compile(values, "scan RunningSum", architecture)
+    ptx <- strsplit(rawToChar(image[image != 0]), "\n")[[1]]
+    sum(grepl("prefetch", ptx, fixed = TRUE))
+  }
+  expect_gt(prefetches(-x, 91), 0)
+  expect_same(prefetches(x * y, 91), 2L * prefetches(-x, 91))
+  expect_same(prefetches(gpu_seq(2) / 2, 91), 0L)
+  expect_same(prefetches(-x, 81), 0L)
+})
+
 test_that("a GPU newer than NVRTC gets PTX, with no fused multiply-add", {
   skip_without_toolkit()
   x <- as_gpu(c(1, 2))
