@@ -86,7 +86,8 @@ run_row <- function(name, data, peers) {
   found <- fingerprint(ours$value)
   noise <- if (!is.null(row$noise)) row$noise(ours$value)
   ours$value <- NULL
-  gpu_gc()
+  # Not gpu_gc(), which would empty the pool. The peers keep theirs.
+  gc()
   others <- Filter(function(result) result$row == name, peers)
   if (with_base && !is.null(row$base)) {
     base <- measure_base(row$base(data))
