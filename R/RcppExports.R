@@ -73,8 +73,8 @@ cpp_require_not_freed <- function(x, r_call) {
     invisible(.Call(`_gpuvec_cpp_require_not_freed`, x, r_call))
 }
 
-cpp_coerce <- function(x, prototype, r_call) {
-    .Call(`_gpuvec_cpp_coerce`, x, prototype, r_call)
+cpp_coerce <- function(x, prototype, with_class, r_call) {
+    .Call(`_gpuvec_cpp_coerce`, x, prototype, with_class, r_call)
 }
 
 cpp_fill <- function(value, length, r_call) {

@@ -1,7 +1,7 @@
 # Other code relies on these to drop the class, so they return a handle with no attributes.
 coerce_to <- function(x, mode, call) {
   if (is_numbers(x) && isTRUE(mode %in% c("numeric", "double", "integer", "logical", "complex"))) {
-    cpp_coerce(x, vector(mode), call)
+    cpp_coerce(x, vector(mode), FALSE, call)
   } else {
     call_on_host("as.vector", list(x, mode), call)
   }
@@ -18,7 +18,7 @@ as_operand <- function(x, call) {
 
 # A gpu_array with no shape, in double precision.
 as_type <- function(x, mode, call) {
-  cpp_as_gpu(cpp_coerce(x, vector(mode), call), "double", call)
+  cpp_coerce(x, vector(mode), TRUE, call)
 }
 
 in_precision_of <- function(result, model, call) {
@@ -53,8 +53,13 @@ as.vector.gpu_array <- function(x, mode = "any") {
 # The version for with_gpu(), where the code that follows should stay on the device.
 coercion_keeping_class <- function(name) {
   coerce <- get(name, baseenv())
+  # Its type is the result's, and as.vector() has none of its own.
+  prototype <- coerce(NULL)
   function(x, ..., call) {
-    if (!is_sparse(x)) {
+    # Loops repeat as.vector(a %*% v), and dispatch would take longer than a small product.
+    if (...length() == 0 && length(oldClass(x)) == 1 && is_numbers(x)) {
+      .Call(`_gpuvec_cpp_coerce`, x, if (is.null(prototype)) x else prototype, TRUE, call)
+    } else if (!is_sparse(x)) {
       result <- coerce(if (is_numbers(x) && !is_gpu(x)) cpp_as_gpu(x, NULL, call) else x, ...)
       if (is_gpu_value(result)) cpp_as_gpu(result, NULL, call) else result
     }

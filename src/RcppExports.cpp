@@ -192,14 +192,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_coerce
-SEXP cpp_coerce(SEXP x, SEXP prototype, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_coerce(SEXP xSEXP, SEXP prototypeSEXP, SEXP r_callSEXP) {
+SEXP cpp_coerce(SEXP x, SEXP prototype, bool with_class, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_coerce(SEXP xSEXP, SEXP prototypeSEXP, SEXP with_classSEXP, SEXP r_callSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type prototype(prototypeSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_class(with_classSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_coerce(x, prototype, r_call));
+    rcpp_result_gen = Rcpp::wrap(cpp_coerce(x, prototype, with_class, r_call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1152,7 +1153,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_any_resident", (DL_FUNC) &_gpuvec_cpp_any_resident, 1},
     {"_gpuvec_cpp_state", (DL_FUNC) &_gpuvec_cpp_state, 1},
     {"_gpuvec_cpp_require_not_freed", (DL_FUNC) &_gpuvec_cpp_require_not_freed, 2},
-    {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 3},
+    {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 4},
     {"_gpuvec_cpp_fill", (DL_FUNC) &_gpuvec_cpp_fill, 3},
     {"_gpuvec_cpp_positions", (DL_FUNC) &_gpuvec_cpp_positions, 2},
     {"_gpuvec_cpp_count_up", (DL_FUNC) &_gpuvec_cpp_count_up, 2},

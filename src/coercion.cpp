@@ -17,14 +17,15 @@ NodePtr coerce(const Call& call, NodePtr node, SEXPTYPE from, SEXPTYPE to) {
 
 }  // namespace
 
-// A bare handle of the type of `prototype`. It has no attribute to keep a precision in, so it is
-// in double precision.
+// A gpu_array with no shape, or else a bare handle, of the type of `prototype`. Either is in double
+// precision, because a bare handle has no attribute to keep another in.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_coerce(SEXP x, SEXP prototype, SEXP r_call) {
+SEXP cpp_coerce(SEXP x, SEXP prototype, bool with_class, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {
     require_operand(call, x, "x");
     require_operand(call, prototype, "prototype");
     const SEXPTYPE to = TYPEOF(prototype);
-    return make_result(call, coerce(call, node_of(call, x, "x"), TYPEOF(x), to), to);
+    const NodePtr values = coerce(call, node_of(call, x, "x"), TYPEOF(x), to);
+    return with_class ? make_array(call, values, to) : make_result(call, values, to);
   });
 }

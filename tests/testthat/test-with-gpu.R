@@ -97,6 +97,22 @@ test_that("coercions keep the class, even in code that has been compiled", {
   expect_same(with_gpu(as.vector(x, "list")), as.vector(as_host(x), "list"))
 })
 
+test_that("coercions that keep the class drop the rest, and give R's values and warnings", {
+  cases <- c(awkward[1:3], list(c(2.9, 3e9), c(2.5 + 1i, NA)))
+  for (name in c("as.complex", "as.double", "as.integer", "as.logical", "as.vector")) {
+    f <- as.function(list(x = NULL, call(name, quote(x))))
+    for (values in cases) {
+      x <- structure(matrix(values, dimnames = list(NULL, "a")), note = "dropped")
+      on_device <- function() gpu_function(f)(push(x, FALSE, NULL))
+      expect_same(outcome(as_host(on_device())), outcome(f(x)), info = name)
+      expect_same(attributes(suppressWarnings(gpu_eval(on_device()))), list(class = "gpu_array"))
+    }
+  }
+  halves <- with_gpu(as.vector(as_gpu(c(0.5, 1.5), "single")))
+  expect_same(list(gpu_precision(halves), as_host(halves)), list("double", c(0.5, 1.5)))
+  expect_same(as_host(with_gpu(as.vector(dist(as_gpu(c(1, 3, 7)))))), c(2, 6, 4))
+})
+
 test_that("outside with_gpu(), R's own functions still give R's answers", {
   m <- matrix(c(4, 1, 1, 3), 2)
   uses <- list(
