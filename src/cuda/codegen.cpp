@@ -17,13 +17,19 @@ bool is_short(const Program& program) { return program.cost <= 48; }
 // Only such a body is sure to fit in the few registers that many resident blocks leave it.
 bool is_light(const Program& program) { return program.cost <= 12; }
 
+// For each element.
+int bytes_read_by(const Program& program, Step step) {
+  std::size_t bytes = 0;
+  for (const Instruction& instruction : program.code) {
+    if (instruction.step() == step) bytes += size_of(instruction.type());
+  }
+  return static_cast<int>(bytes);
+}
+
 // The most pairs, a power of two up to `most`, for which a thread reads less than twice `bytes`.
 int pairs_reading(const Program& program, int bytes, int most) {
-  int pair_bytes = 0;
-  for (const Instruction& instruction : program.code) {
-    const bool reads = instruction.step() == Step::load || instruction.step() == Step::gather;
-    if (reads) pair_bytes += 2 * static_cast<int>(size_of(instruction.type()));
-  }
+  const int pair_bytes =
+      2 * (bytes_read_by(program, Step::load) + bytes_read_by(program, Step::gather));
   int pairs = most;
   while (pairs > 1 && pair_bytes * (pairs / 2) >= bytes) pairs /= 2;
   return pairs;
@@ -46,12 +52,13 @@ class BodyWriter {
         << "  u64 words[" << std::max<std::size_t>(program_.arguments.size(), 1) << "];\n"
         << "  using Result = " << name_of(program_.result) << ";\n"
         << "  static constexpr int batch = " << batch << ";\n"
-        << "  static constexpr bool gathers = " << gathers_ << ";\n"
+        << "  static constexpr bool gathers = " << (bytes_read_by(program_, Step::gather) > 0)
+        << ";\n"
         << "  struct Inputs {\n"
         << fields_.str() << "  };\n"
         << "  __device__ void load_pair(i64 position, Inputs& first, Inputs& second) const {\n"
         << pair_loads_.str() << "  }\n"
-        << "  static constexpr int loaded_bytes = " << loaded_bytes_ << ";\n"
+        << "  static constexpr int loaded_bytes = " << bytes_read_by(program_, Step::load) << ";\n"
         << "  __device__ void prefetch(i64 position, u32 count) const {\n"
         << prefetches_.str() << "  }\n"
         << "  __device__ Result compute(const Inputs& in, i64 position, u64& warned) const {\n"
@@ -83,10 +90,8 @@ class BodyWriter {
         pair_loads_ << "    cuda::load_pair(" << array << ", position, first." << value
                     << ", second." << value << ");\n";
         prefetches_ << "    cuda::prefetch(" << array << " + position, count);\n";
-        loaded_bytes_ += size_of(instruction.type());
         return define("in." + value);
       case Step::gather:
-        gathers_ = true;
         return define(array + "[" + value_in_[instruction.operands[1]] + "]");
       case Step::scatter:
         return define("scatter(" + argument(type + "*", instruction) + ", " +
@@ -118,8 +123,6 @@ class BodyWriter {
   }
 
   const Program& program_;
-  bool gathers_ = false;
-  std::size_t loaded_bytes_ = 0;
   std::array<std::string, max_registers> value_in_;
   std::ostringstream fields_, loads_, pair_loads_, prefetches_, statements_;
 };
