@@ -39,6 +39,12 @@ in_each_mode <- function(code) {
   for (policy in c("never", if (on_gpu()) "always")) with_compiling(policy, eval(code, frame))
 }
 
+# Another R needs these to find the packages. tools/sanitize-gpu follows a file's children only if
+# it names this helper or one that calls it, so a new one belongs in the pattern there.
+child_variables <- function(env = character()) {
+  replace(c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = ""), names(env), env)
+}
+
 # Runs `code` in a new R process. Returns its value, its output and its exit status.
 in_new_r <- function(code, env = character(), attach = TRUE) {
   script <- withr::local_tempfile(fileext = ".R")
@@ -47,9 +53,7 @@ in_new_r <- function(code, env = character(), attach = TRUE) {
     if (attach) "suppressPackageStartupMessages(library(gpuvec))",
     deparse(call("saveRDS", do.call(bquote, list(substitute(code), parent.frame())), saved))
   ), script)
-  settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
-  settings[names(env)] <- env
-  output <- withr::with_envvar(settings, suppressWarnings(system2(
+  output <- withr::with_envvar(child_variables(env), suppressWarnings(system2(
     file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(script)),
     stdout = TRUE, stderr = TRUE, timeout = 300
   )))
@@ -75,10 +79,9 @@ local_package <- function(name, imports, exports, code, frame = parent.frame()) 
 
 # Real worker processes, which are stopped when the test ends.
 local_cluster <- function(size, env = character(), frame = parent.frame()) {
-  settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "", env)
   # The usual port is taken from the clock, and test files may run side by side.
   port <- 11000 + (Sys.getpid() + 1009 * sample.int(9, 1)) %% 9000
-  cluster <- withr::with_envvar(settings, parallel::makeCluster(size, port = port))
+  cluster <- withr::with_envvar(child_variables(env), parallel::makeCluster(size, port = port))
   stop_node <- function(k) {
     try(parallel::stopCluster(cluster[k]), silent = TRUE)
     try(close(cluster[[k]]$con), silent = TRUE) # That of a dead worker is still open.

@@ -9,9 +9,7 @@ cuda_example <- function(name) {
 }
 
 run_r <- function(..., env = character()) {
-  settings <- c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
-  settings[names(env)] <- env
-  output <- withr::with_envvar(settings, suppressWarnings(
+  output <- withr::with_envvar(child_variables(env), suppressWarnings(
     system2(file.path(R.home("bin"), "R"), shQuote(c(...)), stdout = TRUE, stderr = TRUE)
   ))
   if (!is.null(attr(output, "status"))) stop(paste(output, collapse = "\n"))

@@ -91,7 +91,7 @@ test_that("a disk that fills during a write is no error, and keeps no part of it
   folder <- withr::local_tempdir()
   code <- sprintf('cat(is.null(gpuvec:::cpp_use_cache("%s", "key", raw(1e6))))', folder)
   command <- c("trap '' XFSZ; ulimit -f 100;", shQuote(file.path(R.home("bin"), "Rscript")))
-  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  withr::local_envvar(child_variables())
   output <- system(paste(c(command, "--vanilla -e", shQuote(code)), collapse = " "), intern = TRUE)
   expect_same(list(output, list.files(folder)), list("TRUE", character()))
   expect_null(use_cache("/proc/self", 1e6, "key", "value"))

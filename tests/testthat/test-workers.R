@@ -132,7 +132,7 @@ test_that("future runs the same simulation on bound workers", {
 
 test_that("mirai runs the same simulation on bound workers", {
   skip_if_not_installed("mirai", "2.5.0")
-  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  withr::local_envvar(child_variables())
   mirai::daemons(2, .compute = "gpus")
   on.exit(mirai::daemons(0, .compute = "gpus"))
   expect_same(nrow(gpu_bind_workers("gpus")), 2L)
