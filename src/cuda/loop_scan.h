@@ -127,60 +127,19 @@ __device__ inline void report_total(const Launch& launch, const State& total) {
 }
 
 // A tile in shared memory, which turns the order that suits the bus into one in which each thread
-// has neighbours. The gaps keep the threads in different banks, and the pairs aligned.
+// has neighbours. The gaps keep the threads in different banks.
 template <class T, int Share>
 struct Shelf {
   T* slots;
   i64 begin;
 
-  static constexpr int gap = sizeof(T) > 8 ? 1 : 2;
-  static constexpr int size = block_threads * (Share + gap);
-
-  __device__ static u32 slot_of(u32 index) { return index + index / Share * gap; }
-  __device__ Pair<T>& pair_in(u32 slot) const { return *reinterpret_cast<Pair<T>*>(slots + slot); }
-  __device__ void take(i64 position, T value) { slots[slot_of(position - begin)] = value; }
+  static constexpr int size = block_threads * (Share + 1);
+  __device__ T& at(u32 index) const { return slots[index + index / Share]; }
+  __device__ void take(i64 position, T value) { at(static_cast<u32>(position - begin)) = value; }
   __device__ void take_pair(i64 position, Pair<T> pair) {
-    pair_in(slot_of(position - begin)) = pair;
-  }
-
-  // Calls visit(element) on this thread's neighbours. A whole tile needs no test for its end, which
-  // halves the instructions.
-  template <bool Changes, class Visit>
-  __device__ void visit_own(int count, Visit visit) const {
-    const u32 first = threadIdx.x * Share;
-    if (count == block_threads * Share) {
-#pragma unroll 4
-      for (int k = 0; k < Share; k += 2) {
-        Pair<T> pair = pair_in(slot_of(first) + k);
-        visit(pair.first);
-        visit(pair.second);
-        if (Changes) pair_in(slot_of(first) + k) = pair;
-      }
-    } else {
-#pragma unroll 1
-      for (int k = 0; k < Share && first + k < count; ++k) visit(slots[slot_of(first) + k]);
-    }
-  }
-
-  // Each warp writes its own threads' elements, so it need not wait for the others.
-  __device__ void write(int count, T* output) const {
-    __syncwarp();
-    constexpr u32 step = 2 * warp_threads;
-    const u32 lane = threadIdx.x % warp_threads;
-    const u32 first = (threadIdx.x - lane) * Share + 2 * lane;
-    if (count == block_threads * Share) {
-      auto* pairs = reinterpret_cast<Pair<T>*>(output + first);
-#pragma unroll
-      for (int k = 0; k < Share / 2; ++k) {
-        pairs[k * warp_threads] = pair_in(slot_of(first) + slot_of(k * step));
-      }
-    } else {
-#pragma unroll 1
-      for (int k = 0; k < Share; ++k) {
-        const u32 index = first + k / 2 * step + k % 2;
-        if (index < count) output[index] = slots[slot_of(index)];
-      }
-    }
+    T* slot = &at(static_cast<u32>(position - begin));
+    slot[0] = pair.first;
+    slot[1] = pair.second;
   }
 };
 
@@ -208,34 +167,47 @@ struct ScanLoop {
 
   template <class Body>
   static __device__ void run(const Body& body, const Launch& launch) {
-    using Tile = Shelf<Element, 2 * pairs>;
+    constexpr int share = 2 * pairs;
     constexpr int length = tile_length(pairs);
-    alignas(Pair<Element>) __shared__ Element slots[Tile::size];
+    __shared__ Element slots[Shelf<Element, share>::size];
     const i64 begin = launch.begin + i64{blockIdx.x} * length;
     const int count = launch.end - begin < length ? static_cast<int>(launch.end - begin) : length;
-    Tile shelf = {slots, begin};
+    Shelf<Element, share> shelf = {slots, begin};
     u64 warned = 0;
     run_tile<pairs>(body, begin, launch.end, shelf, warned);
     prefetch_later_tile<length>(body, begin, launch.end);
     __syncthreads();
 
+    Element* own = &shelf.at(threadIdx.x * share);
+    const int own_count = count - static_cast<int>(threadIdx.x) * share;
     Scanner mine = {};
-    bool is_at_risk = false;
-    shelf.template visit_own<false>(count, [&](Element element) {
-      mine.add(element);
-      is_at_risk |= ops::risks_overflow(mine, element);
-    });
-    report(launch, is_at_risk ? warned | overflow_risk_bit : warned);
+#pragma unroll 8
+    for (int k = 0; k < share && k < own_count; ++k) {
+      mine.add(own[k]);
+      if (ops::risks_overflow(mine, own[k])) warned |= overflow_risk_bit;
+    }
+    report(launch, warned);
     mine = scan_lanes(mine);
     const Scanner of_lanes_below = from_lane_below(mine, 1);
     Scanner running = total_before_warp(mine, launch);
     if (threadIdx.x % warp_threads != 0) running.merge(of_lanes_below);
-    shelf.template visit_own<true>(count, [&](Element& element) {
-      running.add(element);
-      element = running.value();
-    });
+#pragma unroll 8
+    for (int k = 0; k < share && k < own_count; ++k) {
+      running.add(own[k]);
+      own[k] = running.value();
+    }
     report_total(launch, running);
-    shelf.write(count, static_cast<Element*>(launch.output) + (begin - launch.begin));
+
+    // Each warp writes what it has scanned, so it need not wait for the others.
+    __syncwarp();
+    Element* output = static_cast<Element*>(launch.output) + (begin - launch.begin);
+    const u32 first =
+        threadIdx.x / warp_threads * warp_threads * share + threadIdx.x % warp_threads;
+#pragma unroll 8
+    for (int k = 0; k < share; ++k) {
+      const u32 index = first + k * warp_threads;
+      if (index < count) output[index] = shelf.at(index);
+    }
   }
 };
 

@@ -5,9 +5,6 @@
 
 namespace gpuvec::ops {
 
-// The sign, the exponent and 20 more bits. Work on them spares a GPU's busier units for doubles.
-GPUVEC_FN u32 high_word(f64 x) { return static_cast<u32>(bit_cast<u64>(x) >> 32); }
-
 constexpr i32 na_integer = -2147483647 - 1;
 
 // R marks NA with this number in a NaN's payload. Single precision uses the same mark.
@@ -77,11 +74,7 @@ GPUVEC_FN i32 is_infinite(T x) {
 
 template <class T>
 GPUVEC_FN i32 is_finite(T x) {
-  if constexpr (type_of<T> == Type::f32 || type_of<T> == Type::f64) {
-    return fabs(x) < infinity<T>();  // One comparison, which a NaN fails.
-  } else {
-    return !is_na(x) && !is_infinite(x);
-  }
+  return !is_na(x) && !is_infinite(x);
 }
 
 // What R's functions of two arguments give if either is missing.

@@ -27,6 +27,8 @@ GPUVEC_TABLE f64 half_decay[] = {
     -5.382350327438991e-09, 2.698424215966658e-10, -1.220251376954997e-11};
 // clang-format on
 
+// The sign, the exponent and 20 more bits. Work on them spares a GPU's busier units for doubles.
+GPUVEC_FN u32 high_word(f64 x) { return static_cast<u32>(bit_cast<u64>(x) >> 32); }
 GPUVEC_FN f64 with_high_word(f64 x, u32 word) {
   return bit_cast<f64>(u64{word} << 32 | static_cast<u32>(bit_cast<u64>(x)));
 }

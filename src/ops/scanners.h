@@ -7,11 +7,8 @@
 namespace gpuvec {
 namespace ops {
 
-// Finite, and at least 2^960 in size. No sum of fewer than 2^63 smaller numbers can overflow.
-GPUVEC_FN bool is_huge(f64 x) {
-  const u32 least = high_word(0x1p960) << 1;
-  return (high_word(x) << 1) - least < (high_word(infinity<f64>()) << 1) - least;
-}
+// No sum of fewer than 2^63 smaller numbers can overflow.
+GPUVEC_FN bool is_huge(f64 x) { return fabs(x) >= 0x1p960 && is_finite(x); }
 
 struct RunningSum : CompensatedSum {
   using Element = f64;
