@@ -4,6 +4,8 @@
 // rounding varies from run to run. Here the tiles' totals form a fixed tree: a node is the total of
 // 32 on the level below, and the last tile beneath it writes it. A tile waits only for earlier
 // tiles, and blocks start in order, so every wait ends.
+//
+// A tile may be longer than Backend::slice_alignment: these loops start only at whole slices.
 #pragma once
 
 #include "cuda/loop_tiles.h"
@@ -161,7 +163,8 @@ __device__ inline void prefetch_later_tile(const Body& body, i64 begin, i64 end)
 template <class Scanner>
 struct ScanLoop {
   using Element = typename Scanner::Element;
-  static constexpr int pairs = sizeof(Element) > 8 ? 4 : 8;
+  // A tile waits as long however short it is, so each fills 32 KB of shared memory.
+  static constexpr int pairs = 64 / sizeof(Element);
   // A block spends much of its time waiting, so many of them matter more than deep loads.
   static constexpr Tuning tuning = {64, sizeof(Scanner) > 16 ? 0 : 6};
 
@@ -232,9 +235,7 @@ struct TruthShelf {
   }
 };
 
-// Writes the positions at which a logical expression is not FALSE, from output[carried] on. Its
-// tiles are longer than Backend::slice_alignment, but it starts only at a multiple of a whole
-// slice.
+// Writes the positions at which a logical expression is not FALSE, from output[carried] on.
 struct CompactLoop {
   using Element = i32;
   static constexpr int pairs = 16;

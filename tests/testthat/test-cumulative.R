@@ -18,7 +18,7 @@ test_that("running totals have R's types, names, missing values and warnings", {
 test_that("running totals are right at every length", {
   withr::local_seed(50)
   # The last has three levels in the GPU's tree of totals.
-  in_each_mode(for (n in c(awkward_lengths[-1], 5e6 + 1)) {
+  in_each_mode(for (n in c(awkward_lengths[-1], 8192, 8193, 8.5e6 + 1)) {
     whole <- random_vector("integer", n)
     late_na <- replace(whole, ceiling(0.9 * n), NA)
     for (x in list(late_na, late_na / 8)) {
