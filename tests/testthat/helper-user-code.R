@@ -9,7 +9,8 @@ cuda_example <- function(name) {
 }
 
 run_r <- function(..., env = character()) {
-  output <- withr::with_envvar(child_variables(env), suppressWarnings(
+  variables <- child_variables(env) # nolint: object_usage_linter. Another helper file has it.
+  output <- withr::with_envvar(variables, suppressWarnings(
     system2(file.path(R.home("bin"), "R"), shQuote(c(...)), stdout = TRUE, stderr = TRUE)
   ))
   if (!is.null(attr(output, "status"))) stop(paste(output, collapse = "\n"))
