@@ -52,3 +52,25 @@ test_that("functions saved in format 1 still run on the device", {
   expect_equal(as_host(profile$value), expected)
   expect_same(profile$fallbacks$call, character())
 })
+
+test_that("closures and models that with_gpu() made in format 1 still run", {
+  saved <- readRDS(test_path("fixtures", "masked-format-1.rds"))
+  assign("kind.matrix", function(x) "matrix", environment())
+  x <- as_gpu(state.x77)
+  profile <- gpu_profile(list(
+    saved$closure(x), saved$product(x), saved$factory(2)(x), saved$filling(x), saved$generic(x),
+    saved$density(x, log = TRUE)
+  ))
+  expect_equal(as_host(profile$value), list(
+    2 * pnorm(apply(state.x77, 1, function(v) diff(range(v))), 1e5, 1e5), rowSums(state.x77) * 3,
+    rowSums(state.x77) * 2, sum(rep_len(colMeans(state.x77), 1e5)) + 1e5, "matrix",
+    dnorm(state.x77, log = TRUE)
+  ))
+  expect_same(profile$fallbacks$call, character())
+
+  model <- lm(dist ~ pmax(speed, 10), cars[1:40, ])
+  expect_equal(predict(saved$model, cars), predict(model, cars))
+  expect_equal(coef(update(saved$model, data = cars)), coef(update(model, data = cars)))
+  model <- glm(am ~ pmin(wt, 4), binomial, mtcars[-1, ])
+  expect_equal(predict(saved$top_model, mtcars), predict(model, mtcars))
+})
