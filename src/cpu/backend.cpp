@@ -5,9 +5,9 @@
 #include <cstring>
 #include <utility>
 
-#include "core/host.h"
-#include "core/spares.h"
-#include "core/type_info.h"
+#include "core/graph/type_info.h"
+#include "core/runtime/host.h"
+#include "core/runtime/spares.h"
 #include "cpu/loops.h"
 #include "cpu/routines.h"
 #include "cpu/sort.h"

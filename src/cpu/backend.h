@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "core/backend.h"
-#include "core/thread_pool.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/thread_pool.h"
 
 namespace gpuvec::cpu {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "core/type_info.h"
+#include "core/graph/type_info.h"
 
 namespace gpuvec::cpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace gpuvec::cpu {
 

@@ -2,7 +2,7 @@
 #include <climits>
 #include <vector>
 
-#include "core/error.h"
+#include "core/runtime/error.h"
 #include "cpu/fortran.h"
 #include "cpu/routines.h"
 

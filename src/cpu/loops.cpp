@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/type_info.h"
+#include "core/graph/type_info.h"
 #include "cpu/interpreter.h"
 
 namespace gpuvec::cpu {

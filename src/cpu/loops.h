@@ -1,8 +1,8 @@
 // The loops around a program, on threads. Backend says what each does.
 #pragma once
 
-#include "core/backend.h"
-#include "core/thread_pool.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/thread_pool.h"
 
 namespace gpuvec::cpu {
 

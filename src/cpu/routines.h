@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "core/routines.h"
-#include "core/thread_pool.h"
+#include "core/linalg/routines.h"
+#include "core/runtime/thread_pool.h"
 
 namespace gpuvec::cpu {
 

@@ -1,8 +1,8 @@
 // Stable sorts on threads. Backend says what each does.
 #pragma once
 
-#include "core/memory.h"
-#include "core/thread_pool.h"
+#include "core/runtime/memory.h"
+#include "core/runtime/thread_pool.h"
 
 namespace gpuvec::cpu {
 

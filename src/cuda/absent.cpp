@@ -1,6 +1,6 @@
 // Stands in for the CUDA back end in a build without the toolkit.
 #include "config.h"
-#include "core/error.h"
+#include "core/runtime/error.h"
 #include "cuda/backend.h"
 #include "cuda/curand.h"
 #include "cuda/toolkit.h"

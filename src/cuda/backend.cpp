@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/error.h"
-#include "core/memory.h"
-#include "core/type_info.h"
+#include "core/graph/type_info.h"
+#include "core/runtime/error.h"
+#include "core/runtime/memory.h"
 #include "cuda/codegen.h"
 #include "cuda/copy.h"
 #include "cuda/device.h"

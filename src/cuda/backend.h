@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.h"
-#include "core/disk_cache.h"
-#include "core/thread_pool.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/disk_cache.h"
+#include "core/runtime/thread_pool.h"
 
 namespace gpuvec::cuda {
 

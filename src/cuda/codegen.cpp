@@ -4,7 +4,7 @@
 #include <array>
 #include <sstream>
 
-#include "core/type_info.h"
+#include "core/graph/type_info.h"
 #include "cuda/launch.h"
 
 namespace gpuvec::cuda {

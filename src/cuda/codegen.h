@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/program.h"
+#include "core/graph/program.h"
 #include "cuda/launch.h"
 
 namespace gpuvec::cuda {

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "core/user_code.h"
+#include "core/runtime/user_code.h"
 
 namespace gpuvec::cuda {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "core/generator.h"
+#include "core/algorithms/generator.h"
 
 namespace gpuvec::cuda {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "config.h"
-#include "core/error.h"
+#include "core/runtime/error.h"
 #include "cuda/backend.h"
 #include "cuda/interpreter.h"
 #include "cuda/nvrtc.h"

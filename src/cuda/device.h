@@ -1,7 +1,7 @@
 // Finds the GPU, or says why there is none.
 #pragma once
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace gpuvec::cuda {
 

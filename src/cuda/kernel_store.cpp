@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/error.h"
+#include "core/runtime/error.h"
 #include "cuda/nvrtc.h"
 #include "cuda/status.h"
 #include "cuda/toolkit.h"

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/backend.h"
-#include "core/disk_cache.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/disk_cache.h"
 #include "cuda/codegen.h"
 #include "cuda/module.h"
 

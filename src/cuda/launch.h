@@ -1,7 +1,7 @@
 // What the host and the kernels agree on.
 #pragma once
 
-#include "core/instruction.h"
+#include "core/graph/instruction.h"
 #include "ops/margins.h"
 #include "ops/scanners.h"
 

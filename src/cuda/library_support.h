@@ -8,9 +8,9 @@
 #include <string>
 
 #include "config.h"
-#include "core/error.h"
-#include "core/routines.h"
-#include "core/type_info.h"
+#include "core/graph/type_info.h"
+#include "core/linalg/routines.h"
+#include "core/runtime/error.h"
 #include "cuda/shared_library.h"
 #include "cuda/status.h"
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstring>
 
-#include "core/error.h"
+#include "core/runtime/error.h"
 
 namespace gpuvec::cuda {
 

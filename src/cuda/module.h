@@ -7,8 +7,8 @@
 #include <memory>
 #include <string>
 
-#include "core/program.h"
-#include "core/user_code.h"
+#include "core/graph/program.h"
+#include "core/runtime/user_code.h"
 #include "cuda/launch.h"
 
 namespace gpuvec::cuda {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "config.h"
-#include "core/disk_cache.h"
+#include "core/runtime/disk_cache.h"
 #include "cuda/shared_library.h"
 #include "cuda/toolkit.h"
 

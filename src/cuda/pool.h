@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "core/spares.h"
+#include "core/runtime/spares.h"
 #include "cuda/resources.h"
 
 namespace gpuvec::cuda {

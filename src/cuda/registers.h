@@ -1,7 +1,7 @@
 // The interpreter's registers, and its table of operations.
 #pragma once
 
-#include "core/instruction.h"
+#include "core/graph/instruction.h"
 
 namespace gpuvec::cuda {
 

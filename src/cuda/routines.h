@@ -6,8 +6,8 @@
 
 #include <memory>
 
-#include "core/memory.h"
-#include "core/routines.h"
+#include "core/linalg/routines.h"
+#include "core/runtime/memory.h"
 
 namespace gpuvec::cuda {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "config.h"
-#include "core/error.h"
+#include "core/runtime/error.h"
 
 namespace gpuvec::cuda {
 

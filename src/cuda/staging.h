@@ -7,8 +7,8 @@
 #include <functional>
 #include <vector>
 
-#include "core/backend.h"
-#include "core/thread_pool.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/thread_pool.h"
 #include "cuda/resources.h"
 
 namespace gpuvec::cuda {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/error.h"
-#include "core/host.h"
+#include "core/runtime/error.h"
+#include "core/runtime/host.h"
 
 namespace gpuvec::cuda {
 namespace {

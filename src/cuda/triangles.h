@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/routines.h"
+#include "core/linalg/routines.h"
 
 namespace gpuvec::cuda {
 

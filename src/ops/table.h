@@ -39,7 +39,7 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
 }  // namespace sets
 
 // X(function template in ops::, name in R, the types its parameter T takes, cost in additions,
-//   its warning, from `warnings` in core/type_info.cpp)
+//   its warning, from `warnings` in core/graph/type_info.cpp)
 // clang-format off
 #define GPUVEC_OPERATIONS(X)                                                           \
   X(add,                  "+",           floats | positions,          1, none)         \

@@ -1,6 +1,6 @@
 // Has the compiler say what types a kernel takes, whatever typedefs, templates or macros hide them.
 // gpu_kernel() asks for the symbol of `signature<Codes<decltype(&kernel)>::type>`, which spells
-// out a number for each parameter. src/kernel_parameter.h reads the numbers.
+// out a number for each parameter. src/bridge/api/kernel_build.cpp reads the numbers.
 #pragma once
 
 namespace gpuvec {

@@ -1,0 +1,14 @@
+// The ALTREP classes, through which code that knows nothing of gpuvec reads a handle.
+#pragma once
+
+#include "bridge/object/handle.h"
+
+namespace gpuvec {
+
+// An object with no attributes.
+SEXP make_handle(NodePtr node, SEXPTYPE r_type);
+
+// The ALTREP object of ours that `x` is, or that R has wrapped to make `x`; else null.
+SEXP find_handle(SEXP x);
+
+}  // namespace gpuvec

@@ -1,0 +1,71 @@
+// The R object: an ALTREP vector that stands for a node. Its invariants:
+//
+// - data1 is an external pointer to a Handle, whose tag is the length. data2 is NULL, or a plain
+//   vector with the values: the host copy.
+// - R's C code may keep a pointer to the host copy, so that copy stays as long as the object.
+// - Once a writable pointer is out, the handle is *exposed*: the host copy is the truth, and the
+//   handle has no node.
+// - The class attribute proves nothing either way. find_handle() is the test.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "bridge/runtime/call.h"
+
+namespace gpuvec {
+
+class Handle {
+ public:
+  enum class State { on_device, exposed, freed };
+
+  // With no node, it starts freed.
+  explicit Handle(NodePtr node);
+  ~Handle() { let_go(State::freed); }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+
+  State state() const { return state_; }
+  const NodePtr& node() const { return node_; }
+  bool is_single() const { return single_; }
+  void let_go(State next) noexcept;
+
+  // Elements that R reads one at a time, from a vector that has no host copy.
+  struct Page {
+    Range range = {0, 0};
+    std::vector<std::byte> bytes;
+    int fetches = 0;
+  };
+  Page page;
+
+  // While R serializes the vector, it only reads through the writable pointer that it asks for.
+  bool being_saved = false;
+
+ private:
+  NodePtr node_;
+  State state_;
+  bool single_;
+};
+
+// For the ALTREP object itself. Once the finalizer has run, this is a freed handle.
+Handle& handle_of(SEXP object);
+i64 length_of_handle(SEXP object);
+
+inline SEXP host_copy_of(SEXP object) { return R_altrep_data2(object); }
+
+// An external pointer to a new Handle, to be an object's data1.
+SEXP make_handle_pointer(NodePtr node, i64 length);
+
+// The handle's node, if it has one, restored if an assignment has superseded it.
+NodePtr readable_node(Call& call, const Handle& handle);
+
+// Throws Fault::freed. `argument` may be null.
+void require_not_freed(const Handle& handle, const char* argument);
+
+// A plain vector with no attributes, in huge pages if it is large.
+SEXP allocate_vector(SEXPTYPE r_type, i64 length);
+
+// A new plain vector with the values of the ALTREP object.
+SEXP copy_to_host(Call& call, SEXP object, const char* argument);
+
+}  // namespace gpuvec

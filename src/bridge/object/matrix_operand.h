@@ -1,0 +1,27 @@
+// R's vectors as the matrices of linear algebra, and back. R has checked their shapes.
+#pragma once
+
+#include "bridge/runtime/call.h"
+#include "core/linalg/matrix.h"
+
+namespace gpuvec {
+
+// As common_type(), with whole numbers as doubles.
+Type algebra_type(SEXP x, SEXP y);
+
+// `x` with so many rows, in `type`. A lazy transpose stays one.
+Matrix matrix_of(Call& call, SEXP x, Type type, i64 rows, i64 columns);
+// In its own shape. A vector is a column.
+Matrix matrix_of(Call& call, SEXP x, Type type);
+Matrix matrix_of(Call& call, SEXP x);
+
+// The columns of `x` as a product's second factor, if it is numbers with so many rows and no
+// dimnames; otherwise 0. The other cases need R's rules for shapes, which take far longer.
+i64 plain_columns(SEXP x, i64 rows);
+
+// A gpu_array of doubles or complex numbers. `shape` is from new_shape().
+SEXP make_numbers(Call& call, NodePtr node, SEXP shape);
+// With its `dim`; NULL if it has no node.
+SEXP make_matrix(Call& call, const Matrix& matrix);
+
+}  // namespace gpuvec

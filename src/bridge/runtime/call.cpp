@@ -1,0 +1,108 @@
+#include "bridge/runtime/call.h"
+
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "bridge/runtime/collector.h"
+#include "bridge/runtime/startup.h"
+#include "core/runtime/error.h"
+
+namespace gpuvec {
+namespace {
+
+[[noreturn]] void returned_from_error() {
+  throw Error(Fault::internal_error, "A function that raises an error returned.");
+}
+
+[[noreturn]] void raise(const Error& error, SEXP r_call) {
+  const Shield call(r_call);
+  Rcpp::List fields;
+  for (const auto& [name, figure] : error.figures()) fields.push_back(figure, name);
+  call_r("abort", {Shield(make_string(error.fault_name())), Shield(make_string(error.what())), call,
+                   fields});
+  returned_from_error();
+}
+
+void raise_warning(const std::string& message, SEXP r_call) {
+  const Shield call(r_call);
+  call_r("warn", {Shield(make_string(message.c_str())), call});
+}
+
+}  // namespace
+
+SEXP Call::run(SEXP r_call, const Body& body, const char* generic) {
+  Call call(r_call, generic, true);
+  const Shield result(call.attempt(body));
+  call.raise_warnings();
+  return result;
+}
+
+SEXP Call::run_within_r(const Body& body) {
+  BEGIN_RCPP
+  return Call(R_NilValue, nullptr, false).attempt(body);
+  END_RCPP
+}
+
+SEXP Call::attempt(const Body& body) {
+  try {
+    return attempt_twice(body);
+  } catch (const Error& error) {
+    if (at_safe_point_) raise_warnings();
+    raise(error, r_call());
+  } catch (const std::bad_alloc&) {
+    raise(Error(Fault::out_of_memory, "Out of host memory."), r_call());
+  }
+}
+
+SEXP Call::attempt_twice(const Body& body) {
+  try {
+    return body(*this);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::out_of_memory || engine_ == nullptr) throw;
+  }
+  if (at_safe_point_) collect_everything(engine_->memory);
+  engine_->backend->drop_caches();
+  warnings_.clear();
+  return body(*this);
+}
+
+Engine& Call::engine() {
+  if (engine_ != nullptr) return *engine_;
+  Runtime& started = runtime();
+  started.engine.backend->require_usable();
+  if (at_safe_point_) {
+    if (std::exchange(started.must_announce_cpu, false)) {
+      call_r("announce_cpu", {Shield(make_string(started.why_cpu.c_str()))});
+    }
+    collect_if_due(started.engine.memory);
+  }
+  engine_ = &started.engine;
+  return *engine_;
+}
+
+void Call::raise_warnings() {
+  for (const char* message : std::exchange(warnings_, {})) raise_warning(message, r_call());
+  // Taken one at a time, because a handler may leave or may call the package.
+  while (engine_ != nullptr && !engine_->warnings.empty()) {
+    const std::shared_ptr<WarningSite> site = std::move(engine_->warnings.front());
+    engine_->warnings.pop_front();
+    raise_warning(std::string(site->message), *static_cast<Rcpp::RObject*>(site->origin.get()));
+  }
+}
+
+SEXP Call::r_call() const {
+  const Shield call(r_call_ == of_caller ? call_r("call_of_caller") : r_call_);
+  if (generic_ == nullptr || TYPEOF(call) != LANGSXP) return call;
+  return safely([&] { return Rf_lcons(Rf_install(generic_), CDR(call)); });
+}
+
+Origin Call::origin() const { return std::make_shared<Rcpp::RObject>(r_call()); }
+
+void Call::reject(const char* argument, SEXP value, const char* requirement) const {
+  call_r("abort_argument", {Shield(make_string(argument)), value, Shield(make_string(requirement)),
+                            Shield(r_call())});
+  returned_from_error();
+}
+
+}  // namespace gpuvec

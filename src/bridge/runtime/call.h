@@ -1,0 +1,58 @@
+// One call from R into the engine: its errors, its warnings, and a second try if memory runs out.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bridge/runtime/r_api.h"
+#include "core/runtime/engine.h"
+
+namespace gpuvec {
+
+class Call {
+ public:
+  // It may run twice, so it must change nothing that R can see before its last allocation.
+  using Body = std::function<SEXP(Call&)>;
+
+  // For a .Call entry point. A group method passes its .Generic, to name in place of itself.
+  static SEXP run(SEXP r_call, const Body& body, const char* generic = nullptr);
+
+  // As run()'s `r_call`: that of the R function that made the .Call, looked up only if it is
+  // needed. Passing sys.call() would add a tenth to the time of an operator.
+  static constexpr SEXPREC* of_caller = nullptr;
+
+  // For an ALTREP method, where R must not collect, and warnings wait for the next run().
+  // An error leaves by R's own jump.
+  static SEXP run_within_r(const Body& body);
+
+  // Starts the back end if need be.
+  Engine& engine();
+
+  SEXP r_call() const;
+  Origin origin() const;
+
+  // Raised once the body has ended.
+  void warn(const char* message) { warnings_.push_back(message); }
+
+  // Raises those, and those of computed values, now. An error that R raises needs this first.
+  void raise_warnings();
+
+  // "`argument` must be `requirement`, not `value`."
+  [[noreturn]] void reject(const char* argument, SEXP value, const char* requirement) const;
+
+ private:
+  Call(SEXP r_call, const char* generic, bool at_safe_point)
+      : r_call_(r_call), generic_(generic), at_safe_point_(at_safe_point) {}
+
+  SEXP attempt(const Body& body);
+  SEXP attempt_twice(const Body& body);
+
+  SEXP r_call_;
+  const char* generic_;
+  bool at_safe_point_;
+  Engine* engine_ = nullptr;
+  std::vector<const char*> warnings_;
+};
+
+}  // namespace gpuvec

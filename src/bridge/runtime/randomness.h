@@ -1,0 +1,19 @@
+// Calls that draw: from R's generator, or from a gpu_generator().
+#pragma once
+
+#include <functional>
+
+#include "bridge/runtime/call.h"
+#include "core/algorithms/entropy.h"
+
+namespace gpuvec {
+
+// From R's own generator.
+i64 draw_key();
+
+// Like Call::run(). `generator` is the user's argument, where NULL means R's own. Either moves on
+// only if the body asks it for something, and only once if the body runs twice.
+SEXP run_with_entropy(SEXP r_call, SEXP generator,
+                      const std::function<SEXP(Call&, Entropy&)>& body);
+
+}  // namespace gpuvec

@@ -1,0 +1,70 @@
+#include "core/graph/assignment.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/algorithms/ordering.h"
+#include "core/graph/passes.h"
+#include "core/graph/planner.h"
+#include "core/graph/rearrange.h"
+
+namespace gpuvec {
+namespace {
+
+// The Undos that lead to one array hold at most as many bytes as it does. Charging each a minimum
+// bounds their number too, and with it the work of restore() and the depth of their destruction.
+std::size_t undo_charge(const Node& base, const Node& values) {
+  constexpr std::size_t smallest = 4096;
+  constexpr std::size_t longest_chain = 1024;
+  return std::max({values.bytes(), smallest, base.bytes() / longest_chain});
+}
+
+NodePtr keep_last_of_each(Engine& engine, const NodePtr& positions, i64 length) {
+  const NodePtr keys = compute(Op::add, positions, alongside(positions, -ops::nowhere));
+  const int bits = 64 - __builtin_clzll(static_cast<u64>(length) | 1);
+  const NodePtr overwritten = reverse(find_duplicates(engine, {{reverse(keys), bits}}));
+  return compute(Op::select, overwritten, alongside(positions, ops::nowhere), positions);
+}
+
+}  // namespace
+
+NodePtr assign(Engine& engine, const NodePtr& base, Patch patch) {
+  if (patch.positions->length() == 0 || base->length() == 0) return base;
+  if (!patch.distinct && patch.values->kind() != Node::Kind::constant) {
+    patch.positions = keep_last_of_each(engine, patch.positions, base->length());
+  }
+  const std::size_t charge = undo_charge(*base, *patch.values);
+  const bool in_place = charge <= base->undo_budget && 4 * patch.values->bytes() <= base->bytes() &&
+                        base.use_count() == base->handles + 1;
+  NodePtr result;
+  if (in_place) {
+    const std::size_t budget = base->undo_budget - charge;
+    // With these saved first, an interrupt or an error in the writing loses nothing.
+    NodePtr replaced = stored_copy(engine, gather_or_missing(base, patch.positions));
+    result = base->hand_over(patch.positions, std::move(replaced));
+    result->undo_budget = budget;
+  } else {
+    result = stored_copy(engine, base);
+    result->undo_budget = result->bytes();
+  }
+  write_at(engine, result->data(), patch.positions, patch.values);
+  return result;
+}
+
+void restore(Engine& engine, const NodePtr& node) {
+  if (node->undo() == nullptr) return;
+  std::vector<const Undo*> chain;
+  for (const Undo* undo = node->undo(); undo != nullptr; undo = undo->successor->undo()) {
+    chain.push_back(undo);
+  }
+  const NodePtr& latest = chain.back()->successor;
+  Buffer buffer = engine.memory.allocate(node->bytes());
+  map(engine, plan_part(engine, latest), {0, node->length()}, buffer.get());
+  for (auto undo = chain.rbegin(); undo != chain.rend(); ++undo) {
+    write_at(engine, buffer.get(), (*undo)->positions, (*undo)->values);
+  }
+  node->store(std::move(buffer));
+}
+
+}  // namespace gpuvec

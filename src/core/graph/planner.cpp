@@ -1,0 +1,187 @@
+#include "core/graph/planner.h"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/graph/passes.h"
+#include "core/runtime/error.h"
+
+namespace gpuvec {
+namespace {
+
+// From this cost for each element, computing a value again is dearer than writing and reading it.
+constexpr int costly = 48;
+
+u64 walks = 0;
+
+// Each node beneath `root` once, `root` first, going into those that `descend` accepts.
+template <class Descend>
+std::vector<NodePtr> nodes_under(const NodePtr& root, Descend descend) {
+  const u64 walk = ++walks;
+  std::vector<NodePtr> nodes = {root};
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    const Node& node = *nodes[next];
+    if (!descend(node)) continue;
+    for (const NodePtr& input : node.inputs()) {
+      if (input && std::exchange(input->last_walk, walk) != walk) nodes.push_back(input);
+    }
+  }
+  return nodes;
+}
+
+std::vector<NodePtr> nodes_under(const NodePtr& root) {
+  return nodes_under(root, [](const Node& /*node*/) { return true; });
+}
+
+int cost_of(const NodePtr& root) {
+  int cost = 0;
+  for (const NodePtr& node : nodes_under(root)) {
+    if (node->is_stored() || node->kind() == Node::Kind::gather) cost += read_cost;
+    if (node->kind() == Node::Kind::search) cost += info_of(Op::search).cost;
+    if (node->kind() == Node::Kind::apply) cost += info_of(node->op()).cost;
+  }
+  return cost;
+}
+
+// Exact, unlike Node::extent.
+int refresh_depth(const NodePtr& root) {
+  std::vector<NodePtr> nodes = nodes_under(root);
+  std::sort(nodes.begin(), nodes.end(),
+            [](const NodePtr& a, const NodePtr& b) { return a->extent.depth < b->extent.depth; });
+  for (const NodePtr& node : nodes) {
+    if (node->inputs()[0]) node->extent.depth = node->deepest_input()->extent.depth + 1;
+  }
+  return root->extent.depth;
+}
+
+// The node half-way down the longest path.
+NodePtr middle_of(const NodePtr& root) {
+  const int depth = refresh_depth(root);
+  if (depth <= 2) throw Error(Fault::internal_error, "An operation does not fit in a kernel.");
+  NodePtr node = root;
+  while (node->extent.depth > (depth + 1) / 2) node = node->deepest_input();
+  return node;
+}
+
+void fill(Engine& engine, const NodePtr& node, const Program& program, Buffer buffer) {
+  map(engine, program, {0, node->length()}, buffer.get());
+  node->store(std::move(buffer));
+}
+
+// A gather may read little of its source, so a pass does not count as computing what lies there.
+bool is_computed_whole(const Node& node) { return node.kind() == Node::Kind::apply; }
+
+// Cheap work that reads several arrays pays for its storage only if it goes on being used, as the
+// vectors of an iteration are. Left lazy, those would read one more array at every step.
+bool is_read_often(const NodePtr& root) {
+  if (root->times_computed < 3) return false;
+  const std::vector<NodePtr> nodes = nodes_under(root);
+  return std::count_if(nodes.begin(), nodes.end(), [&](const NodePtr& node) {
+           return node->is_stored() && node->length() >= root->length();
+         }) > 1;
+}
+
+// Null unless computing `node` again is dearer than keeping it, and there is room.
+Buffer room_to_keep(Engine& engine, const NodePtr& node) {
+  if (node->bytes() > engine.memory.room() / 4) return nullptr;
+  const bool pays = cost_of(node) >= costly || is_read_often(node);
+  return pays ? engine.memory.try_allocate(node->bytes()) : nullptr;
+}
+
+void store_reused(Engine& engine, const NodePtr& root) {
+  const auto is_new = [](const Node& node) {
+    return is_computed_whole(node) && node.times_computed == 0;
+  };
+  for (const NodePtr& node : nodes_under(root, is_new)) {
+    if (!is_computed_whole(*node) || node->times_computed++ == 0) continue;
+    Buffer buffer = room_to_keep(engine, node);
+    if (buffer) fill(engine, node, plan_part(engine, node), std::move(buffer));
+  }
+}
+
+void store_in(Engine& engine, const NodePtr& node, Buffer buffer) {
+  // If the node itself is what is used again, storing it is enough.
+  const Program program =
+      node->times_computed > 0 ? plan_part(engine, node) : plan_whole(engine, node);
+  fill(engine, node, program, std::move(buffer));
+}
+
+// A gather computes its source anew at each position. Left alone, a stencil that a loop applies
+// to its own result would double the work at every step.
+void store_gathered_often(Engine& engine, const NodePtr& root) {
+  std::unordered_map<const Node*, double> reads;
+  for (const NodePtr& node : nodes_under(root)) {
+    if (node->kind() != Node::Kind::gather || node->inputs()[0]->is_stored()) continue;
+    const NodePtr source = node->inputs()[0];
+    double& times = reads[source.get()];
+    // A pass over a few elements reads no more than those, however long the gather is.
+    const i64 elements = std::min(node->length(), root->length());
+    times += static_cast<double>(elements) / static_cast<double>(source->length());
+    Buffer buffer = times > 1.5 ? room_to_keep(engine, source) : nullptr;
+    if (buffer) store_in(engine, source, std::move(buffer));
+  }
+}
+
+}  // namespace
+
+Program plan_part(Engine& engine, const NodePtr& node) {
+  for (;;) {
+    std::optional<Program> program = lower(node);
+    if (program) return std::move(*program);
+    store(engine, middle_of(node));
+  }
+}
+
+Program plan_whole(Engine& engine, const NodePtr& node) {
+  store_gathered_often(engine, node);
+  store_reused(engine, node);
+  return plan_part(engine, node);
+}
+
+void store(Engine& engine, const NodePtr& node) {
+  if (node->is_stored()) return;
+  if (node->length() == 0) return node->store(nullptr);
+  store_in(engine, node, engine.memory.allocate(node->bytes()));
+}
+
+NodePtr stored_copy(Engine& engine, const NodePtr& node) {
+  Buffer buffer = engine.memory.allocate(node->bytes());
+  if (node->is_stored()) {
+    copy(engine, *node, buffer.get());
+  } else {
+    map(engine, plan_whole(engine, node), {0, node->length()}, buffer.get());
+  }
+  return Node::stored(node->type(), node->length(), std::move(buffer));
+}
+
+void write_at(Engine& engine, void* array, const NodePtr& positions, const NodePtr& values) {
+  scatter(engine, plan_whole(engine, Node::scatter(values, positions, array)));
+}
+
+void keep_bounded(Engine& engine, const NodePtr& node) {
+  Node::Extent& extent = node->extent;
+  const auto may_pin = static_cast<double>(std::max(engine.memory.allowance(), 2 * node->bytes()));
+  if (extent.nodes <= max_graph_nodes && extent.stored_bytes <= may_pin) return;
+
+  const std::vector<NodePtr> nodes = nodes_under(node);
+  extent.nodes = static_cast<double>(nodes.size());
+  extent.stored_bytes = 0;
+  double pinned = 0;  // Data that no R object holds live only for the graphs that read them.
+  for (const NodePtr& input : nodes) {
+    const double bytes = input->is_stored() ? static_cast<double>(input->bytes()) : 0;
+    extent.stored_bytes += bytes;
+    if (input->handles == 0) pinned += bytes;
+  }
+  if (extent.nodes > max_graph_nodes || pinned > may_pin) store(engine, node);
+}
+
+void keep_apart_if_small(Engine& engine, const NodePtr& part, const Node& source) {
+  // A lazy part of an array that is being assigned to would force a copy at the next assignment.
+  const double most = source.undo_budget > 0 ? 1.0 / 4 : 1.0 / 64;
+  if (static_cast<double>(part->bytes()) <= most * source.extent.stored_bytes) store(engine, part);
+}
+
+}  // namespace gpuvec

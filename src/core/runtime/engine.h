@@ -1,0 +1,57 @@
+// A back end with its memory and its counts. Only R's thread uses it.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "core/graph/node.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/memory.h"
+#include "core/runtime/progress.h"
+
+namespace gpuvec {
+
+struct Counts {
+  i64 launches = 0;  // passes over the data; one that runs in slices counts once
+  i64 compiles = 0;  // of users' kernels; the back end counts its own
+  i64 uploads = 0, downloads = 0;
+  std::size_t bytes_up = 0, bytes_down = 0;
+};
+
+struct Engine {
+  Engine(std::unique_ptr<Backend> device, std::size_t memory_limit, std::function<void()> poll,
+         Display progress)
+      : backend(std::move(device)),
+        memory(*backend, memory_limit),
+        check_interrupt(std::move(poll)),
+        display(std::move(progress)) {}
+
+  std::unique_ptr<Backend> backend;
+  Memory memory;
+  // Called between slices of long work. It throws to stop that work.
+  std::function<void()> check_interrupt;
+  Display display;
+  Counts counts;
+  // Raised by computed values, and not yet shown.
+  std::deque<std::shared_ptr<WarningSite>> warnings;
+};
+
+// Calls work(slice) over `range`, and lets the user interrupt between slices.
+template <class Work>
+void in_slices(Engine& engine, Range range, i64 slice_length, Work&& work) {
+  if (range.size() > 0 && range.size() <= slice_length) return work(range);
+  Progress progress(engine.display);
+  for (i64 begin = range.begin; begin < range.end; begin += slice_length) {
+    if (begin != range.begin) {
+      engine.backend->wait();
+      engine.check_interrupt();
+      progress.reach(static_cast<double>(begin - range.begin) / static_cast<double>(range.size()));
+    }
+    work(Range{begin, range.end - begin < slice_length ? range.end : begin + slice_length});
+  }
+}
+
+}  // namespace gpuvec

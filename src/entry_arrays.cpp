@@ -1,0 +1,107 @@
+// Entry points that move, store and release arrays.
+#include "bridge/object/altrep.h"
+#include "bridge/object/operand.h"
+#include "bridge/rules/shape.h"
+#include "core/graph/planner.h"
+
+using namespace gpuvec;
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_as_gpu(SEXP x, SEXP precision, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    require_operand(call, x, "x");
+    const Type own = type_of_operand(x);
+    const Type type = wants_single(call, precision, is_single(own)) ? narrowed(own) : widened(own);
+    return make_array(call, put_on_device(call, x, "x", type), TYPEOF(x), shape_of(x));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_as_host(SEXP x, SEXP r_call) {
+  if (!is_gpu_value(x)) return x;
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    SEXP object = find_handle(x);
+    const Shield result(object != nullptr ? copy_to_host(call, object, "x")
+                                          : safely([x] { return Rf_shallow_duplicate(x); }));
+    copy_attributes(result, x);
+    unmark(result);
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_eval(SEXP x) {
+  SEXP object = find_handle(x);
+  if (object == nullptr) return;
+  Call::run(Call::of_caller, [&](Call& call) {
+    Engine& engine = call.engine();
+    require_not_freed(handle_of(object), "x");
+    if (const NodePtr node = readable_node(call, handle_of(object))) store(engine, node);
+    engine.backend->wait();
+    return R_NilValue;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_free(SEXP x) {
+  if (SEXP object = find_handle(x)) handle_of(object).let_go(Handle::State::freed);
+}
+
+// Another handle to the same values, with the same attributes, that gpu_free() treats apart.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_new_handle(SEXP x, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    require_operand(call, x, "x");
+    const Shield result(make_result(call, node_of(call, x, "x"), TYPEOF(x)));
+    copy_attributes(result, x);
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_single(SEXP x) { return is_single(type_of_operand(x)); }
+
+// Whether `x` has the class or is a handle. A bare handle has no class, and readRDS() returns the
+// class with no handle.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_is_gpu_value(SEXP x) {
+  return Rf_ScalarLogical(
+      static_cast<int>(is_gpu_value(x) || Rf_inherits(x, "gpu_sparse") == TRUE));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_is_operand(SEXP x) { return Rf_ScalarLogical(static_cast<int>(is_operand(x))); }
+
+// Whether one of `values` passes cpp_is_gpu_value(), or is a QR decomposition that holds one.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_any_resident(SEXP values) {
+  const auto is_resident = [](SEXP x) {
+    const bool is_qr = TYPEOF(x) == VECSXP && Rf_xlength(x) > 0 && Rf_inherits(x, "qr") == TRUE;
+    return LOGICAL(cpp_is_gpu_value(is_qr ? VECTOR_ELT(x, 0) : x))[0] == TRUE;
+  };
+  for (R_xlen_t k = 0; k < Rf_xlength(values); ++k) {
+    if (is_resident(VECTOR_ELT(values, k))) return Rf_ScalarLogical(TRUE);
+  }
+  return Rf_ScalarLogical(FALSE);
+}
+
+// Where the values of `x` are: "plain" (no handle), "lazy", "stored", "copied" (to the host as
+// well), "exposed" or "freed".
+// [[Rcpp::export(rng = false)]]
+const char* cpp_state(SEXP x) {
+  SEXP object = find_handle(x);
+  if (object == nullptr) return "plain";
+  const Handle& handle = handle_of(object);
+  if (handle.state() == Handle::State::freed) return "freed";
+  if (handle.state() == Handle::State::exposed) return "exposed";
+  if (host_copy_of(object) != R_NilValue) return "copied";
+  return handle.node()->is_stored() ? "stored" : "lazy";
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_require_not_freed(SEXP x, SEXP r_call) {
+  Call::run(r_call, [&](Call& /*call*/) {
+    if (SEXP object = find_handle(x)) require_not_freed(handle_of(object), "x");
+    return R_NilValue;
+  });
+}

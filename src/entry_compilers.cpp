@@ -1,0 +1,70 @@
+// Entry points through which R's code and the tests reach the compilers, their cache and a fault.
+#include <optional>
+#include <string>
+
+#include "bridge/object/operand.h"
+#include "bridge/runtime/startup.h"
+#include "core/graph/planner.h"
+#include "core/runtime/disk_cache.h"
+#include "cuda/backend.h"
+#include "cuda/toolkit.h"
+
+using namespace gpuvec;
+
+// Returns the policy that held before.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_set_compile_policy(const std::string& policy) {
+  return Call::run(R_NilValue, [&](Call& call) {
+    Backend& backend = *call.engine().backend;
+    return make_string(name_of(backend.set_compile_policy(parse_compile_policy(policy))));
+  });
+}
+
+// What NVRTC makes of the kernel that would store `x`, or would feed it to the loop of that name.
+// This needs no GPU.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_compile(SEXP x, const std::string& loop, int architecture) {
+  return Call::run(R_NilValue, [&](Call& call) -> SEXP {
+    NodePtr node = node_of(call, x, "x");
+    if (loop == "scatter") node = Node::scatter(node, Node::position(node->length()), nullptr);
+    const std::string image =
+        cuda::compile_program(plan_part(call.engine(), node), loop, architecture);
+    return Rcpp::RawVector(image.begin(), image.end());
+  });
+}
+
+// Reads far outside the array `x`, which on a GPU is an error that CUDA does not recover from.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_provoke_fault(SEXP x) {
+  return Call::run(R_NilValue, [&](Call& call) {
+    Engine& engine = call.engine();
+    if (engine.backend->shares_host_memory()) return R_NilValue;
+    store(engine, Node::gather(node_of(call, x, "x"), Node::constant(i64{1} << 44, 1)));
+    engine.backend->wait();
+    return R_NilValue;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_toolkit(SEXP r_call) {
+  return Call::run(r_call, [](Call& /*call*/) -> SEXP {
+    Rcpp::List settings;
+    for (const auto& [name, value] : cuda::describe_toolkit()) settings.push_back(value, name);
+    return settings;
+  });
+}
+
+// Stores the bytes `value` under `key` unless they are NULL; returns what the cache then holds.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_use_cache(const std::string& folder, const std::string& key, SEXP value,
+                   double capacity = 0) {
+  const DiskCache cache(
+      folder, capacity > 0 ? static_cast<std::uintmax_t>(capacity) : DiskCache::default_capacity);
+  if (value != R_NilValue) {
+    const Rcpp::RawVector bytes(value);
+    cache.insert(key, std::string(bytes.begin(), bytes.end()));
+  }
+  const std::optional<std::string> found = cache.find(key);
+  if (!found) return R_NilValue;
+  return Rcpp::RawVector(found->begin(), found->end());
+}

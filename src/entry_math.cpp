@@ -1,0 +1,116 @@
+// Entry points for unary operators and element-wise functions. NULL leaves the call to the host.
+#include <algorithm>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "bridge/object/operand.h"
+#include "bridge/rules/operation.h"
+#include "bridge/rules/promotion.h"
+#include "bridge/rules/shape.h"
+#include "core/algorithms/cumulative.h"
+#include "core/graph/planner.h"
+
+using namespace gpuvec;
+
+namespace {
+
+// The others keep only names and dimensions.
+bool keeps_attributes(std::string_view name, SEXP x, bool is_logical) {
+  if (name == "!") return TYPEOF(x) == LGLSXP;
+  if (name == "+" || name == "-") return TYPEOF(x) != LGLSXP;
+  return !is_logical;
+}
+
+// `model` gives the attributes.
+SEXP finish(Call& call, NodePtr node, std::string_view name, SEXP model, bool is_logical = false) {
+  const SEXPTYPE r_type = is_logical ? LGLSXP : r_type_for(node->type());
+  const Shield result(make_result(call, std::move(node), r_type));
+  if (keeps_attributes(name, model, is_logical)) {
+    copy_attributes(result, model);
+  } else {
+    set_shape(result, shape_of(model));
+  }
+  mark_as_gpu_array(result);
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_unary(const char* name, SEXP x, SEXP r_call) {
+  if (!is_operand(x)) return R_NilValue;
+  const auto body = [&](Call& call) {
+    if (std::string_view(name) == "+") return finish(call, node_of(call, x, "x"), name, x);
+    const std::optional<Operation> operation = find_operation(name, 1, type_of_operand(x));
+    if (!operation) return R_NilValue;
+    return finish(call, apply(call, *operation, node_of(call, x, "x")), name, x,
+                  info_of(operation->op).gives_logical());
+  };
+  return Call::run(r_call, body, name);
+}
+
+// round(), signif() and log(), which recycle without a warning.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call) {
+  if (!is_operand(x) || !is_operand(parameter) || Rf_xlength(parameter) == 0) return R_NilValue;
+  const auto body = [&](Call& call) {
+    const std::optional<Operation> operation = find_operation(name, 2, common_type(x, parameter));
+    if (!operation) return R_NilValue;
+    const i64 length = Rf_xlength(x) == 0 ? 0 : std::max(Rf_xlength(x), Rf_xlength(parameter));
+    NodePtr values = node_of(call, x, "x");
+    NodePtr node =
+        apply(call, *operation, std::move(values), node_of(call, parameter, "..1"), length);
+    return finish(call, std::move(node), name, length == Rf_xlength(x) ? x : parameter);
+  };
+  return Call::run(r_call, body, name);
+}
+
+// The operation that R calls `name`, on operands that it recycles to `length`. One that has only a
+// form for doubles is computed in that, and then rounded to the operands' precision.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_compute(const char* name, SEXP operands, double length, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    std::vector<SEXP> given(Rf_xlength(operands));
+    for (std::size_t k = 0; k < given.size(); ++k) {
+      given[k] = VECTOR_ELT(operands, static_cast<R_xlen_t>(k));
+      require_operand(call, given[k], "...");
+    }
+    const Type common = common_type(given);
+    const auto arity = static_cast<int>(given.size());
+    const Type type = find_op(name, arity, common) ? common : Type::f64;
+    const std::optional<Op> op = find_op(name, arity, type);
+    const std::optional<Signature> signature = op ? signature_of(*op, type) : std::nullopt;
+    if (!op || !signature) return R_NilValue;
+    Node::Inputs inputs;
+    for (int k = 0; k < arity; ++k) {
+      inputs[k] = recycle(promote(node_of(call, given[k], "..."), signature->operands[k]),
+                          static_cast<i64>(length));
+    }
+    NodePtr node = Node::apply(*op, type, std::move(inputs), call.origin());
+    if (is_single(common)) node = to_precision(node, narrowed(node->type()));
+    const SEXPTYPE r_type =
+        node->type() == Type::i32 ? TYPEOF(given.back()) : r_type_for(node->type());
+    return make_array(call, std::move(node), r_type);
+  });
+}
+
+// cumsum() and its kin, which keep only names.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_cumulate(const char* name, SEXP x, SEXP r_call) {
+  if (!is_operand(x)) return R_NilValue;
+  const auto body = [&](Call& call) {
+    const Type own = type_of_operand(x);
+    const Type type = own == Type::i32 && !find_scan(name, own) ? Type::f64 : widened(own);
+    const std::optional<Scan> scan = find_scan(name, type);
+    if (!scan) return R_NilValue;
+    RunningTotals totals =
+        running_totals(call.engine(), to_precision(node_of(call, x, "x"), type), *scan);
+    if (totals.overflowed) call.warn("integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'");
+    if (is_single(own)) totals.node = stored_copy(call.engine(), to_precision(totals.node, own));
+    Shape shape;
+    shape.names = Rf_getAttrib(x, R_NamesSymbol);
+    return make_array(call, std::move(totals.node), r_type_for(type), shape);
+  };
+  return Call::run(r_call, body, name);
+}
