@@ -11,74 +11,6 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// cpp_learn_wrappers
-void cpp_learn_wrappers(const Rcpp::Function& wrap);
-RcppExport SEXP _gpuvec_cpp_learn_wrappers(SEXP wrapSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< const Rcpp::Function& >::type wrap(wrapSEXP);
-    cpp_learn_wrappers(wrap);
-    return R_NilValue;
-END_RCPP
-}
-// cpp_begin_saving
-bool cpp_begin_saving(SEXP object);
-RcppExport SEXP _gpuvec_cpp_begin_saving(SEXP objectSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type object(objectSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_begin_saving(object));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_end_saving
-void cpp_end_saving(SEXP object, bool drop_copy);
-RcppExport SEXP _gpuvec_cpp_end_saving(SEXP objectSEXP, SEXP drop_copySEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< SEXP >::type object(objectSEXP);
-    Rcpp::traits::input_parameter< bool >::type drop_copy(drop_copySEXP);
-    cpp_end_saving(object, drop_copy);
-    return R_NilValue;
-END_RCPP
-}
-// cpp_resume_jump
-void cpp_resume_jump(SEXP token);
-RcppExport SEXP _gpuvec_cpp_resume_jump(SEXP tokenSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< SEXP >::type token(tokenSEXP);
-    cpp_resume_jump(token);
-    return R_NilValue;
-END_RCPP
-}
-// cpp_free_object
-bool cpp_free_object(SEXP x);
-RcppExport SEXP _gpuvec_cpp_free_object(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_free_object(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_describe_object
-SEXP cpp_describe_object(SEXP x);
-RcppExport SEXP _gpuvec_cpp_describe_object(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_describe_object(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_is_null_pointer
-bool cpp_is_null_pointer(SEXP x);
-RcppExport SEXP _gpuvec_cpp_is_null_pointer(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_null_pointer(x));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_as_gpu
 SEXP cpp_as_gpu(SEXP x, SEXP precision, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_as_gpu(SEXP xSEXP, SEXP precisionSEXP, SEXP r_callSEXP) {
@@ -201,6 +133,61 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type with_class(with_classSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_coerce(x, prototype, with_class, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_compile_policy
+SEXP cpp_set_compile_policy(const std::string& policy);
+RcppExport SEXP _gpuvec_cpp_set_compile_policy(SEXP policySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type policy(policySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_set_compile_policy(policy));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_compile
+SEXP cpp_compile(SEXP x, const std::string& loop, int architecture);
+RcppExport SEXP _gpuvec_cpp_compile(SEXP xSEXP, SEXP loopSEXP, SEXP architectureSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type loop(loopSEXP);
+    Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_compile(x, loop, architecture));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_provoke_fault
+SEXP cpp_provoke_fault(SEXP x);
+RcppExport SEXP _gpuvec_cpp_provoke_fault(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_provoke_fault(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_toolkit
+SEXP cpp_toolkit(SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_toolkit(SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_toolkit(r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_use_cache
+SEXP cpp_use_cache(const std::string& folder, const std::string& key, SEXP value, double capacity);
+RcppExport SEXP _gpuvec_cpp_use_cache(SEXP folderSEXP, SEXP keySEXP, SEXP valueSEXP, SEXP capacitySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type folder(folderSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type key(keySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< double >::type capacity(capacitySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_use_cache(folder, key, value, capacity));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -461,6 +448,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_generator
+SEXP cpp_generator(const std::string& kind, double seed, double offset, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_generator(SEXP kindSEXP, SEXP seedSEXP, SEXP offsetSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_generator(kind, seed, offset, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_describe_generator
+SEXP cpp_describe_generator(SEXP generator, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_describe_generator(SEXP generatorSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type generator(generatorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_describe_generator(generator, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_unary
 SEXP cpp_unary(const char* name, SEXP x, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_unary(SEXP nameSEXP, SEXP xSEXP, SEXP r_callSEXP) {
@@ -508,85 +519,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_cumulate(name, x, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_generator
-SEXP cpp_generator(const std::string& kind, double seed, double offset, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_generator(SEXP kindSEXP, SEXP seedSEXP, SEXP offsetSEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
-    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
-    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_generator(kind, seed, offset, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_describe_generator
-SEXP cpp_describe_generator(SEXP generator, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_describe_generator(SEXP generatorSEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type generator(generatorSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_describe_generator(generator, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_set_compile_policy
-SEXP cpp_set_compile_policy(const std::string& policy);
-RcppExport SEXP _gpuvec_cpp_set_compile_policy(SEXP policySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type policy(policySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_set_compile_policy(policy));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_compile
-SEXP cpp_compile(SEXP x, const std::string& loop, int architecture);
-RcppExport SEXP _gpuvec_cpp_compile(SEXP xSEXP, SEXP loopSEXP, SEXP architectureSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type loop(loopSEXP);
-    Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_compile(x, loop, architecture));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_provoke_fault
-SEXP cpp_provoke_fault(SEXP x);
-RcppExport SEXP _gpuvec_cpp_provoke_fault(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_provoke_fault(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_toolkit
-SEXP cpp_toolkit(SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_toolkit(SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_toolkit(r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_use_cache
-SEXP cpp_use_cache(const std::string& folder, const std::string& key, SEXP value, double capacity);
-RcppExport SEXP _gpuvec_cpp_use_cache(SEXP folderSEXP, SEXP keySEXP, SEXP valueSEXP, SEXP capacitySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type folder(folderSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type key(keySEXP);
-    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
-    Rcpp::traits::input_parameter< double >::type capacity(capacitySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_use_cache(folder, key, value, capacity));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -666,6 +598,35 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_upper_triangle(x, rows, shape, r_call));
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_learn_wrappers
+void cpp_learn_wrappers(const Rcpp::Function& wrap);
+RcppExport SEXP _gpuvec_cpp_learn_wrappers(SEXP wrapSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type wrap(wrapSEXP);
+    cpp_learn_wrappers(wrap);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_begin_saving
+bool cpp_begin_saving(SEXP object);
+RcppExport SEXP _gpuvec_cpp_begin_saving(SEXP objectSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type object(objectSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_begin_saving(object));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_end_saving
+void cpp_end_saving(SEXP object, bool drop_copy);
+RcppExport SEXP _gpuvec_cpp_end_saving(SEXP objectSEXP, SEXP drop_copySEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type object(objectSEXP);
+    Rcpp::traits::input_parameter< bool >::type drop_copy(drop_copySEXP);
+    cpp_end_saving(object, drop_copy);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_binary
@@ -1085,6 +1046,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_resume_jump
+void cpp_resume_jump(SEXP token);
+RcppExport SEXP _gpuvec_cpp_resume_jump(SEXP tokenSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type token(tokenSEXP);
+    cpp_resume_jump(token);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_free_object
+bool cpp_free_object(SEXP x);
+RcppExport SEXP _gpuvec_cpp_free_object(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_free_object(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_describe_object
+SEXP cpp_describe_object(SEXP x);
+RcppExport SEXP _gpuvec_cpp_describe_object(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_describe_object(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_null_pointer
+bool cpp_is_null_pointer(SEXP x);
+RcppExport SEXP _gpuvec_cpp_is_null_pointer(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_null_pointer(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_new_kernel
 SEXP cpp_new_kernel(SEXP code, SEXP name, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_new_kernel(SEXP codeSEXP, SEXP nameSEXP, SEXP r_callSEXP) {
@@ -1135,13 +1135,6 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_gpuvec_cpp_learn_wrappers", (DL_FUNC) &_gpuvec_cpp_learn_wrappers, 1},
-    {"_gpuvec_cpp_begin_saving", (DL_FUNC) &_gpuvec_cpp_begin_saving, 1},
-    {"_gpuvec_cpp_end_saving", (DL_FUNC) &_gpuvec_cpp_end_saving, 2},
-    {"_gpuvec_cpp_resume_jump", (DL_FUNC) &_gpuvec_cpp_resume_jump, 1},
-    {"_gpuvec_cpp_free_object", (DL_FUNC) &_gpuvec_cpp_free_object, 1},
-    {"_gpuvec_cpp_describe_object", (DL_FUNC) &_gpuvec_cpp_describe_object, 1},
-    {"_gpuvec_cpp_is_null_pointer", (DL_FUNC) &_gpuvec_cpp_is_null_pointer, 1},
     {"_gpuvec_cpp_as_gpu", (DL_FUNC) &_gpuvec_cpp_as_gpu, 3},
     {"_gpuvec_cpp_as_host", (DL_FUNC) &_gpuvec_cpp_as_host, 2},
     {"_gpuvec_cpp_eval", (DL_FUNC) &_gpuvec_cpp_eval, 1},
@@ -1154,6 +1147,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_state", (DL_FUNC) &_gpuvec_cpp_state, 1},
     {"_gpuvec_cpp_require_not_freed", (DL_FUNC) &_gpuvec_cpp_require_not_freed, 2},
     {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 4},
+    {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
+    {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
+    {"_gpuvec_cpp_provoke_fault", (DL_FUNC) &_gpuvec_cpp_provoke_fault, 1},
+    {"_gpuvec_cpp_toolkit", (DL_FUNC) &_gpuvec_cpp_toolkit, 1},
+    {"_gpuvec_cpp_use_cache", (DL_FUNC) &_gpuvec_cpp_use_cache, 4},
     {"_gpuvec_cpp_fill", (DL_FUNC) &_gpuvec_cpp_fill, 3},
     {"_gpuvec_cpp_positions", (DL_FUNC) &_gpuvec_cpp_positions, 2},
     {"_gpuvec_cpp_count_up", (DL_FUNC) &_gpuvec_cpp_count_up, 2},
@@ -1176,23 +1174,21 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_svd", (DL_FUNC) &_gpuvec_cpp_svd, 4},
     {"_gpuvec_cpp_eigen", (DL_FUNC) &_gpuvec_cpp_eigen, 4},
     {"_gpuvec_cpp_fft", (DL_FUNC) &_gpuvec_cpp_fft, 4},
+    {"_gpuvec_cpp_generator", (DL_FUNC) &_gpuvec_cpp_generator, 4},
+    {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
     {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
     {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
     {"_gpuvec_cpp_compute", (DL_FUNC) &_gpuvec_cpp_compute, 4},
     {"_gpuvec_cpp_cumulate", (DL_FUNC) &_gpuvec_cpp_cumulate, 3},
-    {"_gpuvec_cpp_generator", (DL_FUNC) &_gpuvec_cpp_generator, 4},
-    {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
-    {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
-    {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
-    {"_gpuvec_cpp_provoke_fault", (DL_FUNC) &_gpuvec_cpp_provoke_fault, 1},
-    {"_gpuvec_cpp_toolkit", (DL_FUNC) &_gpuvec_cpp_toolkit, 1},
-    {"_gpuvec_cpp_use_cache", (DL_FUNC) &_gpuvec_cpp_use_cache, 4},
     {"_gpuvec_cpp_multiply", (DL_FUNC) &_gpuvec_cpp_multiply, 6},
     {"_gpuvec_cpp_plain_product", (DL_FUNC) &_gpuvec_cpp_plain_product, 3},
     {"_gpuvec_cpp_norm", (DL_FUNC) &_gpuvec_cpp_norm, 3},
     {"_gpuvec_cpp_diagonal", (DL_FUNC) &_gpuvec_cpp_diagonal, 3},
     {"_gpuvec_cpp_diagonal_matrix", (DL_FUNC) &_gpuvec_cpp_diagonal_matrix, 5},
     {"_gpuvec_cpp_upper_triangle", (DL_FUNC) &_gpuvec_cpp_upper_triangle, 4},
+    {"_gpuvec_cpp_learn_wrappers", (DL_FUNC) &_gpuvec_cpp_learn_wrappers, 1},
+    {"_gpuvec_cpp_begin_saving", (DL_FUNC) &_gpuvec_cpp_begin_saving, 1},
+    {"_gpuvec_cpp_end_saving", (DL_FUNC) &_gpuvec_cpp_end_saving, 2},
     {"_gpuvec_cpp_binary", (DL_FUNC) &_gpuvec_cpp_binary, 3},
     {"_gpuvec_cpp_vecadd", (DL_FUNC) &_gpuvec_cpp_vecadd, 3},
     {"_gpuvec_cpp_sort", (DL_FUNC) &_gpuvec_cpp_sort, 3},
@@ -1226,6 +1222,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_reduce_axis", (DL_FUNC) &_gpuvec_cpp_reduce_axis, 4},
     {"_gpuvec_cpp_describe", (DL_FUNC) &_gpuvec_cpp_describe, 2},
     {"_gpuvec_cpp_truth_values", (DL_FUNC) &_gpuvec_cpp_truth_values, 2},
+    {"_gpuvec_cpp_resume_jump", (DL_FUNC) &_gpuvec_cpp_resume_jump, 1},
+    {"_gpuvec_cpp_free_object", (DL_FUNC) &_gpuvec_cpp_free_object, 1},
+    {"_gpuvec_cpp_describe_object", (DL_FUNC) &_gpuvec_cpp_describe_object, 1},
+    {"_gpuvec_cpp_is_null_pointer", (DL_FUNC) &_gpuvec_cpp_is_null_pointer, 1},
     {"_gpuvec_cpp_new_kernel", (DL_FUNC) &_gpuvec_cpp_new_kernel, 3},
     {"_gpuvec_cpp_name_kernel_arguments", (DL_FUNC) &_gpuvec_cpp_name_kernel_arguments, 2},
     {"_gpuvec_cpp_launch", (DL_FUNC) &_gpuvec_cpp_launch, 3},

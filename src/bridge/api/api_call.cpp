@@ -162,19 +162,10 @@ const gpuvec_api* table() noexcept {
 }
 
 }  // namespace
-}  // namespace gpuvec
-
-using namespace gpuvec;
-
-// [[Rcpp::init]]
-void register_c_api(DllInfo* /*dll*/) {
+void publish_api() {
   last_resort = internal_call("abort_unrecorded", R_NilValue);
   R_PreserveObject(last_resort);
   R_RegisterCCallable("gpuvec", "gpuvec_api", reinterpret_cast<DL_FUNC>(table));
 }
 
-// [[Rcpp::export(rng = false)]]
-void cpp_resume_jump(SEXP token) {
-  R_PreserveObject(token);
-  throw Rcpp::LongjumpException(token);
-}
+}  // namespace gpuvec

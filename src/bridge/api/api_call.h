@@ -50,4 +50,13 @@ int attempt_step(gpuvec_call* api_call, Step step) noexcept {
 void add_value_functions(gpuvec_api& api);
 void add_object_functions(gpuvec_api& api);
 
+// Makes the table available to other packages.
+void publish_api();
+
+// Destroys a user's own object, and returns whether `x` is one.
+bool free_object(SEXP x);
+
+// The class of a user's own object, and whether it is alive; NULL for anything else.
+SEXP describe_object(SEXP x);
+
 }  // namespace gpuvec

@@ -106,25 +106,15 @@ void add_object_functions(gpuvec_api& api) {
   api.unwrap = unwrap;
 }
 
-}  // namespace gpuvec
-
-using namespace gpuvec;
-
-// Returns whether `x` is such an object.
-// [[Rcpp::export(rng = false)]]
-bool cpp_free_object(SEXP x) {
+bool free_object(SEXP x) {
   if (is_object(x)) finalize(x);
   return is_object(x);
 }
 
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_describe_object(SEXP x) {
+SEXP describe_object(SEXP x) {
   if (!is_object(x)) return R_NilValue;
   return Rcpp::List::create(Rcpp::Named("class") = R_ExternalPtrProtected(x),
                             Rcpp::Named("alive") = R_ExternalPtrAddr(x) != nullptr);
 }
 
-// [[Rcpp::export(rng = false)]]
-bool cpp_is_null_pointer(SEXP x) {
-  return TYPEOF(x) != EXTPTRSXP || R_ExternalPtrAddr(x) == nullptr;
-}
+}  // namespace gpuvec

@@ -1,6 +1,5 @@
-// gpu_kernel()'s object, and its launches. The object is an external pointer that protects a
-// record: the format's number, the code, the kernel's name and its arguments' names. Saving keeps
-// only that, and the kernel is built again at its first use.
+#include "bridge/api/user_kernel.h"
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -262,14 +261,7 @@ SEXP launch(Call& call, Entropy& entropy, SEXP pointer, SEXP values, SEXP settin
 }
 
 }  // namespace
-}  // namespace gpuvec
-
-using namespace gpuvec;
-
-// Returns the object, with no names for its arguments yet; the compiler's warnings; and for each
-// parameter whether R passes it, which is NA if R cannot.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_new_kernel(SEXP code, SEXP name, SEXP r_call) {
+SEXP new_kernel(SEXP code, SEXP name, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) -> SEXP {
     const Rcpp::List record = Rcpp::List::create(current_format, code, name, Rcpp::StringVector());
     const Shield pointer(safely([&] { return R_MakeExternalPtr(nullptr, pointer_tag(), record); }));
@@ -285,15 +277,14 @@ SEXP cpp_new_kernel(SEXP code, SEXP name, SEXP r_call) {
   });
 }
 
-// [[Rcpp::export(rng = false)]]
-void cpp_name_kernel_arguments(SEXP pointer, SEXP names) {
+void name_kernel_arguments(SEXP pointer, SEXP names) {
   SET_VECTOR_ELT(R_ExternalPtrProtected(pointer), arguments_field, names);
 }
 
-// Saved kernels call this by name, so it must stay as it is.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_launch(SEXP pointer, SEXP values, SEXP settings) {
+SEXP launch_kernel(SEXP pointer, SEXP values, SEXP settings) {
   return run_with_entropy(Call::of_caller, R_NilValue, [&](Call& call, Entropy& entropy) {
     return launch(call, entropy, pointer, values, settings);
   });
 }
+
+}  // namespace gpuvec

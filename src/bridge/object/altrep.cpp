@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::array<SEXPTYPE, 4> r_types = {LGLSXP, INTSXP, REALSXP, CPLXSXP};
 std::array<R_altrep_class_t, r_types.size()> classes;
-// The classes of R's own wrappers, where learn_wrapper() has confirmed their layout.
+// The classes of R's own wrappers, where learn_wrappers() has confirmed their layout.
 std::array<SEXP, r_types.size()> wrapper_classes = {};
 
 std::size_t index_of(SEXPTYPE r_type) {
@@ -168,12 +168,7 @@ SEXP find_handle(SEXP x) {
   return nullptr;
 }
 
-}  // namespace gpuvec
-
-using namespace gpuvec;
-
-// [[Rcpp::init]]
-void register_altrep_classes(DllInfo* dll) {
+void make_altrep_classes(DllInfo* dll) {
   // Finalizers and threads need this code even if a tool such as pkgload unloads the package.
   [[maybe_unused]] static const auto* const pinned = new auto(host::keep_loaded(&classes));
   classes = {R_make_altlogical_class("gpu_logical", "gpuvec", dll),
@@ -198,10 +193,7 @@ void register_altrep_classes(DllInfo* dll) {
   R_set_altcomplex_Get_region_method(classes[3], region<Rcomplex>);
 }
 
-// The layout of R's wrappers is not public. `wrap` makes R wrap a handle; only if the handle is
-// then where we expect it is that class unwrapped. Otherwise wrapped arrays are uploaded.
-// [[Rcpp::export(rng = false)]]
-void cpp_learn_wrappers(const Rcpp::Function& wrap) {
+void learn_wrappers(const Rcpp::Function& wrap) {
   for (const SEXPTYPE r_type : r_types) {
     const c128 zero = {0, 0};
     const Shield probe(make_handle(Node::constant(type_in_r(r_type), 1000, &zero), r_type));
@@ -213,15 +205,4 @@ void cpp_learn_wrappers(const Rcpp::Function& wrap) {
   }
 }
 
-// Returns whether the host copy that saving needs will be its own, to drop afterwards.
-// [[Rcpp::export(rng = false)]]
-bool cpp_begin_saving(SEXP object) {
-  handle_of(object).being_saved = true;
-  return host_copy_of(object) == R_NilValue;
-}
-
-// [[Rcpp::export(rng = false)]]
-void cpp_end_saving(SEXP object, bool drop_copy) {
-  handle_of(object).being_saved = false;
-  if (drop_copy) R_set_altrep_data2(object, R_NilValue);
-}
+}  // namespace gpuvec

@@ -11,4 +11,10 @@ SEXP make_handle(NodePtr node, SEXPTYPE r_type);
 // The ALTREP object of ours that `x` is, or that R has wrapped to make `x`; else null.
 SEXP find_handle(SEXP x);
 
+void make_altrep_classes(DllInfo* dll);
+
+// The layout of R's wrappers is not public. `wrap` makes R wrap a handle; only if the handle is
+// then where we expect it is that class unwrapped. Otherwise wrapped arrays are uploaded.
+void learn_wrappers(const Rcpp::Function& wrap);
+
 }  // namespace gpuvec

@@ -155,13 +155,7 @@ void GeneratorLease::commit() {
   slot_of(pointer_) = std::move(generator_);
 }
 
-}  // namespace gpuvec
-
-using namespace gpuvec;
-
-// The arguments have been checked.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_generator(const std::string& kind, double seed, double offset, SEXP r_call) {
+SEXP new_generator(const std::string& kind, double seed, double offset, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) -> SEXP {
     Engine& engine = call.engine();
     const Rcpp::List record =
@@ -172,8 +166,7 @@ SEXP cpp_generator(const std::string& kind, double seed, double offset, SEXP r_c
   });
 }
 
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_describe_generator(SEXP generator, SEXP r_call) {
+SEXP describe_generator(SEXP generator, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) -> SEXP {
     SEXP pointer = pointer_of(call, generator);
     f64 drawn = 0;
@@ -185,3 +178,5 @@ SEXP cpp_describe_generator(SEXP generator, SEXP r_call) {
                               Named("drawn") = drawn);
   });
 }
+
+}  // namespace gpuvec

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "bridge/runtime/call.h"
 #include "core/algorithms/generator.h"
@@ -30,5 +31,11 @@ class GeneratorLease {
   Output output_ = Output::uniform_f64;
   i64 count_ = 0;
 };
+
+// The arguments have been checked.
+SEXP new_generator(const std::string& kind, double seed, double offset, SEXP r_call);
+
+// Its kind, seed and offset, and how many numbers it has given.
+SEXP describe_generator(SEXP generator, SEXP r_call);
 
 }  // namespace gpuvec
