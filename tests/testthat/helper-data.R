@@ -168,3 +168,10 @@ random_slice_code <- function(depth) {
   parts <- list(a = random_slice_code(depth - 1), b = random_slice_code(sample(depth, 1) - 1))
   do.call(substitute, list(one_of(slice_steps), parts))
 }
+
+random_pieces <- function(make) {
+  count <- sample(c(1, 2, 2, 3, 6), 1)
+  pieces <- lapply(seq_len(count), function(k) if (k == 1 || runif(1) < 0.9) make())
+  if (runif(1) < 0.4) names(pieces) <- sample(c("", "p", "q"), length(pieces), replace = TRUE)
+  pieces
+}

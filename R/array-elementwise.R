@@ -1,0 +1,40 @@
+# What the element-wise functions of several arguments share: recycling, choice and attributes.
+
+# The longest length, or none if an operand has none.
+recycled_length <- function(operands) {
+  sizes <- lengths(operands, FALSE)
+  if (any(sizes == 0)) 0 else as.double(max(sizes))
+}
+
+compute <- function(name, ..., call) {
+  operands <- list(...)
+  cpp_compute(name, operands, recycled_length(operands), call)
+}
+
+# Like ifelse(), with no attributes.
+choose_by <- function(test, yes, no, call) {
+  # Whole numbers take the type of the last operand.
+  if (is.logical(no) && is.integer(yes)) no <- no + 0L
+  cpp_compute("ifelse", list(test, yes, no), length(test), call)
+}
+
+replace_missing <- function(x, value, call) {
+  choose_by(is.na(x), value, x, call)
+}
+
+# R's C functions give the result the attributes of the first operand that is as long.
+like_longest <- function(result, operands, call) {
+  size <- length(result)
+  for (model in operands) if (length(model) == size || size == 0) break
+  if (length(model) == size) shaped_like(result, model, call) else result
+}
+
+are_real <- function(operands) {
+  all(vapply(operands, is_real, NA))
+}
+
+# `x`, with a warning when it is computed if it is not whole.
+checked_whole <- function(x, role, call) {
+  is_whole <- !is.double(x) || (is_plain_scalar(x) && isTRUE(x == trunc(x)))
+  if (is_whole) x else compute(role, x, call = call)
+}

@@ -1,0 +1,30 @@
+# c(), and the joining of arrays that cbind() and unlist() share.
+
+can_join <- function(values) {
+  all(vapply(values, function(x) is.null(x) || is_numbers(x), NA))
+}
+
+# `lengths` are those to which the values are recycled.
+join <- function(values, lengths, runs, shape, call) {
+  present <- !vapply(values, is.null, NA)
+  cpp_join(values[present], lengths[present], runs, shape, call)
+}
+
+#' @export
+c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
+  call <- sys.call()
+  values <- list(...)
+  if (!can_join(values)) {
+    options <- list(recursive = recursive, use.names = use.names)
+    return(through_host("c", c(values, options), call, values))
+  }
+  concatenate(values, !is_false(use.names), call)
+}
+
+concatenate <- function(values, named, call) {
+  has_names <- !is.null(names(values)) || !all(vapply(values, function(x) is.null(names(x)), NA))
+  labels <- if (has_names && named) {
+    names(do.call(c, lapply(values, positions_of)))
+  }
+  join(values, vapply(values, length, 0), 1, new_shape(names = labels), call)
+}

@@ -1,0 +1,76 @@
+# Coding numbers by their levels. Factors and tables live on the host, so only their codes and
+# counts are computed on the device.
+
+# The rising values of `x`, each once and none missing.
+distinct_values <- function(x, call) {
+  sorted <- cpp_sort(x, FALSE, call)
+  sorted[starts_run(sorted, call)]
+}
+
+# The `codes` and the `levels` that factor() would give, or NULL.
+coded <- function(x, call) {
+  if (is_real(x)) {
+    coded_numbers(flatten(x, call), call)
+  } else if (is.atomic(x) && !is.null(x) && !is_gpu_value(x)) {
+    groups <- as.factor(x)
+    list(codes = as_gpu(as.integer(groups)), levels = levels(groups))
+  }
+}
+
+# NaN would be a level, and numbers that print alike would share one.
+coded_numbers <- function(x, call) {
+  if (is.double(x) && any(is.nan(x))) {
+    return(NULL)
+  }
+  values <- distinct_values(x, call)
+  levels <- as.character(as_host(values))
+  codes <- choose_by(is.na(x), NA, cpp_count_reached(x, values, call), call)
+  if (!anyDuplicated(levels)) list(codes = codes, levels = levels)
+}
+
+# The same for each combination of `factors`, with the first varying fastest.
+cross_coded <- function(factors, length, call) {
+  if (length(factors) == 0 || length == 0 || any(vapply(factors, length, 0) != length)) {
+    return(NULL)
+  }
+  parts <- lapply(factors, coded, call)
+  levels <- lapply(parts, `[[`, "levels")
+  steps <- cumprod(c(1, lengths(levels)))
+  cells <- steps[length(steps)]
+  if (cells > 0 && cells < .Machine$integer.max) {
+    offsets <- Map(function(part, step) (part$codes - 1) * step, parts, steps[-length(steps)])
+    list(codes = Reduce(`+`, offsets) + 1, levels = levels, cells = cells)
+  }
+}
+
+# A table is a plain one. R handles its options, all of which have names.
+cross_tabulate <- function(..., call) {
+  values <- list(...)
+  blanks <- stats::setNames(vector("list", length(values)), names(values))
+  level <- c(values[["deparse.level"]], 1)[1]
+  names(values) <- binding_labels(blanks, as.list(substitute(list(...)))[-1], level)
+  has_options <- any(...names() %in% names(formals(table)))
+  crossed <- if (!has_options) cross_coded(values, length(..1), call)
+  if (is.null(crossed)) {
+    return(call_on_host("table", values, call))
+  }
+  counts <- as_host(count_bins(crossed$codes, crossed$cells, call))
+  structure(array(counts, unname(lengths(crossed$levels)), crossed$levels), class = "table")
+}
+
+# R makes a factor of the distinct values, and each element takes the code of its own.
+make_factor <- function(x, ..., call) {
+  if (missing(x) || !is_real(x) || length(x) == 0 || any(is.nan(x))) {
+    return(NULL)
+  }
+  values <- flatten(x, call)
+  distinct <- distinct_values(values, call)
+  model <- c(as_host(distinct), if (anyNA(values)) NA)
+  model <- call_on_host("factor", c(list(model), as_host(list(...))), call)
+  places <- choose_by(is.na(values), length(model), cpp_count_reached(values, distinct, call), call)
+  factor_like(model, stats::setNames(cpp_take(unclass(model), places, call), names(x)))
+}
+
+factor_like <- function(model, codes) {
+  structure(as_host(codes), levels = levels(model), class = class(model))
+}

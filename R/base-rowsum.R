@@ -1,0 +1,30 @@
+# rowsum().
+
+sum_by_groups <- function(x, group, reorder = TRUE, na.rm = FALSE, ..., call) {
+  is_usual <- is_numeric_array(x) && length(dim(x)) %in% c(0, 2) && length(x) > 0
+  if (!is_usual || !are_flags(reorder, na.rm) || anyNA(group)) {
+    return(NULL)
+  }
+  crossed <- cross_coded(list(group), NROW(x), call)
+  groups <- grouped(crossed, call)
+  if (!is.null(groups)) {
+    x <- as_matrix(as_operand(x, call), call = call)
+    group_sums(x, groups, crossed$levels[[1]], reorder, na.rm, call)
+  }
+}
+
+group_sums <- function(x, groups, levels, reorder, na.rm, call) {
+  layout <- groups$layout
+  values <- reshape_to(x, new_shape(dim(x)), call)[groups$order, , drop = FALSE]
+  if (na.rm) values <- replace_missing(values, 0L, call)
+  running <- totals_by_runs(values, slice_places(layout) == 1, "sum")
+  rows <- counting(layout$count)
+  if (!reorder) rows <- cpp_order(cpp_take(groups$order, layout$starts + 1, call), FALSE, call)
+  ends <- cpp_take(layout$starts + layout$sizes, rows, call)
+  sums <- gpu_eval(reshape_to(running, new_shape(dim(x)), call)[ends, , drop = FALSE])
+  if (is.integer(x)) {
+    sums <- as_type(choose_by(abs(sums) > .Machine$integer.max, NA, sums, call), "integer", call)
+  }
+  labels <- list(levels[as_host(cpp_take(groups$codes, rows, call))], colnames(x))
+  reshape_to(in_precision_of(sums, x, call), new_shape(c(layout$count, ncol(x)), labels), call)
+}

@@ -1,0 +1,97 @@
+# tapply() and the other functions of grouped data. A stable sort brings each group together, so a
+# result does not depend on how threads are scheduled.
+
+# The `order` that brings the groups together and leaves out elements of none, their `layout` in
+# that order, and the `codes` of the groups that occur. NULL if none does.
+grouped <- function(crossed, call) {
+  if (is.null(crossed)) {
+    return(NULL)
+  }
+  codes <- gpu_eval(replace_missing(crossed$codes, crossed$cells + 1, call))
+  members <- sum(codes <= crossed$cells)
+  order <- cpp_order_by(list(codes), crossed$cells + 1, TRUE, call)
+  order <- cpp_repeat(order, 1, members, new_shape(), call)
+  sorted <- gpu_eval(cpp_take(codes, order, call))
+  is_first <- starts_run(sorted, call)
+  firsts <- counting(members)[is_first]
+  if (members > 0) {
+    sizes <- diff(c(firsts, members + 1))
+    layout <- ragged_layout(sizes, cumsum(is_first + 0))
+    list(order = order, layout = layout, codes = cpp_take(sorted, firsts, call))
+  }
+}
+
+group_batch <- function(x, groups, call) {
+  new_batch(gpu_eval(cpp_take(x, groups$order, call)), groups$layout)
+}
+
+# nolint start: object_name_linter. The arguments' names are R's.
+apply_over_groups <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE, call) {
+  caller <- caller_of_version()
+  f <- function_named(FUN, caller)
+  if (any(is.null(f), !is_real(X))) {
+    return(NULL)
+  }
+  factors <- if (is.list(INDEX)) INDEX else list(INDEX)
+  crossed <- cross_coded(factors, length(X), call)
+  groups <- grouped(crossed, call)
+  batch <- if (!is.null(groups)) run_on_batch(f, group_batch(X, groups, call), list(...))
+  result <- if (is.null(batch) || !is_flag(simplify)) {
+    NULL
+  } else if (all(simplify, width_of(batch) == 1)) {
+    tabled_values(batch, groups$codes, crossed, default, call)
+  } else if (is.null(names(X))) {
+    tabled_list(batch, groups$codes, crossed)
+  }
+  if (!is.null(result)) {
+    return(result)
+  }
+  values <- list(X, lapply(factors, pull, call), host_closure(f, call), ...)
+  through_host("tapply", c(values, list(default = default, simplify = simplify)), call, list(X))
+}
+
+average_by_groups <- function(x, ..., FUN = mean, call) {
+  if (!is_real(x) || !is.function(FUN)) {
+    return(NULL)
+  }
+  factors <- if (...length() == 0) list(gpu_fill(1L, length(x))) else list(...)
+  groups <- grouped(cross_coded(factors, length(x), call), call)
+  batch <- if (!is.null(groups)) run_on_batch(FUN, group_batch(x, groups, call), list())
+  if (!fits_groups(batch, groups)) {
+    return(through_host("ave", list(x, ..., FUN = host_closure(FUN, call)), call, list(x)))
+  }
+  values <- values_in(batch, groups$layout)
+  if (length(values) == length(x)) {
+    return(assign_to(as_operand(x, call), list(TRUE), cpp_unsort(values, groups$order, call), call))
+  }
+  assign_to(as_operand(x, call), list(groups$order), values, call)
+}
+# nolint end
+
+fits_groups <- function(batch, groups) {
+  !is.null(batch) && (width_of(batch) == 1 || identical(batch$layout, groups$layout))
+}
+
+table_shape <- function(crossed) {
+  new_shape(lengths(crossed$levels, use.names = FALSE), crossed$levels)
+}
+
+tabled_values <- function(batch, codes, crossed, default, call) {
+  if (is_real(default) && length(default) == 1) {
+    cells <- assign_to(gpu_fill(default, crossed$cells), list(codes), batch$values, call)
+    reshape_to(in_precision_of(cells, batch$values, call), table_shape(crossed), call)
+  }
+}
+
+# Several values for each group make a list, which lives on the host.
+tabled_list <- function(batch, codes, crossed) {
+  if (is_ragged(batch$layout) || !is.null(batch$tags)) {
+    return(NULL)
+  }
+  columns <- matrix(as_host(values_in(batch, in_sequence(batch$layout))), batch$layout$width)
+  cells <- array(list(), table_shape(crossed)[[1]], crossed$levels)
+  cells[as_host(codes)] <- lapply(seq_len(ncol(columns)), function(k) {
+    stats::setNames(columns[, k], batch$labels)
+  })
+  cells
+}

@@ -1,0 +1,71 @@
+# unique() and duplicated().
+
+# To match(), every complex number with an NA in it is the same.
+as_matched <- function(x) {
+  if (is.complex(x)) x[is_marked_na(Re(x)) | is_marked_na(Im(x))] <- NA
+  x
+}
+
+is_marked_na <- function(x) {
+  is.na(x) & !is.nan(x)
+}
+
+is_same_as <- function(x, value) {
+  if (is.complex(x)) {
+    is_same_as(Re(x), Re(value)) & is_same_as(Im(x), Im(value))
+  } else if (is.na(value)) {
+    is.na(x) & is.nan(x) == is.nan(value)
+  } else {
+    !is.na(x) & x == value
+  }
+}
+
+duplicated_elements <- function(x, incomparables, from_last, shape, call) {
+  values <- as_matched(flatten(x, call))
+  found <- cpp_duplicated(values, 1, from_last, new_shape(), call)
+  if (!isFALSE(incomparables)) {
+    spared <- as_matched(as_if_called(call, as.vector(as_host(incomparables), typeof(x))))
+    for (value in unique(spared)) found <- found & !is_same_as(values, value)
+  }
+  reshape_to(found, shape, call)
+}
+
+# Of an array, R compares the slices along `margin`, unless each is a single element.
+duplicated_slices <- function(x, margin, from_last, call) {
+  axes <- seq_along(dim(x))
+  allowed <- if (length(margin) == 1) c(0, axes) else axes
+  if (!is.numeric(margin) || !all(margin %in% allowed) || anyDuplicated(margin)) {
+    abort_argument("MARGIN", margin, sprintf("one or more of the axes 1 to %d", max(axes)), call)
+  }
+  size <- prod(dim(x)[-margin])
+  if (size <= 1) {
+    return(duplicated_elements(x, FALSE, from_last, new_shape(dim(x), dimnames(x)), call))
+  }
+  rows <- cpp_permute(x, c(margin, axes[-margin]), new_shape(), call)
+  cpp_duplicated(rows, size, from_last, new_shape(dim(x)[margin], dimnames(x)[margin]), call)
+}
+
+# nolint start: object_name_linter. The arguments' names are R's.
+find_duplicated <- function(x, incomparables = FALSE, ..., call) {
+  from_last <- function(fromLast) check_flag(fromLast, "fromLast", call)
+  of_vector <- function(fromLast = FALSE, ...) {
+    duplicated_elements(x, incomparables, from_last(fromLast), new_shape(), call)
+  }
+  of_array <- function(MARGIN = 1, fromLast = FALSE, ...) {
+    if (!isFALSE(incomparables)) abort_argument("incomparables", incomparables, "FALSE", call)
+    duplicated_slices(x, as_host(MARGIN), from_last(fromLast), call)
+  }
+  if (is.array(x)) of_array(...) else of_vector(...)
+}
+
+keep_unique <- function(x, incomparables = FALSE, ..., call) {
+  first <- !flatten(find_duplicated(x, incomparables, ..., call = call), call)
+  if (!is.array(x)) {
+    return(flatten(x, call)[first])
+  }
+  margin <- (function(MARGIN = 1, ...) MARGIN)(...)
+  subscripts <- rep(list(substitute()), length(dim(x)))
+  subscripts[[check_number(margin, "MARGIN", call, "one axis", lowest = 1)]] <- first
+  pick(x, subscripts, FALSE, call)
+}
+# nolint end

@@ -1,0 +1,34 @@
+# which(), which.max() and which.min().
+
+which_true <- function(x, arr.ind = FALSE, useNames = TRUE, call) { # nolint: object_name_linter.
+  if (!is_numbers(x) || !is.logical(x) || !are_flags(arr.ind, useNames)) {
+    return(NULL)
+  }
+  found <- counting(length(x))[replace_missing(x, FALSE, call)]
+  if (arr.ind && is.array(x)) {
+    return(array_subscripts(found, x, useNames, call))
+  }
+  labels <- if (!is.null(names(x))) names(x)[as_host(found)]
+  reshape_to(as_subscripts(found, length(x), call), new_shape(names = labels), call)
+}
+
+array_subscripts <- function(positions, x, named, call) {
+  steps <- cumprod(c(1, dim(x)))
+  columns <- lapply(seq_along(dim(x)), function(axis) {
+    as_type((positions - 1) %/% steps[axis] %% dim(x)[axis] + 1, "integer", call)
+  })
+  labels <- if (named) dimnames(arrayInd(integer(), dim(x), dimnames(x), useNames = TRUE))
+  if (named && !is.null(rownames(x))) labels[1] <- list(rownames(x)[as_host(columns[[1]])])
+  shape <- new_shape(c(length(positions), length(columns)), labels)
+  join(columns, rep(length(positions), length(columns)), 1, shape, call)
+}
+
+first_extreme <- function(lowest) {
+  force(lowest)
+  function(x, call) {
+    if (is_real(x)) {
+      found <- which_extreme(flatten(x, call), NULL, FALSE, lowest, call)
+      if (is.na(found)) integer() else stats::setNames(found, names(x)[found])
+    }
+  }
+}

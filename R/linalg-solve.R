@@ -1,0 +1,100 @@
+# Linear systems. Like all the device versions of linear algebra, these give NULL for a case that
+# they leave to the host.
+
+# A vector becomes a column. NULL if it is empty, or not numbers of the kind that `accepts`.
+matrix_operand <- function(x, call, accepts = is_numbers) {
+  if (isS4(x) && inherits(x, "denseMatrix")) x <- as.matrix(x)
+  if (accepts(x) && length(x) > 0 && length(dim(x)) <= 2) {
+    as_matrix(if (is_gpu(x)) x else cpp_as_gpu(x, NULL, call), call = call)
+  }
+}
+
+# NULL unless `value` is one number in the range.
+count_within <- function(value, lowest, highest) {
+  number <- if (is_real(value) && length(value) == 1) trunc(as.double(value[[1]]))
+  if (isTRUE(number >= lowest && number <= highest)) as.integer(number)
+}
+
+# Raises the error that R gives for a model of order 1, in the words of this version of R.
+abort_like <- function(kind, model, call, order = 1) {
+  message <- tryCatch(model, error = conditionMessage)
+  abort(kind, gsub("\\b1\\b", as.integer(order), message), call)
+}
+
+labels_if_any <- function(rows, columns) {
+  if (!is.null(rows) || !is.null(columns)) list(rows, columns)
+}
+
+# `rows` name the unknowns, and `sides` is the right-hand side as it was given.
+solution_shape <- function(count, rows, sides) {
+  if (!is.matrix(sides)) {
+    return(new_shape(names = rows))
+  }
+  new_shape(c(count, ncol(sides)), labels_if_any(rows, colnames(sides)))
+}
+
+solve_system <- function(a, b, tol = NULL, ..., call) {
+  if (inherits(a, "qr")) {
+    return(solve_by_qr(a, b, solve, call))
+  }
+  a <- matrix_operand(a, call)
+  sides <- if (!missing(b)) matrix_operand(b, call)
+  if (any(is.null(a), is.null(sides) && !missing(b), ...length() > 0)) {
+    return(NULL)
+  }
+  shape <- if (missing(b)) {
+    new_shape(dim(a), labels_if_any(colnames(a), rownames(a)))
+  } else {
+    solution_shape(nrow(a), colnames(a), if (isS4(b)) sides else b)
+  }
+  solve_by_lu(a, sides, tol, shape, call)
+}
+
+# With no `sides`, the inverse.
+solve_by_lu <- function(a, sides, tol, shape, call) {
+  require_solvable(dim(a), dim(sides), call)
+  tol <- if (is.null(tol)) NaN else check_number(tol, "tol", call)
+  result <- cpp_solve(a, sides, tol, shape, call)
+  if (is.list(result)) abort_singular(result, is.complex(a) || is.complex(sides), call) else result
+}
+
+require_solvable <- function(a, b, call) {
+  message <- if (a[1] != a[2]) {
+    sprintf("'a' (%d x %d) must be square", a[1], a[2])
+  } else if (!is.null(b) && b[1] != a[1]) {
+    sprintf("'b' (%d x %d) must be compatible with 'a' (%d x %d)", b[1], b[2], a[1], a[2])
+  }
+  if (!is.null(message)) abort("non_conformable", message, call)
+}
+
+abort_singular <- function(failure, is_complex, call) {
+  if (is.null(failure$condition)) {
+    abort_like("singular", solve(if (is_complex) 0i else 0), call, failure$zero_pivot)
+  }
+  text <- "system is computationally singular: reciprocal condition number = %g"
+  abort("singular", sprintf(text, failure$condition), call, failure)
+}
+
+solve_backwards <- function(r, x, k = NULL, upper.tri = TRUE, transpose = FALSE, call) {
+  r <- matrix_operand(r, call, is_real)
+  sides <- matrix_operand(x, call, is_real)
+  if (is.null(r) || is.null(sides)) {
+    return(NULL)
+  }
+  k <- count_within(if (is.null(k)) ncol(r) else k, 1, min(dim(r), nrow(sides)))
+  if (is.null(k)) abort_like("non_conformable", backsolve(diag(1), 1, k = 2), call)
+  upper <- check_flag(upper.tri, "upper.tri", call)
+  transpose <- check_flag(transpose, "transpose", call)
+  shape <- new_shape(if (is.matrix(x)) c(k, ncol(sides)))
+  result <- cpp_solve_triangular(r, first_rows(sides, k, call), upper, transpose, shape, call)
+  if (is.list(result)) abort_like("singular", backsolve(matrix(0), 1), call, result$zero_pivot)
+  result
+}
+
+solve_forwards <- function(l, x, k = NULL, upper.tri = FALSE, transpose = FALSE, call) {
+  solve_backwards(l, x, k, upper.tri, transpose, call)
+}
+
+first_rows <- function(x, count, call) {
+  if (count == nrow(x)) x else reshape_to(x, new_shape(dim(x)), call)[1:count, , drop = FALSE]
+}

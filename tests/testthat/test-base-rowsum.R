@@ -1,0 +1,11 @@
+test_that("rowsum() is R's", {
+  set.seed(79)
+  calls <- alist(rowsum(x, g), rowsum(x, g, reorder = FALSE), rowsum(x, g, na.rm = TRUE))
+  for (g in groupings(30)[-2]) {
+    for (x in list(rnorm(30), labelled(random_matrix(30, 3)), with_gaps(small_counts(30, 2)))) {
+      expect_each_plain(calls, x = x, g = g)
+    }
+  }
+  expect_each_plain(calls, x = rep(.Machine$integer.max, 3), g = c(1, 1, 2))
+  expect_each_plain(alist(rowsum(x, c(1, NA)), rowsum(x, 1:3)), x = 1:2, on_host = TRUE)
+})

@@ -1,0 +1,10 @@
+test_that("gpu_info() describes the back end that was asked for", {
+  info <- gpu_info()
+  asked <- Sys.getenv("GPUVEC_BACKEND")
+  expect_true(info$backend %in% if (asked %in% c("cuda", "cpu")) asked else c("cuda", "cpu"))
+  expect_same(gpu_available(), info$backend == "cuda")
+  expect_same(is.na(info$reason), gpu_available())
+  libraries <- c("nvrtc", "cublas", "cusolver", "cusparse", "cufft", "curand")
+  expect_named(info$versions, c("gpuvec", if (on_gpu()) c("driver", "runtime", libraries)))
+  expect_output(print(info), paste("back end: +", info$backend, sep = ""))
+})
