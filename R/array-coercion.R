@@ -9,7 +9,7 @@ coerce_to <- function(x, mode, call) {
 
 # A gpu_array with the shape of `x`, uploaded once however often it is used.
 as_operand <- function(x, call) {
-  if (is_gpu(x) && is_on_device(x)) {
+  if (is_gpu(x) && has_node(x)) {
     return(x)
   }
   if (cpp_state(x) == "exposed") record_upload(x, call)
@@ -51,7 +51,7 @@ as.vector.gpu_array <- function(x, mode = "any") {
 }
 
 # The version for with_gpu(), where the code that follows should stay on the device.
-coercion_keeping_class <- function(name) {
+coercion_version <- function(name) {
   coerce <- get(name, baseenv())
   # Its type is the result's, and as.vector() has none of its own.
   prototype <- coerce(NULL)

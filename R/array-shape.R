@@ -34,7 +34,7 @@ with_attributes <- function(x, attributes) {
 # Setting an attribute of a shared array would wrap its handle, and tie the two arrays together
 # for gpu_free().
 with_new_attribute <- function(x, setter, value, call) {
-  if (is_on_device(x)) x <- cpp_new_handle(x, call)
+  if (has_node(x)) x <- cpp_new_handle(x, call)
   class <- oldClass(x)
   oldClass(x) <- NULL
   x <- as_if_called(call, setter(x, as_host(value)))

@@ -1,11 +1,11 @@
-is_on_device <- function(x) {
+has_node <- function(x) {
   state <- cpp_state(x)
   state != "plain" && state != "exposed"
 }
 
 # The elements of `x` at `positions`, in their shape, as a plain vector.
 fetch <- function(x, positions, call) {
-  if (is_on_device(x)) {
+  if (has_node(x)) {
     return(cpp_as_host(cpp_gather(x, positions, call), call))
   }
   values <- .subset(x, as.vector(positions))
@@ -28,7 +28,7 @@ fetch <- function(x, positions, call) {
 pick <- function(x, subscripts, drop, call) {
   if (length(subscripts) <= 1 && all(cpp_gaps(subscripts))) {
     x
-  } else if (!is_on_device(x)) {
+  } else if (!has_node(x)) {
     # An array on the host is not uploaded for the sake of a few elements.
     positions <- pick_positions("[", x, c(subscripts, drop = drop), call)
     push(fetch(x, positions, call), cpp_is_single(x), call)

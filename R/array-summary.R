@@ -88,7 +88,7 @@ trimmed_mean <- function(x, trim, na.rm, call) {
   } else if (count == 0) {
     NaN
   } else if (trim >= 0.5) {
-    find_median(sorted, call = call)
+    device_median(sorted, call = call)
   } else {
     dropped <- floor(count * trim)
     cpp_sum(sorted[(dropped + 1):(count - dropped)], FALSE, TRUE, call)

@@ -7,7 +7,7 @@ apply_front <- function(f, name, version) {
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-apply_over_margins <- function(X, MARGIN, FUN, ..., simplify = TRUE, call) {
+device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, call) {
   caller <- caller_of_version()
   f <- function_named(FUN, caller)
   if (is.null(f) || is_sparse(X)) {

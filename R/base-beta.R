@@ -1,7 +1,7 @@
 # beta(), lbeta(), choose() and lchoose().
 
 # beta() and choose(), or their logarithms.
-special_function <- function(name, as_log) {
+beta_version <- function(name, as_log) {
   force(name)
   force(as_log)
   of <- function(a, b, call) {

@@ -19,7 +19,7 @@ axis_totals <- function(x, extents, average, na.rm, call) {
 }
 
 # `kept` is 1 for the rows, and 2 for the columns.
-margin_totals <- function(kept, average) {
+col_sums_version <- function(kept, average) {
   force(kept)
   force(average)
   function(x, na.rm = FALSE, dims = 1, ..., call) {
@@ -49,7 +49,7 @@ margin_shape <- function(dim, labels) {
   if (length(dim) == 1) new_shape(names = labels[[1]]) else new_shape(dim, labels)
 }
 
-find_complete_rows <- function(..., call) {
+device_complete_cases <- function(..., call) {
   sides <- lapply(list(...), matrix_operand, call)
   if (have_same_rows(sides)) is_complete_row(sides, call)
 }

@@ -1,7 +1,7 @@
 # cut() and split(), which divide a vector into classes.
 
 # R checks the arguments, and words the levels, on the two ends of `x`.
-cut_values <- function(x, breaks = NULL, labels = NULL, include.lowest = FALSE, right = TRUE, ...,
+device_cut <- function(x, breaks = NULL, labels = NULL, include.lowest = FALSE, right = TRUE, ...,
                        call) {
   if (!is_numeric_array(x) || !are_flags(include.lowest, right)) {
     return(NULL)
@@ -32,7 +32,7 @@ even_breaks <- function(ends, pieces) {
 }
 
 # Short pieces are better off on the host.
-split_by_groups <- function(x, f, drop = FALSE, ..., call) {
+device_split <- function(x, f, drop = FALSE, ..., call) {
   if (!all(is_numbers(x), is.null(names(x)), is_flag(drop), ...length() == 0)) {
     return(NULL)
   }

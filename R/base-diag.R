@@ -1,6 +1,6 @@
 # diag(), which does three jobs by its arguments.
 
-make_or_take_diagonal <- function(x, nrow, ncol, names = TRUE, call) {
+device_diag <- function(x, nrow, ncol, names = TRUE, call) {
   if (missing(x) || !is_numbers(x)) {
     return(NULL)
   }

@@ -1,4 +1,4 @@
-lagged_differences <- function(x, lag = 1, differences = 1, ..., call) {
+device_diff <- function(x, lag = 1, differences = 1, ..., call) {
   lag <- check_number(lag, "lag", call, "a whole number from 1", lowest = 1)
   differences <- check_number(differences, "differences", call, "a whole number from 1", lowest = 1)
   if (as.double(lag) * differences >= if (is.matrix(x)) nrow(x) else length(x)) {

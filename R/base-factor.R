@@ -44,7 +44,7 @@ cross_coded <- function(factors, length, call) {
 }
 
 # A table is a plain one. R handles its options, all of which have names.
-cross_tabulate <- function(..., call) {
+device_table <- function(..., call) {
   values <- list(...)
   blanks <- stats::setNames(vector("list", length(values)), names(values))
   level <- c(values[["deparse.level"]], 1)[1]
@@ -54,12 +54,12 @@ cross_tabulate <- function(..., call) {
   if (is.null(crossed)) {
     return(call_on_host("table", values, call))
   }
-  counts <- as_host(count_bins(crossed$codes, crossed$cells, call))
+  counts <- as_host(device_tabulate(crossed$codes, crossed$cells, call))
   structure(array(counts, unname(lengths(crossed$levels)), crossed$levels), class = "table")
 }
 
 # R makes a factor of the distinct values, and each element takes the code of its own.
-make_factor <- function(x, ..., call) {
+device_factor <- function(x, ..., call) {
   if (missing(x) || !is_real(x) || length(x) == 0 || any(is.nan(x))) {
     return(NULL)
   }

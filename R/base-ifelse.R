@@ -1,6 +1,6 @@
 # ifelse().
 
-choose_by_test <- function(test, yes, no, call) {
+device_ifelse <- function(test, yes, no, call) {
   if (!is_numbers(test) || !can_join(list(yes, no)) || recycled_length(list(yes, no)) == 0) {
     return(NULL)
   }

@@ -1,7 +1,7 @@
 # Plain R code asks what its arguments are, and must get the answers that it would on the host.
 
 # is.vector() would count the class among the attributes.
-is_bare_vector <- function(x, mode = "any", call) {
+device_is_vector <- function(x, mode = "any", call) {
   if (!is_numbers(x) || !is_gpu_value(x)) {
     return(as_if_called(call, is.vector(x, mode)))
   }
@@ -10,7 +10,7 @@ is_bare_vector <- function(x, mode = "any", call) {
 }
 
 # Where an array lies is no difference.
-are_identical <- function(x, y, ..., call) {
+device_identical <- function(x, y, ..., call) {
   if (...length() > 0 || !is_real(x) || !is_real(y)) {
     return(call_on_host("identical", list(x, y, ...), call))
   }
@@ -35,7 +35,7 @@ plain_model <- function(x) {
   model
 }
 
-inherits_either_way <- function(x, what, which = FALSE, call) {
+device_inherits <- function(x, what, which = FALSE, call) {
   found <- as_if_called(call, inherits(x, what, which))
   if (!inherits(x, "gpu_array")) {
     return(found)
@@ -44,7 +44,7 @@ inherits_either_way <- function(x, what, which = FALSE, call) {
   if (which) ifelse(plain > 0, plain, found) else plain || found
 }
 
-is_either_way <- function(object, class2, call) {
+device_is <- function(object, class2, call) {
   if (missing(class2)) {
     return(methods::is(object))
   }

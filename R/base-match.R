@@ -1,6 +1,6 @@
 # match(), findInterval() and tabulate(): binary searches, which fuse with what surrounds them.
 
-match_values <- function(x, table, nomatch = NA_integer_, incomparables = NULL, call) {
+device_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL, call) {
   is_usual <- all(
     are_real(list(x, table, nomatch)), length(nomatch) == 1, length(table) <= .Machine$integer.max,
     is.null(incomparables) || isFALSE(incomparables)
@@ -25,7 +25,7 @@ match_values <- function(x, table, nomatch = NA_integer_, incomparables = NULL, 
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-find_intervals <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,
+device_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,
                            ..., call) {
   # nolint end
   has_flags <- are_flags(rightmost.closed, all.inside, left.open)
@@ -56,7 +56,7 @@ intervals_of <- function(x, vec, closes_end, left_open, call) {
   if (closes_end) found - (x == vec[last]) else found
 }
 
-count_bins <- function(bin, nbins = max(1L, bin, na.rm = TRUE), call) {
+device_tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE), call) {
   if (!is_numeric_array(bin)) {
     return(NULL)
   }

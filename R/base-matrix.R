@@ -9,9 +9,9 @@ creator_versions <- function() {
   c(
     sapply(c("double", "integer", "logical", "numeric"), zeros_version),
     list(
-      array = make_array, matrix = make_matrix, rep = repeat_plain, rep.int = repeat_plain_times,
-      rep_len = repeat_plain_to_length, sample = draw_sample, sample.int = draw_subscripts,
-      seq = make_sequence
+      array = device_array, matrix = device_matrix, rep = placing_rep, rep.int = placing_rep_int,
+      rep_len = placing_rep_len, sample = device_sample, sample.int = device_sample_int,
+      seq = device_seq
     ),
     sapply(draws, draw_version)
   )
@@ -38,7 +38,7 @@ zeros_version <- function(mode) {
   }
 }
 
-make_array <- function(data = NA, dim = length(data), dimnames = NULL, ..., call) {
+device_array <- function(data = NA, dim = length(data), dimnames = NULL, ..., call) {
   extents <- if (is.numeric(dim) && ...length() == 0) trunc(as_host(dim))
   if (!are_extents(extents) || !is_worth_making(data, prod(extents))) {
     return(NULL)
@@ -53,7 +53,7 @@ are_extents <- function(extents) {
     prod(extents) <= max_length
 }
 
-make_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL, ..., call) {
+device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL, ..., call) {
   extents <- matrix_extents(
     length(data), if (!missing(nrow)) length_in(nrow), if (!missing(ncol)) length_in(ncol)
   )
@@ -63,10 +63,10 @@ make_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL, .
     return(NULL)
   }
   if (!byrow) {
-    return(make_array(data, extents, dimnames, call = call))
+    return(device_array(data, extents, dimnames, call = call))
   }
-  turned <- make_array(data, rev(extents), call = call)
-  if (!is.null(turned)) make_array(transpose(turned, call), extents, dimnames, call = call)
+  turned <- device_array(data, rev(extents), call = call)
+  if (!is.null(turned)) device_array(device_t(turned, call), extents, dimnames, call = call)
 }
 
 matrix_extents <- function(length, rows, columns) {
@@ -74,7 +74,7 @@ matrix_extents <- function(length, rows, columns) {
   c(rows, if (is.null(columns)) ceiling(length / rows) else columns)
 }
 
-coordinates_along <- function(axis) {
+row_version <- function(axis) {
   force(axis)
   function(x, as.factor = FALSE, call) {
     if (is_numbers(x) && is.matrix(x) && length(x) > 0 && isFALSE(as.factor)) {
@@ -88,12 +88,12 @@ coordinates <- function(dim, axis, call) {
   cpp_repeat(gpu_seq(dim[axis]), each, prod(dim), new_shape(dim), call)
 }
 
-triangle <- function(strictly, with_diagonal) {
+lower_tri_version <- function(strictly, with_diagonal) {
   force(strictly)
   force(with_diagonal)
   function(x, diag = FALSE, call) {
     if (is_numbers(x) && length(x) > 0 && is_flag(diag)) {
-      dim <- dim(as_matrix(x, call = call))
+      dim <- dim(device_as_matrix(x, call = call))
       (if (diag) with_diagonal else strictly)(coordinates(dim, 1, call), coordinates(dim, 2, call))
     }
   }

@@ -1,6 +1,6 @@
 # max.col().
 
-find_best_columns <- function(m, ties.method = c("random", "first", "last"), call) {
+device_max_col <- function(m, ties.method = c("random", "first", "last"), call) {
   ties <- as_if_called(call, match.arg(ties.method, c("random", "first", "last")))
   m <- matrix_operand(m, call, is_real)
   if (is.null(m)) {

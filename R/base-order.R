@@ -5,7 +5,7 @@ as_subscripts <- function(positions, length, call) {
   if (length <= .Machine$integer.max) as_type(positions, "integer", call) else positions
 }
 
-order_by_keys <- function(..., na.last = TRUE, decreasing = FALSE,
+device_order <- function(..., na.last = TRUE, decreasing = FALSE,
                           method = c("auto", "shell", "radix"), call) {
   method <- as_if_called(call, match.arg(method, c("auto", "shell", "radix")))
   keys <- lapply(list(...), ordering_key, method, call)

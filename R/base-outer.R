@@ -1,7 +1,7 @@
 # outer().
 
 # nolint start: object_name_linter. The arguments' names are R's.
-outer_product <- function(X, Y, FUN = "*", ..., call) {
+device_outer <- function(X, Y, FUN = "*", ..., call) {
   is_product <- identical(FUN, "*")
   if (!is_numbers(X) || !is_numbers(Y) || (is_product && ...length() > 0)) {
     return(NULL)

@@ -1,6 +1,6 @@
 # pmax(), pmin() and atan2().
 
-parallel_extreme <- function(name) {
+pmax_version <- function(name) {
   force(name)
   function(..., na.rm = FALSE, call) {
     operands <- list(...)
@@ -19,6 +19,6 @@ parallel_extreme <- function(name) {
   }
 }
 
-find_angles <- function(y, x, call) {
+device_atan2 <- function(y, x, call) {
   if (is_real(y) && is_real(x)) like_longest(compute("atan2", y, x, call = call), list(y, x), call)
 }

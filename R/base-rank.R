@@ -2,7 +2,7 @@
 
 ties_methods <- c("average", "first", "last", "random", "max", "min")
 
-rank_values <- function(x, na.last = TRUE, ties.method = ties_methods, call) {
+device_rank <- function(x, na.last = TRUE, ties.method = ties_methods, call) {
   ties <- as_if_called(call, match.arg(ties.method, ties_methods))
   is_known <- is_flag(na.last) || identical(na.last, NA) || identical(na.last, "keep")
   if (!is_real(x) || !is_known || length(x) == 0) {

@@ -40,7 +40,7 @@ repeat_unevenly <- function(x, times, call) {
   pick(x, list(cummax(marks)), TRUE, call)
 }
 
-repeat_elements <- function(x, times = 1, length.out = NA, each = 1, ..., call) {
+device_rep <- function(x, times = 1, length.out = NA, each = 1, ..., call) {
   length.out <- optional_count(length.out, "length.out", NA, call)
   each <- optional_count(each, "each", 1, call)
   if (length(x) == 0) {
@@ -60,20 +60,20 @@ repeat_elements <- function(x, times = 1, length.out = NA, each = 1, ..., call) 
   if (once == 0) x else repeat_unevenly(x, times, call)
 }
 
-repeat_unnamed <- function(x, times, call) {
+device_rep_int <- function(x, times, call) {
   if (!length(times) %in% c(1, length(x))) checked_count(NA, "times", call)
   if (length(times) == 1) checked_count(count_in(times, call), "times", call)
-  repeat_elements(flatten(x, call), times, call = call)
+  device_rep(flatten(x, call), times, call = call)
 }
 
-repeat_to_length <- function(x, length.out, call) {
+device_rep_len <- function(x, length.out, call) {
   count <- if (length(length.out) == 1) count_in(length.out, call)
   checked_count(count, "length.out", call)
   # R drops the names unless there is nothing to repeat.
   repeat_evenly(if (length(x) == 0) x else flatten(x, call), 1, count, call)
 }
 
-repeat_plain <- function(x = NULL, times = 1, length.out = NA, each = 1, ..., call) {
+placing_rep <- function(x = NULL, times = 1, length.out = NA, each = 1, ..., call) {
   if (!is_numbers(x) || !is_real(times)) {
     return(NULL)
   }
@@ -82,19 +82,19 @@ repeat_plain <- function(x = NULL, times = 1, length.out = NA, each = 1, ..., ca
     length <- if (length(times) == 1) length(x) * length_in(each) * length_in(times) else sum(times)
   }
   if (is_gpu_value(x) || is_long(length)) {
-    repeat_elements(as_operand(x, call), times, length.out, each, call = call)
+    device_rep(as_operand(x, call), times, length.out, each, call = call)
   }
 }
 
-repeat_plain_times <- function(x, times, call) {
+placing_rep_int <- function(x, times, call) {
   if (!missing(x) && !missing(times) && is_numbers(x) && is_real(times)) {
     length <- sum(times) * if (length(times) == 1) as.double(length(x)) else 1
-    if (is_worth_making(x, length)) repeat_unnamed(x, times, call)
+    if (is_worth_making(x, length)) device_rep_int(x, times, call)
   }
 }
 
-repeat_plain_to_length <- function(x, length.out, call) {
+placing_rep_len <- function(x, length.out, call) {
   if (!missing(x) && !missing(length.out) && is_worth_making(x, length_in(length.out))) {
-    repeat_to_length(x, length.out, call)
+    device_rep_len(x, length.out, call)
   }
 }

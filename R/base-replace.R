@@ -6,12 +6,12 @@ primitive_versions <- function() {
     function(..., na.rm = FALSE, call) summarise_arguments(generic, list(...), na.rm, call)
   }
   c(
-    list(c = concatenate_plain),
+    list(c = device_c),
     sapply(c("all", "any", "max", "min", "prod", "range", "sum"), summary_version)
   )
 }
 
-concatenate_plain <- function(..., recursive = FALSE, use.names = TRUE, call) {
+device_c <- function(..., recursive = FALSE, use.names = TRUE, call) {
   values <- list(...)
   if (can_join(values)) concatenate(values, !is_false(use.names), call)
 }
@@ -23,10 +23,10 @@ subscripted <- function(x, ..., call) {
   if (any(sizes >= least) && is_numbers(x)) as_operand(x, call) else x
 }
 
-replace_elements <- function(x, list, values, call) {
+device_replace <- function(x, list, values, call) {
   if (is_numbers(x)) assign_any(as_operand(x, call), base::list(list), values, call)
 }
 
-replace_diagonal <- function(x, value, call) {
+device_diag_assign <- function(x, value, call) {
   if (is_numbers(x)) as_if_called(call, `diag<-`(as_operand(x, call), value))
 }

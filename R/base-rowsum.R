@@ -1,6 +1,6 @@
 # rowsum().
 
-sum_by_groups <- function(x, group, reorder = TRUE, na.rm = FALSE, ..., call) {
+device_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ..., call) {
   is_usual <- is_numeric_array(x) && length(dim(x)) %in% c(0, 2) && length(x) > 0
   if (!is_usual || !are_flags(reorder, na.rm) || anyNA(group)) {
     return(NULL)
@@ -8,7 +8,7 @@ sum_by_groups <- function(x, group, reorder = TRUE, na.rm = FALSE, ..., call) {
   crossed <- cross_coded(list(group), NROW(x), call)
   groups <- grouped(crossed, call)
   if (!is.null(groups)) {
-    x <- as_matrix(as_operand(x, call), call = call)
+    x <- device_as_matrix(as_operand(x, call), call = call)
     group_sums(x, groups, crossed$levels[[1]], reorder, na.rm, call)
   }
 }

@@ -5,7 +5,7 @@ joining <- function(f) {
   if (is.null(the$joining)) {
     the$joining <- new.env(parent = .BaseNamespaceEnv)
     the$joining$unlist <- unlist_front(unlist, "unlist")
-    the$joining$array <- usual_front(array, "array", make_array)
+    the$joining$array <- usual_front(array, "array", device_array)
     the$joining$sapply <- joining(sapply)
     the$joining$simplify2array <- joining(simplify2array)
   }

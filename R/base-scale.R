@@ -1,6 +1,6 @@
 # scale() and sweep().
 
-scale_columns <- function(x, center = TRUE, scale = TRUE, call) {
+device_scale <- function(x, center = TRUE, scale = TRUE, call) {
   x <- matrix_operand(x, call, is_real)
   if (is.null(x) || !suits_columns(center, x) || !suits_columns(scale, x)) {
     return(NULL)

@@ -1,6 +1,6 @@
 # seq() and seq_along().
 
-make_sequence <- function(from, to, by, length.out, along.with, ..., call) {
+device_seq <- function(from, to, by, length.out, along.with, ..., call) {
   given <- given_arguments(c("from", "to", "by", "length.out", "along.with"), environment())
   if (...length() > 0 || !all(vapply(given, is_real, NA))) {
     return(NULL)
@@ -23,7 +23,7 @@ rough_length <- function(given) {
   c(given$length.out, abs((given$to - given$from) / given$by) + 1)[1]
 }
 
-count_along <- function(along.with, call) {
+device_seq_along <- function(along.with, call) {
   if (!missing(along.with) && is_gpu_value(along.with) && is_long(length(along.with))) {
     if (!is_sparse(along.with) && length(along.with) > 0) gpu_seq(length(along.with))
   }

@@ -1,7 +1,7 @@
 # sort().
 
 # Every sort is stable and complete, which meets any `method` and any `partial`.
-sort_elements <- function(x, decreasing = FALSE, na.last = NA, partial = NULL, method = NULL,
+device_sort <- function(x, decreasing = FALSE, na.last = NA, partial = NULL, method = NULL,
                           index.return = FALSE, call) {
   if (!is.logical(decreasing)) abort_argument("decreasing", decreasing, "TRUE or FALSE", call)
   decreasing <- check_flag(decreasing, "decreasing", call)

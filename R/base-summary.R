@@ -1,6 +1,6 @@
 # summary(). R's own summary of a stand-in supplies the names and the class.
 
-summarise <- function(object, ..., digits, quantile.type = 7, call) {
+device_summary <- function(object, ..., digits, quantile.type = 7, call) {
   if (is.matrix(object)) {
     options <- list(..., quantile.type = quantile.type)
     if (!missing(digits)) options$digits <- digits

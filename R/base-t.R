@@ -7,18 +7,18 @@ as_column <- function(x, labels, call) {
   reshape_to(x, new_shape(c(length(x), 1), labels), call)
 }
 
-as_matrix <- function(x, ..., call) {
+device_as_matrix <- function(x, ..., call) {
   if (inherits(x, "dist")) {
     return(distance_matrix(x, call))
   }
   if (is.matrix(x)) x else as_column(x, if (!is.null(names(x))) list(names(x), NULL), call)
 }
 
-drop_extents <- function(x, call) {
+device_drop <- function(x, call) {
   if (is_numbers(x)) with_new_attribute(x, function(x, value) drop(x), NULL, call)
 }
 
-transpose <- function(x, call) {
+device_t <- function(x, call) {
   if (length(dim(x)) > 2) abort("bad_argument", "argument is not a matrix", call)
   source <- x
   if (!is.matrix(x)) {
@@ -29,7 +29,7 @@ transpose <- function(x, call) {
   with_attributes_of(result, x)
 }
 
-permute <- function(a, perm = NULL, resize = TRUE, ..., call) {
+device_aperm <- function(a, perm = NULL, resize = TRUE, ..., call) {
   axes <- seq_along(dim(a))
   # R reads `perm` for us: in an empty array whose extents count up from zero, they name the axes.
   model <- if (is.array(a)) array(0, axes - 1L, lapply(dimnames(a), function(labels) NULL)) else 0
@@ -42,6 +42,6 @@ permute <- function(a, perm = NULL, resize = TRUE, ..., call) {
   cpp_permute(a, axes, shape, call)
 }
 
-reverse <- function(x, call) {
+device_rev <- function(x, call) {
   if (length(x) == 0) x else pick(x, list(length(x):1), TRUE, call) # nolint: seq_linter.
 }

@@ -26,7 +26,7 @@ group_batch <- function(x, groups, call) {
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-apply_over_groups <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE, call) {
+device_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE, call) {
   caller <- caller_of_version()
   f <- function_named(FUN, caller)
   if (any(is.null(f), !is_real(X))) {
@@ -50,7 +50,7 @@ apply_over_groups <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify 
   through_host("tapply", c(values, list(default = default, simplify = simplify)), call, list(X))
 }
 
-average_by_groups <- function(x, ..., FUN = mean, call) {
+device_ave <- function(x, ..., FUN = mean, call) {
   if (!is_real(x) || !is.function(FUN)) {
     return(NULL)
   }

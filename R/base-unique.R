@@ -46,7 +46,7 @@ duplicated_slices <- function(x, margin, from_last, call) {
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-find_duplicated <- function(x, incomparables = FALSE, ..., call) {
+device_duplicated <- function(x, incomparables = FALSE, ..., call) {
   from_last <- function(fromLast) check_flag(fromLast, "fromLast", call)
   of_vector <- function(fromLast = FALSE, ...) {
     duplicated_elements(x, incomparables, from_last(fromLast), new_shape(), call)
@@ -58,8 +58,8 @@ find_duplicated <- function(x, incomparables = FALSE, ..., call) {
   if (is.array(x)) of_array(...) else of_vector(...)
 }
 
-keep_unique <- function(x, incomparables = FALSE, ..., call) {
-  first <- !flatten(find_duplicated(x, incomparables, ..., call = call), call)
+device_unique <- function(x, incomparables = FALSE, ..., call) {
+  first <- !flatten(device_duplicated(x, incomparables, ..., call = call), call)
   if (!is.array(x)) {
     return(flatten(x, call)[first])
   }

@@ -1,6 +1,6 @@
 # which(), which.max() and which.min().
 
-which_true <- function(x, arr.ind = FALSE, useNames = TRUE, call) { # nolint: object_name_linter.
+device_which <- function(x, arr.ind = FALSE, useNames = TRUE, call) { # nolint: object_name_linter.
   if (!is_numbers(x) || !is.logical(x) || !are_flags(arr.ind, useNames)) {
     return(NULL)
   }
@@ -23,7 +23,7 @@ array_subscripts <- function(positions, x, named, call) {
   join(columns, rep(length(positions), length(columns)), 1, shape, call)
 }
 
-first_extreme <- function(lowest) {
+which_max_version <- function(lowest) {
   force(lowest)
   function(x, call) {
     if (is_real(x)) {

@@ -12,15 +12,15 @@ extreme_rule <- function(lowest) {
   force(lowest)
   function(x) {
     places <- summary_batch(slice_which_extreme(x$values, x$layout, lowest), x)
-    insist(!anyNA(places$values))
+    assume(!anyNA(places$values))
     new_batch(places$values, places$layout, x$labels, batch_at(x, places)$tags)
   }
 }
 
 batch_order <- function(x, ..., decreasing = FALSE, na.last = TRUE) {
-  insist(is_flag(decreasing) && is_flag(na.last) && is.null(...names()))
+  assume(is_flag(decreasing) && is_flag(na.last) && is.null(...names()))
   keys <- lapply(list(x, ...), function(key) {
-    insist(fills(key, x$layout))
+    assume(fills(key, x$layout))
     values_in(key, x$layout) * if (decreasing) -1L else 1L
   })
   places <- cpp_take(slice_places(x$layout), slice_order(keys, x$layout, na.last), NULL)
@@ -28,13 +28,13 @@ batch_order <- function(x, ..., decreasing = FALSE, na.last = TRUE) {
 }
 
 batch_sort <- function(x, decreasing = FALSE, na.last = NA) {
-  insist(is_flag(na.last) || (identical(na.last, NA) && !anyNA(x$values)))
+  assume(is_flag(na.last) || (identical(na.last, NA) && !anyNA(x$values)))
   batch_at(x, batch_order(x, decreasing = decreasing, na.last = !isFALSE(na.last)))
 }
 
 batch_ranks <- function(x, na.last = TRUE, ties.method = "average") {
   ties <- match.arg(ties.method, setdiff(ties_methods, "random"))
-  insist(is_flag(na.last) || identical(na.last, "keep"))
+  assume(is_flag(na.last) || identical(na.last, "keep"))
   ranks <- slice_ranks(x$values, x$layout, ties, !isFALSE(na.last))
   new_batch(finished_ranks(ranks, x$values, ties, na.last, NULL), x$layout, x$labels, x$tags)
 }
@@ -55,7 +55,7 @@ slice_rank_reader <- function(x) {
 }
 
 batch_median <- function(x, na.rm = FALSE) {
-  insist(is_flag(na.rm))
+  assume(is_flag(na.rm))
   reader <- slice_rank_reader(x)
   counts <- gpu_fill(0, x$layout$count) + reader$counts
   is_known <- counts > 0 & (na.rm | counts == slice_sizes(x$layout))
@@ -73,9 +73,9 @@ batch_quantiles <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = T
   probs <- as_host(probs)
   labels <- names(stats::quantile(0, probs, names = names, type = type))
   # For some types, whether R keeps whole numbers depends on its version.
-  insist(is_flag(na.rm) && length(probs) > 0 && !anyNA(probs) && (type == 7 || is.double(x$values)))
+  assume(is_flag(na.rm) && length(probs) > 0 && !anyNA(probs) && (type == 7 || is.double(x$values)))
   reader <- slice_rank_reader(x)
-  insist(na.rm || !reader$has_missing)
+  assume(na.rm || !reader$has_missing)
   counts <- as_host(reader$counts)
   quantiles <- lapply(pmin(pmax(probs, 0), 1), function(p) {
     places <- quantile_places(p, counts, type, NULL)

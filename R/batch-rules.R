@@ -10,7 +10,7 @@ batch_rules <- function() {
     distribution_functions()
   )
   coercions <- c("as.double", "as.integer", "as.logical", "as.vector", "unname")
-  refuse <- function(...) insist(FALSE)
+  refuse <- function(...) assume(FALSE)
   c(
     sapply(operators, elementwise_rule, naming = "any"),
     sapply(math, elementwise_rule, naming = "first"),
@@ -49,13 +49,13 @@ fills <- function(x, layout) {
 # The elements of a batch or a constant, recycled to fill `layout`. A lone constant stays one.
 values_in <- function(x, layout) {
   if (!is_batch(x)) {
-    insist(is_real(x) && is.null(dim(x)) && (length(x) == 1 || fills(x, layout)))
+    assume(is_real(x) && is.null(dim(x)) && (length(x) == 1 || fills(x, layout)))
     return(if (length(x) == 1) unname(x) else tile(x, layout))
   }
   if (width_of(x) == 1) {
     return(spread(x$values, layout))
   }
-  insist(fills(x, layout) && (!is_ragged(layout) || identical(x$layout, layout)))
+  assume(fills(x, layout) && (!is_ragged(layout) || identical(x$layout, layout)))
   relaid(x$values, x$layout, layout)
 }
 
@@ -74,9 +74,9 @@ elementwise_rule <- function(name, naming) {
   function(...) {
     operands <- list(...)
     layout <- common_layout(operands)
-    insist(name != "ifelse" || (is.null(names(operands)) && fills(..1, layout)))
+    assume(name != "ifelse" || (is.null(names(operands)) && fills(..1, layout)))
     values <- do.call(reach(f, name), lapply(operands, values_in, layout))
-    insist(is_real(values))
+    assume(is_real(values))
     full <- Filter(function(x) fills(x, layout), operands)
     model <- switch(naming,
       any = Find(function(x) !is.null(labels_of(x)), full),
@@ -91,7 +91,7 @@ as_batch <- function(x, count, across = FALSE) {
   if (is_batch(x)) {
     return(x)
   }
-  insist(is_real(x) && is.null(dim(x)) && length(x) > 0)
+  assume(is_real(x) && is.null(dim(x)) && length(x) > 0)
   layout <- even_layout(count, length(x), across)
   new_batch(tile(x, layout), layout, names(x))
 }
@@ -131,22 +131,22 @@ batch_subset <- function(x, i) {
   if (is.logical(i$values)) {
     return(subset_by_mask(as_batch(x, i$layout$count), i))
   }
-  insist(!i$is_array && all(i$values >= 1, na.rm = TRUE))
+  assume(!i$is_array && all(i$values >= 1, na.rm = TRUE))
   if (is_batch(x)) {
     return(batch_at(x, new_batch(trunc(i$values), i$layout)))
   }
-  insist(is_real(x) && length(dim(x)) != 1)
+  assume(is_real(x) && length(dim(x)) != 1)
   new_batch(cpp_take(x, i$values, NULL), i$layout, names(x), if (!is.null(names(x))) i)
 }
 
 subset_by_constant <- function(x, i) {
-  insist(is.null(dim(i)) && (is.null(x$tags) || !is.character(i)))
+  assume(is.null(dim(i)) && (is.null(x$tags) || !is.character(i)))
   if (is_gpu(i) && !is_ragged(x$layout) && is.null(x$labels)) {
     return(batch_at(x, as_batch(counting(x$layout$width)[i], x$layout$count, x$layout$across)))
   }
   places <- as_host(i)
   if (is_ragged(x$layout)) {
-    insist(is.numeric(places) && all(places >= 1))
+    assume(is.numeric(places) && all(places >= 1))
   } else {
     places <- stats::setNames(seq_len(x$layout$width), if (is.null(x$tags)) x$labels)[places]
   }
@@ -157,7 +157,7 @@ subset_by_constant <- function(x, i) {
 # The result has no names: a slice of varying length can only be summarised.
 subset_by_mask <- function(x, mask) {
   layout <- in_sequence(x$layout)
-  insist(width_of(mask) == width_of(x) && !anyNA(mask$values))
+  assume(width_of(mask) == width_of(x) && !anyNA(mask$values))
   kept <- counting(length(x$values))[values_in(mask, layout)]
   owners <- cpp_take(slice_owners(layout), kept, NULL)
   new_batch(
@@ -167,15 +167,15 @@ subset_by_mask <- function(x, mask) {
 }
 
 batch_element <- function(x, i) {
-  insist(is_batch(x) && !is_ragged(x$layout) && !is_batch(i))
+  assume(is_batch(x) && !is_ragged(x$layout) && !is_batch(i))
   place <- stats::setNames(seq_len(x$layout$width), if (is.null(x$tags)) x$labels)[[i]]
   summary_batch(slice_elements(x$values, x$layout, place), x)
 }
 
 # x[mask] <- value, with one value for each slice.
 batch_fill <- function(x, i, value) {
-  insist(is_batch(x) && is_batch(i) && is.logical(i$values) && width_of(value) == 1)
-  insist(width_of(i) == width_of(x))
+  assume(is_batch(x) && is_batch(i) && is.logical(i$values) && width_of(value) == 1)
+  assume(width_of(i) == width_of(x))
   is_chosen <- replace_missing(values_in(i, x$layout), FALSE, NULL)
   values <- choose_by(is_chosen, values_in(value, x$layout), x$values, NULL)
   new_batch(values, x$layout, x$labels, x$tags, x$is_array)
@@ -192,23 +192,23 @@ batch_reverse <- function(x) {
 end_rule <- function(end_of) {
   force(end_of)
   function(x, n = 6L) {
-    insist(!x$is_array && !is_ragged(x$layout))
+    assume(!x$is_array && !is_ragged(x$layout))
     subset_by_constant(x, end_of(seq_len(x$layout$width), n))
   }
 }
 
 batch_differences <- function(x) {
-  insist(!x$is_array && !is_ragged(x$layout))
+  assume(!x$is_array && !is_ragged(x$layout))
   elementwise_rule("-", "any")(subset_by_constant(x, -1), subset_by_constant(x, -x$layout$width))
 }
 
 batch_join <- function(...) {
   parts <- Filter(Negate(is.null), list(...))
-  insist(!any(names(parts) %in% c("recursive", "use.names")))
+  assume(!any(names(parts) %in% c("recursive", "use.names")))
   count <- Find(is_batch, parts)$layout$count
   parts <- lapply(parts, as_batch, count)
   widths <- vapply(parts, width_of, 0)
-  insist(all(is.finite(widths)))
+  assume(all(is.finite(widths)))
   layout <- even_layout(count, sum(widths), across = TRUE)
   pieces <- lapply(parts, function(x) values_in(x, even_layout(count, width_of(x), across = TRUE)))
   values <- concatenate(unname(pieces), FALSE, NULL)
@@ -216,7 +216,7 @@ batch_join <- function(...) {
     models <- lapply(parts, function(x) stats::setNames(logical(width_of(x)), x$labels))
     return(new_batch(values, layout, names(do.call(c, models))))
   }
-  insist(is.null(names(parts)))
+  assume(is.null(names(parts)))
   pools <- lapply(parts, function(x) if (is.null(x$labels)) character(width_of(x)) else x$labels)
   tags <- Map(function(x, before) {
     new_batch(tags_for(x)$values + before, tags_for(x)$layout)

@@ -5,7 +5,7 @@ batch_summary_rules <- function() {
     all = of_joined(batch_all), any = of_joined(batch_any), anyNA = batch_any_missing,
     cor = pair_rule(function(moment, sizes) {
       squares <- list(moment(1, 1), moment(2, 2))
-      insist(all(vapply(squares, function(x) all(x > 1e-290 & x < Inf), NA)))
+      assume(all(vapply(squares, function(x) all(x > 1e-290 & x < Inf), NA)))
       within_unit(moment(1, 2) / (sqrt(squares[[1]]) * sqrt(squares[[2]])), NULL)
     }),
     cov = pair_rule(function(moment, sizes) moment(1, 2) / (sizes - 1)),
@@ -21,7 +21,7 @@ batch_summary_rules <- function() {
 of_joined <- function(rule) {
   force(rule)
   function(..., na.rm = FALSE) {
-    insist(is_flag(na.rm) && !"finite" %in% ...names())
+    assume(is_flag(na.rm) && !"finite" %in% ...names())
     rule(if (...length() == 1) ..1 else batch_join(...), na.rm)
   }
 }
@@ -58,7 +58,7 @@ batch_product <- function(x, na.rm) {
 
 # R warns of a slice with nothing in it.
 batch_max <- function(x, na.rm, sign = 1L) {
-  insist(all(present_counts(x, na.rm) > 0))
+  assume(all(present_counts(x, na.rm) > 0))
   values <- sign * x$values
   if (na.rm) values <- replace_missing(values, -Inf, NULL)
   summary_batch(in_type_of(sign * slice_totals(values, x$layout, "max"), x), x)
@@ -74,7 +74,7 @@ batch_range <- function(x, na.rm) {
 
 # One pass finds the best of FALSE, NA and TRUE, in that order.
 batch_any <- function(x, na.rm, sought = TRUE) {
-  insist(!is.double(x$values))
+  assume(!is.double(x$values))
   scores <- replace_missing(2L * ((x$values != 0) == sought), as.integer(!na.rm), NULL)
   best <- slice_totals(scores, x$layout, "max")
   summary_batch(choose_by(best == 1, NA, (best == 2) == sought, NULL), x)
@@ -89,7 +89,7 @@ batch_any_missing <- function(x) {
 }
 
 batch_mean <- function(x, trim = 0, na.rm = FALSE) {
-  insist(identical(trim, 0) && is_flag(na.rm))
+  assume(identical(trim, 0) && is_flag(na.rm))
   real_summary(batch_totals(x, "sum", na.rm, 0L) / present_counts(x, na.rm), x)
 }
 
@@ -111,7 +111,7 @@ defined_where <- function(values, x, na.rm, counts) {
 }
 
 batch_variance <- function(x, y = NULL, na.rm = FALSE) {
-  insist(!x$is_array && is.null(y) && is_flag(na.rm))
+  assume(!x$is_array && is.null(y) && is_flag(na.rm))
   counts <- present_counts(x, na.rm)
   squares <- batch_deviations(x, na.rm, counts)^2
   if (na.rm) squares <- choose_by(is.na(x$values), 0L, squares, NULL)
@@ -129,20 +129,20 @@ pair_rule <- function(finish) {
   function(x, y) {
     layout <- common_layout(list(x, y))
     pair <- lapply(list(x, y), function(side) {
-      insist(fills(side, layout) && !(is_batch(side) && side$is_array))
+      assume(fills(side, layout) && !(is_batch(side) && side$is_array))
       new_batch(as_operand(values_in(side, layout), NULL), layout)
     })
     deviations <- lapply(pair, batch_deviations, FALSE, slice_sizes(layout))
     moment <- function(a, b) slice_totals(deviations[[a]] * deviations[[b]], layout)
     values <- finish(moment, slice_sizes(layout))
     # R has its own answers, and warnings, for missing values and constants.
-    insist(all(is.finite(values)))
+    assume(all(is.finite(values)))
     real_summary(values, pair[[1]])
   }
 }
 
 batch_weighted_mean <- function(x, w) {
-  insist(width_of(x) == width_of(w))
+  assume(width_of(x) == width_of(w))
   products <- elementwise_rule("*", "none")(x, w)
   weights <- values_in(w, products$layout)
   # A weight of zero leaves its value out, even a missing one.
@@ -158,7 +158,7 @@ running_rule <- function(kind, sign = 1L) {
     totals <- sign * slice_running(sign * x$values, x$layout, kind)
     values <- if (kind == "prod") in_precision_of(totals, x$values, NULL) else in_type_of(totals, x)
     # R warns where integers overflow.
-    insist(kind == "prod" || is.double(values) == is.double(x$values))
+    assume(kind == "prod" || is.double(values) == is.double(x$values))
     new_batch(values, in_sequence(x$layout), x$labels, x$tags)
   }
 }

@@ -17,7 +17,7 @@ summary_batch <- function(values, x) {
   new_batch(values, even_layout(x$layout$count, 1))
 }
 
-insist <- function(condition) {
+assume <- function(condition) {
   if (!isTRUE(condition)) stop("This has no rule for batches.")
 }
 
@@ -44,7 +44,7 @@ confined <- function(f) {
   }
   name <- names(the$ruled)[Position(function(known) identical(known, f), the$ruled)]
   if (is.na(name)) {
-    if (typeof(f) == "closure") confined_closure(f) else function(...) insist(FALSE)
+    if (typeof(f) == "closure") confined_closure(f) else function(...) assume(FALSE)
   } else if (name %in% control_flow) {
     f
   } else {
@@ -64,7 +64,7 @@ with_rule <- function(f, name) {
   function(...) {
     values <- arguments(...)
     result <- if (any(vapply(values[!cpp_gaps(values)], is_batch, NA))) rule(...) else plain(...)
-    insist(!holds_function(result))
+    assume(!holds_function(result))
     result
   }
 }
@@ -86,7 +86,7 @@ confined_closure <- function(f) {
     confined_value(getExportedValue(as.character(substitute(pkg)), as.character(substitute(name))))
   }
   variables[["$"]] <- function(x, name) {
-    insist(is.list(x))
+    assume(is.list(x))
     eval(call("$", quote(x), substitute(name)))
   }
   as.function(code, variables)
@@ -96,7 +96,7 @@ confined_value <- function(value) {
   if (is.function(value)) {
     return(confined(value))
   }
-  insist(!holds_function(value))
+  assume(!holds_function(value))
   value
 }
 

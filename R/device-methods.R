@@ -5,13 +5,13 @@
 dispatched_versions <- function() {
   list(
     base = list(
-      aperm = permute, as.matrix = as_matrix, chol = factor_cholesky,
-      determinant = find_determinant, diff = lagged_differences, duplicated = find_duplicated,
-      qr = factor_qr, rep = repeat_elements, rep.int = repeat_unnamed, rep_len = repeat_to_length,
-      rev = reverse, solve = solve_system, sort = sort_elements, summary = summarise,
-      t = transpose, unique = keep_unique
+      aperm = device_aperm, as.matrix = device_as_matrix, chol = device_chol,
+      determinant = device_determinant, diff = device_diff, duplicated = device_duplicated,
+      qr = device_qr, rep = device_rep, rep.int = device_rep_int, rep_len = device_rep_len,
+      rev = device_rev, solve = device_solve, sort = device_sort, summary = device_summary,
+      t = device_t, unique = device_unique
     ),
-    stats = list(median = find_median, quantile = find_quantiles)
+    stats = list(median = device_median, quantile = device_quantile)
   )
 }
 
@@ -23,62 +23,62 @@ masked_versions <- function() {
     "Making arrays" = c(
       lapply(creator_versions(), with_front, creator_front),
       list(
-        col = coordinates_along(2), diag = make_or_take_diagonal, lower.tri = triangle(`>`, `>=`),
-        outer = outer_product, `%o%` = rerun("%o%"), row = coordinates_along(1),
-        seq_along = with_front(count_along, creator_front), upper.tri = triangle(`<`, `<=`)
+        col = row_version(2), diag = device_diag, lower.tri = lower_tri_version(`>`, `>=`),
+        outer = device_outer, `%o%` = rerun("%o%"), row = row_version(1),
+        seq_along = with_front(device_seq_along, creator_front), upper.tri = lower_tri_version(`<`, `<=`)
       )
     ),
     "Types and shapes" = c(
-      sapply(coercions, coercion_keeping_class),
+      sapply(coercions, coercion_version),
       list(
-        `diag<-` = replace_diagonal, drop = drop_extents, inherits = inherits_either_way,
-        is = is_either_way, is.vector = is_bare_vector
+        `diag<-` = device_diag_assign, drop = device_drop, inherits = device_inherits,
+        is = device_is, is.vector = device_is_vector
       )
     ),
     "A plain first argument" = c(
       lapply(primitive_versions(), with_front, primitive_front),
       list(
         `[` = with_front(subscripted, subset_front), append = rerun("append"),
-        replace = replace_elements
+        replace = device_replace
       )
     ),
     "Element by element" = list(
-      atan2 = find_angles, beta = special_function("beta", FALSE),
-      choose = special_function("choose", FALSE), ifelse = with_front(choose_by_test, ifelse_front),
-      lbeta = special_function("beta", TRUE), lchoose = special_function("choose", TRUE),
-      pmax = parallel_extreme("pmax"), pmin = parallel_extreme("pmin")
+      atan2 = device_atan2, beta = beta_version("beta", FALSE),
+      choose = beta_version("choose", FALSE), ifelse = with_front(device_ifelse, ifelse_front),
+      lbeta = beta_version("beta", TRUE), lchoose = beta_version("choose", TRUE),
+      pmax = pmax_version("pmax"), pmin = pmax_version("pmin")
     ),
     "Distributions" = sapply(distribution_functions(), distribution_version),
     "Rows and columns" = c(
       list(
-        apply = with_front(apply_over_margins, apply_front), colMeans = margin_totals(2, TRUE),
-        colSums = margin_totals(2, FALSE), complete.cases = find_complete_rows,
-        max.col = find_best_columns, rowMeans = margin_totals(1, TRUE),
-        rowSums = margin_totals(1, FALSE), scale = scale_columns
+        apply = with_front(device_apply, apply_front), colMeans = col_sums_version(2, TRUE),
+        colSums = col_sums_version(2, FALSE), complete.cases = device_complete_cases,
+        max.col = device_max_col, rowMeans = col_sums_version(1, TRUE),
+        rowSums = col_sums_version(1, FALSE), scale = device_scale
       ),
       sapply(c("marginSums", "prop.table", "proportions"), rerun),
       list(sweep = rerun("sweep", sweep_matrix))
     ),
     "Order and search" = c(
       list(
-        findInterval = find_intervals, identical = are_identical, match = match_values,
-        order = order_by_keys, rank = rank_values, which = which_true,
-        which.max = first_extreme(FALSE), which.min = first_extreme(TRUE)
+        findInterval = device_find_interval, identical = device_identical, match = device_match,
+        order = device_order, rank = device_rank, which = device_which,
+        which.max = which_max_version(FALSE), which.min = which_max_version(TRUE)
       ),
       sapply(c("%in%", "is.element"), rerun)
     ),
     "Statistics" = c(
       list(
-        cor = find_correlation, cov = find_covariance, dist = find_distances,
-        prcomp = find_components, var = find_variance,
+        cor = device_cor, cov = device_cov, dist = device_dist,
+        prcomp = device_prcomp, var = device_var,
         weighted.mean = rerun("weighted.mean.default")
       ),
       sapply(c("cov.wt", "IQR", "mad", "mahalanobis", "sd"), rerun)
     ),
     "Groups" = list(
-      as.factor = make_factor, ave = average_by_groups, cut = cut_values, factor = make_factor,
-      rle = rerun("rle"), rowsum = sum_by_groups, split = split_by_groups, table = cross_tabulate,
-      tabulate = count_bins, tapply = apply_over_groups
+      as.factor = device_factor, ave = device_ave, cut = device_cut, factor = device_factor,
+      rle = rerun("rle"), rowsum = device_rowsum, split = device_split, table = device_table,
+      tabulate = device_tabulate, tapply = device_tapply
     ),
     "Joining results" = c(
       sapply(c("mapply", "replicate", "sapply", "simplify2array"), function(name) {
@@ -88,12 +88,12 @@ masked_versions <- function() {
     ),
     "Linear algebra" = c(
       list(
-        backsolve = solve_backwards, chol2inv = invert_from_cholesky, convolve = convolve_series,
-        eigen = decompose_eigen, fft = transform_array, forwardsolve = solve_forwards,
-        mvfft = transform_columns, norm = find_norm, qr.coef = find_coefficients,
-        qr.fitted = find_fitted, qr.Q = extract_q, qr.qty = q_product(TRUE),
-        qr.qy = q_product(FALSE), qr.R = extract_r, qr.resid = find_residuals,
-        qr.solve = solve_least_squares, solve = solve_system, svd = decompose_singular
+        backsolve = device_backsolve, chol2inv = device_chol2inv, convolve = device_convolve,
+        eigen = device_eigen, fft = device_fft, forwardsolve = device_forwardsolve,
+        mvfft = device_mvfft, norm = device_norm, qr.coef = device_qr_coef,
+        qr.fitted = device_qr_fitted, qr.Q = device_qr_q, qr.qty = qr_qy_version(TRUE),
+        qr.qy = qr_qy_version(FALSE), qr.R = device_qr_r, qr.resid = device_qr_resid,
+        qr.solve = device_qr_solve, solve = device_solve, svd = device_svd
       ),
       sapply(undispatched_products(), product_version)
     )

@@ -1,6 +1,6 @@
 # chol() and chol2inv().
 
-factor_cholesky <- function(x, pivot = FALSE, ..., call) {
+device_chol <- function(x, pivot = FALSE, ..., call) {
   x <- matrix_operand(x, call, is_real)
   if (is.null(x) || !isFALSE(pivot) || ...length() > 0) {
     return(NULL)
@@ -11,7 +11,7 @@ factor_cholesky <- function(x, pivot = FALSE, ..., call) {
   result
 }
 
-invert_from_cholesky <- function(x, size = NCOL(x), ..., call) {
+device_chol2inv <- function(x, size = NCOL(x), ..., call) {
   factor <- if (is.matrix(x) || length(x) == 1) matrix_operand(x, call, is_real)
   size <- if (!is.null(factor)) count_within(size, 1, min(dim(factor)))
   if (is.null(size) || ...length() > 0) {

@@ -1,6 +1,6 @@
 # determinant(), which det() calls.
 
-find_determinant <- function(x, logarithm = TRUE, ..., call) {
+device_determinant <- function(x, logarithm = TRUE, ..., call) {
   x <- if (is.matrix(x)) matrix_operand(x, call, is_real)
   if (is.null(x)) {
     return(NULL)

@@ -5,7 +5,7 @@ is_all_finite <- function(x) {
   sum(is.finite(x)) == length(x)
 }
 
-factor_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ..., call) { # nolint: object_name_linter.
+device_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ..., call) { # nolint: object_name_linter.
   x <- matrix_operand(x, call, is_real)
   if (is.null(x) || !isFALSE(LAPACK)) {
     return(NULL)
@@ -50,7 +50,7 @@ shape_like <- function(x) {
 }
 
 # The version of qr.qy(), or of qr.qty().
-q_product <- function(transpose) {
+qr_qy_version <- function(transpose) {
   function(qr, y, call) {
     sides <- qr_operand(qr, y, call)
     if (!is.null(sides)) reflect(qr, sides, transpose, call, shape_like(y))
@@ -68,16 +68,16 @@ project <- function(qr, y, k, within, call) {
   }
 }
 
-find_fitted <- function(qr, y, k = qr$rank, call) {
+device_qr_fitted <- function(qr, y, k = qr$rank, call) {
   project(qr, y, k, TRUE, call)
 }
 
-find_residuals <- function(qr, y, call) {
+device_qr_resid <- function(qr, y, call) {
   project(qr, y, qr$rank, FALSE, call)
 }
 
 # `unused` is the coefficient of a column that the decomposition left out.
-find_coefficients <- function(qr, y, call, unused = NA) {
+device_qr_coef <- function(qr, y, call, unused = NA) {
   sides <- qr_operand(qr, y, call)
   if (is.null(sides)) {
     return(NULL)
@@ -105,15 +105,15 @@ solve_by_qr <- function(a, b, original, call) {
     if (extents[1] != extents[2]) abort_like("non_conformable", original(qr(1:2)), call)
     b <- cpp_diagonal_matrix(TRUE, a$rank, a$rank, new_shape(extents), call)
   }
-  find_coefficients(a, b, call, unused = FALSE)
+  device_qr_coef(a, b, call, unused = FALSE)
 }
 
-solve_least_squares <- function(a, b, tol = 1e-7, call) {
-  if (!inherits(a, "qr")) a <- factor_qr(a, tol, call = call)
+device_qr_solve <- function(a, b, tol = 1e-7, call) {
+  if (!inherits(a, "qr")) a <- device_qr(a, tol, call = call)
   solve_by_qr(a, b, qr.solve, call)
 }
 
-extract_q <- function(qr, complete = FALSE, ..., call) {
+device_qr_q <- function(qr, complete = FALSE, ..., call) {
   if (is_compact_qr(qr) && ...length() == 0) {
     rows <- nrow(qr$qr)
     columns <- if (check_flag(complete, "complete", call)) rows else min(dim(qr$qr))
@@ -122,7 +122,7 @@ extract_q <- function(qr, complete = FALSE, ..., call) {
   }
 }
 
-extract_r <- function(qr, complete = FALSE, ..., call) {
+device_qr_r <- function(qr, complete = FALSE, ..., call) {
   if (is_compact_qr(qr) && ...length() == 0) {
     rows <- if (check_flag(complete, "complete", call)) nrow(qr$qr) else min(dim(qr$qr))
     labels <- dimnames(qr$qr)

@@ -5,7 +5,7 @@
 matrix_operand <- function(x, call, accepts = is_numbers) {
   if (isS4(x) && inherits(x, "denseMatrix")) x <- as.matrix(x)
   if (accepts(x) && length(x) > 0 && length(dim(x)) <= 2) {
-    as_matrix(if (is_gpu(x)) x else cpp_as_gpu(x, NULL, call), call = call)
+    device_as_matrix(if (is_gpu(x)) x else cpp_as_gpu(x, NULL, call), call = call)
   }
 }
 
@@ -33,7 +33,7 @@ solution_shape <- function(count, rows, sides) {
   new_shape(c(count, ncol(sides)), labels_if_any(rows, colnames(sides)))
 }
 
-solve_system <- function(a, b, tol = NULL, ..., call) {
+device_solve <- function(a, b, tol = NULL, ..., call) {
   if (inherits(a, "qr")) {
     return(solve_by_qr(a, b, solve, call))
   }
@@ -75,7 +75,7 @@ abort_singular <- function(failure, is_complex, call) {
   abort("singular", sprintf(text, failure$condition), call, failure)
 }
 
-solve_backwards <- function(r, x, k = NULL, upper.tri = TRUE, transpose = FALSE, call) {
+device_backsolve <- function(r, x, k = NULL, upper.tri = TRUE, transpose = FALSE, call) {
   r <- matrix_operand(r, call, is_real)
   sides <- matrix_operand(x, call, is_real)
   if (is.null(r) || is.null(sides)) {
@@ -91,8 +91,8 @@ solve_backwards <- function(r, x, k = NULL, upper.tri = TRUE, transpose = FALSE,
   result
 }
 
-solve_forwards <- function(l, x, k = NULL, upper.tri = FALSE, transpose = FALSE, call) {
-  solve_backwards(l, x, k, upper.tri, transpose, call)
+device_forwardsolve <- function(l, x, k = NULL, upper.tri = FALSE, transpose = FALSE, call) {
+  device_backsolve(l, x, k, upper.tri, transpose, call)
 }
 
 first_rows <- function(x, count, call) {

@@ -1,6 +1,6 @@
 # Singular values, eigenvalues and norms.
 
-decompose_singular <- function(x, nu = min(dim(x)), nv = min(dim(x)), ..., call) {
+device_svd <- function(x, nu = min(dim(x)), nv = min(dim(x)), ..., call) {
   x <- matrix_operand(x, call)
   if (is.null(x) || ...length() > 0) {
     return(NULL)
@@ -15,7 +15,7 @@ decompose_singular <- function(x, nu = min(dim(x)), nv = min(dim(x)), ..., call)
   list(d = found$values, u = found$left, v = found$right)[c(TRUE, nu > 0, nv > 0)]
 }
 
-decompose_eigen <- function(x, symmetric, only.values = FALSE, ..., call) {
+device_eigen <- function(x, symmetric, only.values = FALSE, ..., call) {
   x <- matrix_operand(x, call)
   if (is.null(x) || ...length() > 0) {
     return(NULL)
@@ -33,7 +33,7 @@ decompose_eigen <- function(x, symmetric, only.values = FALSE, ..., call) {
 
 norm_kinds <- c(O = "O", "1" = "O", I = "I", F = "F", E = "F", M = "M")
 
-find_norm <- function(x, type = "O", call) {
+device_norm <- function(x, type = "O", call) {
   norm <- if (identical(type, "2")) spectral_norm(x, call) else norm_from_elements(x, type, call)
   # A norm is a plain number, even from the host.
   if (is.null(norm)) call_on_host(for_host("norm", "base", list(x)), list(x, type), call) else norm

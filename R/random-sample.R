@@ -38,7 +38,7 @@ gpu_sample <- function(x, size, replace = FALSE, prob = NULL, ..., generator = N
 
   if (counted) {
     sample_from(NULL)
-  } else if (!is_numbers(x) || (!is_on_device(x) && size < members / 8)) {
+  } else if (!is_numbers(x) || (!has_node(x) && size < members / 8)) {
     # The subscripts are less to move than the population.
     push(x[as_host(sample_from(NULL))], FALSE, call)
   } else if (is.null(names(x)) && length(dim(x)) != 1) {

@@ -7,7 +7,7 @@ draw_version <- function(name) {
   }
 }
 
-draw_sample <- function(x = NULL, size, replace = FALSE, prob = NULL, call) {
+device_sample <- function(x = NULL, size, replace = FALSE, prob = NULL, call) {
   counted <- is_population_size(x)
   members <- if (counted) length_in(x) else length(x)
   count <- length_in(if (missing(size)) members else size)
@@ -22,7 +22,7 @@ draw_sample <- function(x = NULL, size, replace = FALSE, prob = NULL, call) {
 
 # The choice of R's algorithm has no bearing on the device's.
 # nolint start: object_name_linter.
-draw_subscripts <- function(n = NULL, size = n, replace = FALSE, prob = NULL, useHash, call) {
-  if (is_population_size(n)) draw_sample(n, size, replace, prob, call)
+device_sample_int <- function(n = NULL, size = n, replace = FALSE, prob = NULL, useHash, call) {
+  if (is_population_size(n)) device_sample(n, size, replace, prob, call)
 }
 # nolint end

@@ -5,18 +5,18 @@ observation_uses <- c(
 )
 correlation_methods <- c("pearson", "kendall", "spearman")
 
-find_variance <- function(x, y = NULL, na.rm = FALSE, use, call) {
+device_var <- function(x, y = NULL, na.rm = FALSE, use, call) {
   if (is_flag(na.rm)) {
     if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
     associate(x, y, use, "pearson", FALSE, call)
   }
 }
 
-find_covariance <- function(x, y = NULL, use = "everything", method = correlation_methods, call) {
+device_cov <- function(x, y = NULL, use = "everything", method = correlation_methods, call) {
   if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, FALSE, call)
 }
 
-find_correlation <- function(x, y = NULL, use = "everything", method = correlation_methods, call) {
+device_cor <- function(x, y = NULL, use = "everything", method = correlation_methods, call) {
   if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, TRUE, call)
 }
 
@@ -82,7 +82,7 @@ cross_products <- function(a, b, call) {
 each_pair <- function(values, f, call) {
   first <- values[[1]]
   last <- values[[length(values)]]
-  f(first, repeat_elements(last, each = length(first), call = call))
+  f(first, device_rep(last, each = length(first), call = call))
 }
 
 column_sums <- function(x, call) {

@@ -2,7 +2,7 @@
 
 distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
-find_distances <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2, call) {
+device_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2, call) {
   caller <- caller_of_version()
   known <- distance_methods[pmatch(method, distance_methods)][1]
   rows <- matrix_operand(x, call, is_real)

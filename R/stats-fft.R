@@ -1,10 +1,10 @@
 # Fourier transforms, and convolutions by them.
 
-transform_array <- function(z, inverse = FALSE, call) {
+device_fft <- function(z, inverse = FALSE, call) {
   if (is_numbers(z)) cpp_fft(z, nargs() > 2 && check_flag(inverse, "inverse", call), TRUE, call)
 }
 
-transform_columns <- function(z, inverse = FALSE, call) {
+device_mvfft <- function(z, inverse = FALSE, call) {
   if (is_numbers(z) && is.matrix(z)) cpp_fft(z, check_flag(inverse, "inverse", call), FALSE, call)
 }
 
@@ -13,7 +13,7 @@ fft_on_host <- function(values, by_columns, inverse) {
   if (by_columns) stats::mvfft(values, inverse) else stats::fft(values, inverse)
 }
 
-convolve_series <- function(x, y, conj = TRUE, type = c("circular", "open", "filter"), call) {
+device_convolve <- function(x, y, conj = TRUE, type = c("circular", "open", "filter"), call) {
   kinds <- c("circular", "open", "filter")
   type <- as_if_called(call, match.arg(type, kinds))
   sizes <- c(length(x), length(y))
@@ -34,8 +34,8 @@ convolve_series <- function(x, y, conj = TRUE, type = c("circular", "open", "fil
 
 convolve_circularly <- function(x, y, conj, is_real_valued, call) {
   if (length(x) != length(y)) abort_like("non_conformable", stats::convolve(1, 1:2), call)
-  weights <- transform_array(y, call = call)
+  weights <- device_fft(y, call = call)
   if (check_flag(conj, "conj", call)) weights <- Conj(weights)
-  sums <- transform_array(transform_array(x, call = call) * weights, TRUE, call)
+  sums <- device_fft(device_fft(x, call = call) * weights, TRUE, call)
   (if (is_real_valued) Re(sums) else sums) / length(sums)
 }

@@ -1,7 +1,7 @@
 # prcomp().
 
 # Only the scores are as large as the data, and only they stay on the device.
-find_components <- function(x, ..., call) {
+device_prcomp <- function(x, ..., call) {
   if (!is_real(x)) {
     return(NULL)
   }

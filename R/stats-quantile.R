@@ -6,7 +6,7 @@ rank_reader <- function(x, call) {
     sorted <- sort_values(flatten(x, call), FALSE, NA, call)
     return(list(count = length(sorted), at = function(ranks) fetch(sorted, ranks, call)))
   }
-  if (!is_on_device(x)) x <- flatten(x, call) # One upload, not one for each pass.
+  if (!has_node(x)) x <- flatten(x, call) # One upload, not one for each pass.
   found <- cpp_describe(x, call)
   count <- length(x) - found[1]
   at <- function(ranks) {
@@ -18,7 +18,7 @@ rank_reader <- function(x, call) {
   list(count = count, at = at)
 }
 
-find_median <- function(x, na.rm = FALSE, ..., call) {
+device_median <- function(x, na.rm = FALSE, ..., call) {
   reader <- rank_reader(x, call)
   count <- reader$count
   if (!check_flag(na.rm, "na.rm", call) && count < length(x) || count == 0) {
@@ -80,7 +80,7 @@ check_quantile_type <- function(type, argument, call) {
   }
 }
 
-find_quantiles <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
+device_quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
                            digits = 7, fuzz = NULL, ..., call) {
   probs <- as_host(probs)
   check_quantile_type(type, "type", call)
