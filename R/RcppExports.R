@@ -25,16 +25,12 @@ cpp_is_single <- function(x) {
     .Call(`_gpuvec_cpp_is_single`, x)
 }
 
-cpp_is_gpu_value <- function(x) {
-    .Call(`_gpuvec_cpp_is_gpu_value`, x)
+cpp_is_resident <- function(x) {
+    .Call(`_gpuvec_cpp_is_resident`, x)
 }
 
 cpp_is_operand <- function(x) {
     .Call(`_gpuvec_cpp_is_operand`, x)
-}
-
-cpp_any_resident <- function(values) {
-    .Call(`_gpuvec_cpp_any_resident`, values)
 }
 
 cpp_state <- function(x) {
@@ -83,6 +79,10 @@ cpp_count_up <- function(length, r_call) {
 
 cpp_end_with <- function(x, last, r_call) {
     .Call(`_gpuvec_cpp_end_with`, x, last, r_call)
+}
+
+cpp_check_interrupt <- function() {
+    invisible(.Call(`_gpuvec_cpp_check_interrupt`))
 }
 
 cpp_backend <- function(r_call) {
@@ -163,6 +163,78 @@ cpp_generator <- function(kind, seed, offset, r_call) {
 
 cpp_describe_generator <- function(generator, r_call) {
     .Call(`_gpuvec_cpp_describe_generator`, generator, r_call)
+}
+
+cpp_run_wrapper <- function(plan, frame) {
+    .Call(`_gpuvec_cpp_run_wrapper`, plan, frame)
+}
+
+cpp_look_up <- function(state, name, package) {
+    .Call(`_gpuvec_cpp_look_up`, state, name, package)
+}
+
+cpp_notes <- function(state) {
+    .Call(`_gpuvec_cpp_notes`, state)
+}
+
+cpp_walk_code <- function(code) {
+    .Call(`_gpuvec_cpp_walk_code`, code)
+}
+
+cpp_binding_kinds <- function(names, environment) {
+    .Call(`_gpuvec_cpp_binding_kinds`, names, environment)
+}
+
+cpp_peek <- function(name, environment) {
+    .Call(`_gpuvec_cpp_peek`, name, environment)
+}
+
+cpp_is_delayed <- function(name, frame) {
+    .Call(`_gpuvec_cpp_is_delayed`, name, frame)
+}
+
+cpp_copy_binding <- function(name, from, to) {
+    invisible(.Call(`_gpuvec_cpp_copy_binding`, name, from, to))
+}
+
+cpp_compiled_body <- function(closure) {
+    .Call(`_gpuvec_cpp_compiled_body`, closure)
+}
+
+cpp_frame_under <- function(mask, frames) {
+    .Call(`_gpuvec_cpp_frame_under`, mask, frames)
+}
+
+cpp_may_move_a_target <- function(assignments, frame, least_length) {
+    .Call(`_gpuvec_cpp_may_move_a_target`, assignments, frame, least_length)
+}
+
+cpp_longest_handle <- function() {
+    .Call(`_gpuvec_cpp_longest_handle`)
+}
+
+cpp_disguised_call <- function(f, call) {
+    .Call(`_gpuvec_cpp_disguised_call`, f, call)
+}
+
+cpp_drop_disguise <- function(disguise) {
+    .Call(`_gpuvec_cpp_drop_disguise`, disguise)
+}
+
+cpp_holds <- function(x, arrays, functions) {
+    .Call(`_gpuvec_cpp_holds`, x, arrays, functions)
+}
+
+cpp_shown_call <- function(context) {
+    .Call(`_gpuvec_cpp_shown_call`, context)
+}
+
+cpp_call_unheard <- function(f) {
+    .Call(`_gpuvec_cpp_call_unheard`, f)
+}
+
+cpp_is_listening <- function() {
+    .Call(`_gpuvec_cpp_is_listening`)
 }
 
 cpp_unary <- function(name, x, r_call) {

@@ -1,10 +1,10 @@
 # Checks of arguments. Each returns the value as a plain R one.
 
-check_flag <- function(value, argument, call) {
+check_flag <- function(value, argument, .ctx) {
   flag <- if (is.atomic(value) && length(value) == 1 && !is.character(value)) {
     as.logical(as_host(value))
   }
-  if (!isTRUE(flag) && !isFALSE(flag)) abort_argument(argument, value, "TRUE or FALSE", call)
+  if (!isTRUE(flag) && !isFALSE(flag)) abort_argument(argument, value, "TRUE or FALSE", .ctx)
   flag
 }
 
@@ -41,11 +41,11 @@ is_numeric_array <- function(x) {
 }
 
 # Keeps integers as integers.
-check_number <- function(value, argument, call, requirement = "a finite number",
+check_number <- function(value, argument, .ctx, requirement = "a finite number",
                          lowest = -Inf, highest = Inf) {
   number <- if (is_real(value) && length(value) == 1) as.vector(as_host(value)) else NA
   if (!is.finite(number) || number < lowest || number > highest) {
-    abort_argument(argument, value, requirement, call)
+    abort_argument(argument, value, requirement, .ctx)
   }
   if (is.logical(number)) as.integer(number) else number
 }
@@ -53,24 +53,24 @@ check_number <- function(value, argument, call, requirement = "a finite number",
 # R's limit on the length of a vector.
 max_length <- 2^52
 
-check_length <- function(value, argument, call) {
-  check_number(value, argument, call, "a number from 0 to 2^52", 0, max_length)
+check_length <- function(value, argument, .ctx) {
+  check_number(value, argument, .ctx, "a number from 0 to 2^52", 0, max_length)
 }
 
-check_whole <- function(value, argument, call, range, lowest, highest) {
+check_whole <- function(value, argument, .ctx, range, lowest, highest) {
   requirement <- paste("a whole number", range)
-  number <- check_number(value, argument, call, requirement, lowest, highest)
-  if (number != trunc(number)) abort_argument(argument, value, requirement, call)
+  number <- check_number(value, argument, .ctx, requirement, lowest, highest)
+  if (number != trunc(number)) abort_argument(argument, value, requirement, .ctx)
   number
 }
 
 # It takes the frame, because a name among the dots could match an argument of its own.
-check_dots_empty <- function(frame, call) {
+check_dots_empty <- function(frame, .ctx) {
   dots <- eval(quote(substitute(list(...))), frame)
   if (length(dots) == 1) {
     return(invisible())
   }
   given <- sub("^list[(](.*)[)]$", "\\1", deparse1(tidy_call(dots)))
   message <- sprintf("`...` must be empty, not `%s`. Is an argument misnamed?", given)
-  abort("bad_argument", message, call, list(argument = "..."))
+  abort("bad_argument", message, .ctx, list(argument = "..."))
 }

@@ -6,27 +6,27 @@ recycled_length <- function(operands) {
   if (any(sizes == 0)) 0 else as.double(max(sizes))
 }
 
-compute <- function(name, ..., call) {
+compute <- function(name, ..., .ctx) {
   operands <- list(...)
-  cpp_compute(name, operands, recycled_length(operands), call)
+  cpp_compute(name, operands, recycled_length(operands), .ctx)
 }
 
 # Like ifelse(), with no attributes.
-choose_by <- function(test, yes, no, call) {
+choose_by <- function(test, yes, no, .ctx) {
   # Whole numbers take the type of the last operand.
   if (is.logical(no) && is.integer(yes)) no <- no + 0L
-  cpp_compute("ifelse", list(test, yes, no), length(test), call)
+  cpp_compute("ifelse", list(test, yes, no), length(test), .ctx)
 }
 
-replace_missing <- function(x, value, call) {
-  choose_by(is.na(x), value, x, call)
+replace_missing <- function(x, value, .ctx) {
+  choose_by(is.na(x), value, x, .ctx)
 }
 
 # R's C functions give the result the attributes of the first operand that is as long.
-like_longest <- function(result, operands, call) {
+like_longest <- function(result, operands, .ctx) {
   size <- length(result)
   for (model in operands) if (length(model) == size || size == 0) break
-  if (length(model) == size) shaped_like(result, model, call) else result
+  if (length(model) == size) shaped_like(result, model, .ctx) else result
 }
 
 are_real <- function(operands) {
@@ -34,7 +34,7 @@ are_real <- function(operands) {
 }
 
 # `x`, with a warning when it is computed if it is not whole.
-checked_whole <- function(x, role, call) {
+checked_whole <- function(x, role, .ctx) {
   is_whole <- !is.double(x) || (is_plain_scalar(x) && isTRUE(x == trunc(x)))
-  if (is_whole) x else compute(role, x, call = call)
+  if (is_whole) x else compute(role, x, .ctx = .ctx)
 }

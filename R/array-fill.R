@@ -16,26 +16,26 @@
 gpu_fill <- function(value, dim, ..., precision = NULL) {
   if (missing(value)) abort_missing("value", sys.call())
   if (missing(dim)) abort_missing("dim", sys.call())
-  call <- sys.call()
-  check_dots_empty(environment(), call)
+  .ctx <- sys.call()
+  check_dots_empty(environment(), .ctx)
   if (!is_numbers(value) || length(value) != 1) {
-    abort_argument("value", value, "a single double, integer, logical or complex value", call)
+    abort_argument("value", value, "a single double, integer, logical or complex value", .ctx)
   }
-  extents <- check_extents(dim, call)
-  result <- cpp_fill(cpp_as_gpu(value, precision, call), prod(extents), call)
+  extents <- check_extents(dim, .ctx)
+  result <- cpp_fill(cpp_as_gpu(value, precision, .ctx), prod(extents), .ctx)
   if (length(extents) > 1) attr(result, "dim") <- extents
   result
 }
 
-check_extents <- function(dim, call) {
+check_extents <- function(dim, .ctx) {
   if (length(dim) <= 1 || !is_real(dim)) {
-    return(trunc(check_length(dim, "dim", call)))
+    return(trunc(check_length(dim, "dim", .ctx)))
   }
   extents <- vapply(as_host(dim), function(extent) {
-    trunc(check_number(extent, "dim", call, "from 0 to 2^31 - 1", 0, .Machine$integer.max))
+    trunc(check_number(extent, "dim", .ctx, "from 0 to 2^31 - 1", 0, .Machine$integer.max))
   }, 0)
   if (prod(extents) > max_length) {
-    abort_argument("dim", prod(extents), "of a product no more than 2^52", call)
+    abort_argument("dim", prod(extents), "of a product no more than 2^52", .ctx)
   }
   extents
 }

@@ -3,40 +3,19 @@
 # - its default would take a writable pointer, and so tie the array to the host;
 # - its default would go through `[` many times.
 
-# Their results stay on the host. Those that this version of R lacks are skipped.
-generics_giving_plain_values <- list(
-  base = c(
-    "all.equal", "anyDuplicated", "as.character", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt",
-    "as.raw", "as.table", "cut", "is.unsorted", "isSymmetric", "split",
-    "toString", "xtfrm"
+# Their results stay on the host. Those that this version of R lacks are skipped. `all.equal()`,
+# `cut()` and `split()` have such a method too, declared with their versions.
+declare(
+  c(
+    "anyDuplicated", "as.character", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt", "as.raw",
+    "as.table", "is.unsorted", "isSymmetric", "toString", "xtfrm"
   ),
-  graphics = c("barplot", "boxplot"),
-  grDevices = c("as.raster", "glyphJust"),
-  stats = "proj",
-  utils = c("edit", "relist")
+  host_method = TRUE
 )
-
-plain_method <- function(generic, package) {
-  qualified <- call("::", as.name(package), as.name(generic))
-  function(...) call_on_host(qualified, arguments(...), sys.call())
-}
-
-register_method <- function(generic, method, package = "base", classes = "gpu_array") {
-  home <- asNamespace(package)
-  if (exists(generic, home, inherits = FALSE)) {
-    for (class in classes) registerS3method(generic, class, method, home)
-  }
-}
-
-register_host_methods <- function() {
-  for (package in names(generics_giving_plain_values)) {
-    for (generic in generics_giving_plain_values[[package]]) {
-      register_method(generic, plain_method(generic, package), package)
-    }
-  }
-  # From R 4.3: beside a factor or a date, ours is the method that can fetch the array.
-  register_method("chooseOpsMethod", function(x, y, mx, my, cl, reverse) TRUE)
-}
+declare(c("barplot", "boxplot"), "graphics", host_method = TRUE)
+declare(c("as.raster", "glyphJust"), "grDevices", host_method = TRUE)
+declare("proj", "stats", host_method = TRUE)
+declare(c("edit", "relist"), "utils", host_method = TRUE)
 
 # The next methods look at their arguments' expressions, which forwarding would lose.
 
@@ -53,9 +32,9 @@ as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...,
 
 #' @export
 subset.gpu_array <- function(x, ...) {
-  call <- sys.call()
+  .ctx <- sys.call()
   # `select` is evaluated in the caller of subset().
   forward <- function(x, ...) base::subset(x, ...)
   environment(forward) <- parent.frame()
-  push(as_if_called(call, forward(pull(x, call), ...)), cpp_is_single(x), call)
+  push(as_if_called(.ctx, forward(pull(x, .ctx), ...)), cpp_is_single(x), .ctx)
 }

@@ -18,25 +18,32 @@ register_operators <- function() {
   }
   # The same function, so that R finds no conflict between the two classes.
   registerS3method("Ops", "gpu_sparse", Ops.gpu_array, baseenv())
+  # From R 4.3: beside a factor or a date, ours is the method that can fetch the array.
+  register_method("chooseOpsMethod", function(x, y, mx, my, cl, reverse) TRUE)
 }
 
-operate_alone <- function(generic, x, call) {
-  if (is_sparse(x)) operate_on_host(generic, list(x), call) else apply_unary(generic, x, call)
+declare(
+  c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"),
+  topic = "Operators and maths", alone = TRUE, batch = elementwise_rule(name, "any")
+)
+
+operate_alone <- function(generic, x, .ctx) {
+  if (is_sparse(x)) operate_on_host(generic, list(x), .ctx) else apply_unary(generic, x, .ctx)
 }
 
-operate_on_host <- function(generic, operands, call) {
-  call <- name_call(call, generic)
-  if (!generic %in% c("==", "!=", "<", "<=", ">", ">=")) refuse_non_numbers(operands, call)
+operate_on_host <- function(generic, operands, .ctx) {
+  .ctx <- name_call(.ctx, generic)
+  if (!generic %in% c("==", "!=", "<", "<=", ">", ">=")) refuse_non_numbers(operands, .ctx)
   operate <- if (any(vapply(operands, is_sparse, NA))) operate_on_sparse else through_host
-  operate(generic, operands, call)
+  operate(generic, operands, .ctx)
 }
 
 # R would refuse these too, but only after the other operand had been fetched.
-refuse_non_numbers <- function(operands, call) {
+refuse_non_numbers <- function(operands, .ctx) {
   for (k in seq_along(operands)) {
     operand <- operands[[k]]
     if (!is.object(operand) && !mode(operand) %in% c("numeric", "logical", "complex", "NULL")) {
-      abort_argument(paste0("e", k), operand, "a double, integer, logical or complex vector", call)
+      abort_argument(paste0("e", k), operand, "a double, integer, logical or complex vector", .ctx)
     }
   }
 }
@@ -65,15 +72,15 @@ gpu_vecadd <- function(a, b) {
   cpp_vecadd(a, b, sys.call())
 }
 
-add_series <- function(a, b, call) {
+add_series <- function(a, b, .ctx) {
   series <- Filter(stats::is.ts, list(a, b))
   values <- function(x) if (stats::is.ts(x)) `attr<-`(unclass(x), "tsp", NULL) else x
-  result <- cpp_vecadd(values(a), values(b), call)
+  result <- cpp_vecadd(values(a), values(b), .ctx)
   times <- lapply(series, stats::tsp)
   if (!isTRUE(all.equal(times[[1]], times[[length(times)]]))) {
     spans <- vapply(times, function(tsp) paste(signif(tsp[1:2], 7), collapse = " to "), "")
     message <- sprintf("`a` and `b` must cover the same times, not %s and %s.", spans[1], spans[2])
-    abort("non_conformable", message, call)
+    abort("non_conformable", message, .ctx)
   }
   if (is_gpu(result)) result else structure(result, tsp = times[[1]], class = class(series[[1]]))
 }

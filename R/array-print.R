@@ -16,12 +16,12 @@ corner_extents <- function(extents, most) {
 #' @rdname gpu_array
 #' @export
 print.gpu_array <- function(x, max = 100, ...) {
-  call <- sys.call()
-  most <- if (is.null(max)) 100 else check_number(max, "max", call, "a number from 1", lowest = 1)
+  .ctx <- sys.call()
+  most <- if (is.null(max)) 100 else check_number(max, "max", .ctx, "a number from 1", lowest = 1)
   extents <- extents_of(x)
   corner <- corner_extents(extents, most)
   subscripts <- c(lapply(corner, seq_len), drop = FALSE)
-  shown <- fetch(x, pick_positions("[", x, subscripts, call), call)
+  shown <- fetch(x, pick_positions("[", x, subscripts, .ctx), .ctx)
 
   type <- paste0(typeof(x), if (cpp_is_single(x)) ", single precision")
   cat(sprintf("<gpu_array: %s [%s]>\n", type, paste(format_count(extents), collapse = " x ")))

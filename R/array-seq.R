@@ -1,28 +1,28 @@
 #' @rdname gpu_fill
 #' @export
 gpu_seq <- function(from, to, by, length.out, precision = NULL) {
-  call <- sys.call()
+  .ctx <- sys.call()
   given <- c(!missing(from), !missing(to), !missing(by), !missing(length.out))
   is_lone <- identical(which(given), 1L)
   if (is_lone && is_count(from, precision)) {
-    return(cpp_count_up(from, call))
+    return(cpp_count_up(from, .ctx))
   }
   plan <- if (is_lone) {
-    plan_lone(from, call)
+    plan_lone(from, .ctx)
   } else {
     plan_sequence(
-      if (given[1]) check_number(from, "from", call),
-      if (given[2]) check_number(to, "to", call),
-      if (given[3]) check_number(by, "by", call),
-      if (given[4] && !is.null(length.out)) check_length(length.out, "length.out", call),
-      call
+      if (given[1]) check_number(from, "from", .ctx),
+      if (given[2]) check_number(to, "to", .ctx),
+      if (given[3]) check_number(by, "by", .ctx),
+      if (given[4] && !is.null(length.out)) check_length(length.out, "length.out", .ctx),
+      .ctx
     )
   }
   if (plan$length > max_length) {
     message <- sprintf("The sequence would have %g elements; a vector holds 2^52.", plan$length)
-    abort("bad_argument", message, call)
+    abort("bad_argument", message, .ctx)
   }
-  cpp_as_gpu(build_sequence(plan, call), precision, call)
+  cpp_as_gpu(build_sequence(plan, .ctx), precision, .ctx)
 }
 
 # As seq_along() gives it.
@@ -39,30 +39,30 @@ progression <- function(start, step, length, integer = FALSE, anchor = 0, scale 
   )
 }
 
-build_sequence <- function(plan, call) {
-  values <- cpp_positions(plan$length, call)
+build_sequence <- function(plan, .ctx) {
+  values <- cpp_positions(plan$length, .ctx)
   if (plan$anchor != 0) values <- values - plan$anchor
   values <- plan$start + if (plan$step == 1) values else values * plan$step
   if (plan$scale != 1) values <- values * plan$scale
-  if (!is.null(plan$last)) values <- cpp_end_with(values, plan$last, call)
+  if (!is.null(plan$last)) values <- cpp_end_with(values, plan$last, .ctx)
   if (plan$integer) as.integer(values) else values
 }
 
 # As in seq(), a lone number is the end, and a lone vector gives the length.
-plan_lone <- function(x, call) {
+plan_lone <- function(x, .ctx) {
   if (length(x) != 1 && is_real(x)) {
     progression(1, 1, length(x), integer = TRUE)
   } else {
-    plan_steps_of_one(1L, check_number(x, "from", call))
+    plan_steps_of_one(1L, check_number(x, "from", .ctx))
   }
 }
 
 # An argument that was not given is NULL.
-plan_sequence <- function(from, to, by, length, call) {
+plan_sequence <- function(from, to, by, length, .ctx) {
   if (is.null(length)) {
     if (is.null(from)) from <- 1
     if (is.null(to)) to <- 1
-    return(if (is.null(by)) plan_steps_of_one(from, to) else plan_steps(from, to, by, call))
+    return(if (is.null(by)) plan_steps_of_one(from, to) else plan_steps(from, to, by, .ctx))
   }
   if (length == 0) {
     return(progression(0, 1, 0, integer = TRUE))
@@ -71,7 +71,7 @@ plan_sequence <- function(from, to, by, length, call) {
     return(plan_points(from, to, length))
   }
   if (!is.null(from) && !is.null(to)) {
-    abort("bad_argument", "Give at most three of `from`, `to`, `by` and `length.out`.", call)
+    abort("bad_argument", "Give at most three of `from`, `to`, `by` and `length.out`.", .ctx)
   }
   plan_counted_steps(from, to, by, ceiling(length))
 }
@@ -91,7 +91,7 @@ scale_for <- function(from, to) {
   if (is.finite(as.double(to) - from)) 1 else 4
 }
 
-plan_steps <- function(from, to, by, call) {
+plan_steps <- function(from, to, by, .ctx) {
   scale <- scale_for(from, to)
   distance <- to / scale - from / scale
   if (distance == 0) {
@@ -99,7 +99,7 @@ plan_steps <- function(from, to, by, call) {
   }
   steps <- distance / by * scale
   if (by == 0 || steps < 0) {
-    abort_argument("by", by, sprintf("a step that leads from %g to %g", from, to), call)
+    abort_argument("by", by, sprintf("a step that leads from %g to %g", from, to), .ctx)
   }
   if (abs(distance) / max(abs(from), abs(to)) < 100 * .Machine$double.eps) {
     return(single_value(from))

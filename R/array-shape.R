@@ -5,12 +5,12 @@ new_shape <- function(dim = NULL, dimnames = NULL, names = NULL) {
 }
 
 # The same elements, with no attributes but `shape`.
-reshape_to <- function(x, shape, call) {
-  cpp_repeat(x, 1, length(x), shape, call)
+reshape_to <- function(x, shape, .ctx) {
+  cpp_repeat(x, 1, length(x), shape, .ctx)
 }
 
-flatten <- function(x, call) {
-  reshape_to(x, new_shape(), call)
+flatten <- function(x, .ctx) {
+  reshape_to(x, new_shape(), .ctx)
 }
 
 shape_of <- function(x) {
@@ -18,11 +18,11 @@ shape_of <- function(x) {
 }
 
 # `result` has no attributes, and the length of `model`.
-shaped_like <- function(result, model, call) {
+shaped_like <- function(result, model, .ctx) {
   if (length(attributes(model)) <= is.object(model)) {
     return(result)
   }
-  with_attributes_of(reshape_to(result, shape_of(model), call), model)
+  with_attributes_of(reshape_to(result, shape_of(model), .ctx), model)
 }
 
 # One that is NULL is left as it is.
@@ -31,13 +31,18 @@ with_attributes <- function(x, attributes) {
   x
 }
 
+# The same values under a handle that gpu_free() treats apart, for a result that is its argument.
+own_handle <- function(x, .ctx) {
+  if (has_node(x)) cpp_new_handle(x, .ctx) else x
+}
+
 # Setting an attribute of a shared array would wrap its handle, and tie the two arrays together
 # for gpu_free().
-with_new_attribute <- function(x, setter, value, call) {
-  if (has_node(x)) x <- cpp_new_handle(x, call)
+with_new_attribute <- function(x, setter, value, .ctx) {
+  x <- own_handle(x, .ctx)
   class <- oldClass(x)
   oldClass(x) <- NULL
-  x <- as_if_called(call, setter(x, as_host(value)))
+  x <- as_if_called(.ctx, setter(x, as_host(value)))
   oldClass(x) <- class
   x
 }
@@ -56,3 +61,5 @@ with_new_attribute <- function(x, setter, value, call) {
 `dimnames<-.gpu_array` <- function(x, value) {
   with_new_attribute(x, `dimnames<-`, value, sys.call())
 }
+
+declare(c("dim<-", "dimnames<-", "names<-"), topic = "Types and shapes", alone = TRUE)

@@ -13,22 +13,22 @@ positions_of <- function(x) {
   `attributes<-`(seq_len(length(x)), shape)
 }
 
-pick_positions <- function(generic, x, others, call) {
-  call_on_host(generic, c(list(positions_of(x)), as_host(others)), call)
+pick_positions <- function(generic, x, others, .ctx) {
+  call_on_host(generic, c(list(positions_of(x)), as_host(others)), .ctx)
 }
 
 # That of x[[...]].
-position_of_element <- function(x, subscripts, call) {
+position_of_element <- function(x, subscripts, .ctx) {
   index <- if (length(subscripts) == 1 && is.numeric(subscripts[[1]])) subscripts[[1]]
   if (is_plain_scalar(index) && isTRUE(index >= 1 && index <= length(x))) {
     as.vector(index)
   } else {
-    pick_positions("[[", x, subscripts, call)
+    pick_positions("[[", x, subscripts, .ctx)
   }
 }
 
 # The subscripts of x[i, j, ...] as the bridge takes them, and the dimnames that they pick.
-resolve_axes <- function(x, subscripts, call, with_labels = TRUE) {
+resolve_axes <- function(x, subscripts, .ctx, with_labels = TRUE) {
   labels <- dimnames(x)
   gaps <- cpp_gaps(subscripts)
   for (k in seq_along(subscripts)[!gaps]) {
@@ -37,7 +37,7 @@ resolve_axes <- function(x, subscripts, call, with_labels = TRUE) {
       seq_len(dim(x)[k]),
       list(dim = c(dim(x)[k], 1L), dimnames = if (!is.null(labels)) list(labels[[k]], NULL))
     )
-    found <- as_if_called(call, axis[as_host(subscripts[[k]]), 1, drop = FALSE])
+    found <- as_if_called(.ctx, axis[as_host(subscripts[[k]]), 1, drop = FALSE])
     subscripts[[k]] <- as.vector(found)
     if (!is.null(labels)) labels[k] <- list(rownames(found))
   }
@@ -57,9 +57,9 @@ resolve_names <- function(x, wanted) {
 
 # The bridge calls these two.
 
-refuse_subscript <- function(kind, example, call) {
+refuse_subscript <- function(kind, example, .ctx) {
   cell <- matrix(0)
-  as_if_called(call, switch(kind,
+  as_if_called(.ctx, switch(kind,
     axis = if (length(example) == 1) cell[example, ] else cell[example],
     mask = cell[c(TRUE, TRUE), ],
     rows = cell[t(example)]

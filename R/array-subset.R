@@ -4,9 +4,9 @@ has_node <- function(x) {
 }
 
 # The elements of `x` at `positions`, in their shape, as a plain vector.
-fetch <- function(x, positions, call) {
+fetch <- function(x, positions, .ctx) {
   if (has_node(x)) {
-    return(cpp_as_host(cpp_gather(x, positions, call), call))
+    return(cpp_as_host(cpp_gather(x, positions, .ctx), .ctx))
   }
   values <- .subset(x, as.vector(positions))
   attributes(values) <- attributes(positions)
@@ -15,45 +15,45 @@ fetch <- function(x, positions, call) {
 
 #' @export
 `[.gpu_array` <- function(x, ..., drop = TRUE) {
-  call <- sys.call()
+  .ctx <- sys.call()
   subscripts <- arguments(...)
   # rank() would compare the elements of a classed vector two at a time, each through this method.
   is_mask <- length(subscripts) == 1 && is.logical(subscripts[[1]])
   if (is_mask && sys.parent() > 0 && identical(sys.function(sys.parent()), rank)) {
     return(call_on_host("[", c(list(x), subscripts), sys.call(sys.parent())))
   }
-  pick(x, subscripts, missing(drop) || !is_false(drop), call)
+  pick(x, subscripts, missing(drop) || !is_false(drop), .ctx)
 }
 
-pick <- function(x, subscripts, drop, call) {
+pick <- function(x, subscripts, drop, .ctx) {
   if (length(subscripts) <= 1 && all(cpp_gaps(subscripts))) {
-    x
+    own_handle(x, .ctx)
   } else if (!has_node(x)) {
     # An array on the host is not uploaded for the sake of a few elements.
-    positions <- pick_positions("[", x, c(subscripts, drop = drop), call)
-    push(fetch(x, positions, call), cpp_is_single(x), call)
+    positions <- pick_positions("[", x, c(subscripts, drop = drop), .ctx)
+    push(fetch(x, positions, .ctx), cpp_is_single(x), .ctx)
   } else if (length(subscripts) == 1) {
-    pick_elements(x, subscripts[[1]], drop, call)
+    pick_elements(x, subscripts[[1]], drop, .ctx)
   } else if (length(subscripts) == length(dim(x))) {
-    axes <- resolve_axes(x, subscripts, call)
-    cpp_pick_block(x, axes$subscripts, axes$labels, drop, call)
+    axes <- resolve_axes(x, subscripts, .ctx)
+    cpp_pick_block(x, axes$subscripts, axes$labels, drop, .ctx)
   } else {
-    abort("bad_argument", "incorrect number of dimensions", call)
+    abort("bad_argument", "incorrect number of dimensions", .ctx)
   }
 }
 
-pick_elements <- function(x, subscript, drop, call) {
+pick_elements <- function(x, subscript, drop, .ctx) {
   if (is_index(subscript) && is.null(names(x)) && length(dim(x)) != 1) {
-    cpp_pick_elements(x, subscript, call)
+    cpp_pick_elements(x, subscript, .ctx)
   } else {
-    cpp_gather(x, pick_positions("[", x, list(subscript, drop = drop), call), call)
+    cpp_gather(x, pick_positions("[", x, list(subscript, drop = drop), .ctx), .ctx)
   }
 }
 
 #' @export
 `[[.gpu_array` <- function(x, ...) {
-  call <- sys.call()
-  fetch(x, position_of_element(x, arguments(...), call), call)
+  .ctx <- sys.call()
+  fetch(x, position_of_element(x, arguments(...), .ctx), .ctx)
 }
 
 #' @importFrom utils head
@@ -68,3 +68,9 @@ tail.gpu_array <- function(x, ...) {
   method <- utils::getS3method("tail", if (is.array(x)) "array" else "default")
   as_if_called(sys.call(), method(x, ...))
 }
+
+declare("[[", topic = "Types and shapes", alone = TRUE, batch = batch_element)
+declare(
+  c("head", "tail"), "utils",
+  topic = "Types and shapes", alone = TRUE, batch = end_rule(r_function(name))
+)

@@ -13,85 +13,85 @@ sum.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
   if (is.null(total)) summarise_arguments("sum", list(...), na.rm, sys.call()) else total
 }
 
-summarise_arguments <- function(generic, values, na.rm, call) {
+summarise_arguments <- function(generic, values, na.rm, .ctx) {
   # To all of them but range(), NA is as good as TRUE.
-  na.rm <- (identical(na.rm, NA) && generic != "range") || check_flag(na.rm, "na.rm", call)
+  na.rm <- (identical(na.rm, NA) && generic != "range") || check_flag(na.rm, "na.rm", .ctx)
   if (generic %in% c("sum", "prod")) {
     # na.rm must not remove a NaN that is a partial result.
-    totals <- lapply(values, total_of, generic, na.rm, call)
-    return(as_if_called(call, do.call(generic, totals)))
+    totals <- lapply(values, total_of, generic, na.rm, .ctx)
+    return(as_if_called(.ctx, do.call(generic, totals)))
   }
-  shrunk <- c(shrink_arguments(generic, values, na.rm, call), na.rm = na.rm)
-  if (length(values) == 1 && !is_gpu_value(shrunk[[1]])) {
-    as_if_called(call, do.call(generic, shrunk))
+  shrunk <- c(shrink_arguments(generic, values, na.rm, .ctx), na.rm = na.rm)
+  if (length(values) == 1 && !is_resident(shrunk[[1]])) {
+    as_if_called(.ctx, do.call(generic, shrunk))
   } else {
-    call_on_host(generic, shrunk, call)
+    call_on_host(generic, shrunk, .ctx)
   }
 }
 
-shrink_arguments <- function(generic, values, na.rm, call) {
+shrink_arguments <- function(generic, values, na.rm, .ctx) {
   finite <- generic == "range" && "finite" %in% names(values) &&
-    check_flag(values[["finite"]], "finite", call)
+    check_flag(values[["finite"]], "finite", .ctx)
   # Beside text, range() compares numbers as text, and so needs them all.
   as_text <- generic == "range" && !all(vapply(values, is_index, NA))
   lapply(values, function(x) {
-    if (!is_gpu_value(x) || !is_real(x) || as_text) {
+    if (!is_resident(x) || !is_real(x) || as_text) {
       x
     } else if (generic %in% c("any", "all")) {
-      truth_values(x, call)
+      truth_values(x, .ctx)
     } else {
-      as.vector(cpp_extremes(x, na.rm, finite, call), if (is.double(x)) "double" else "integer")
+      as.vector(cpp_extremes(x, na.rm, finite, .ctx), if (is.double(x)) "double" else "integer")
     }
   })
 }
 
-total_of <- function(x, generic, na.rm, call) {
-  if (!is_gpu_value(x) || !is_numbers(x)) {
-    as_if_called(call, get(generic, baseenv())(as_host(x), na.rm = na.rm))
+total_of <- function(x, generic, na.rm, .ctx) {
+  if (!is_resident(x) || !is_numbers(x)) {
+    as_if_called(.ctx, get(generic, baseenv())(as_host(x), na.rm = na.rm))
   } else if (generic == "sum") {
-    cpp_sum(x, na.rm, FALSE, call)
+    cpp_sum(x, na.rm, FALSE, .ctx)
   } else {
-    cpp_product(x, na.rm, call)
+    cpp_product(x, na.rm, .ctx)
   }
 }
 
 # In the type of `x`, so that R warns of doubles as it would have.
-truth_values <- function(x, call) {
-  as.vector(cpp_truth_values(x, call), typeof(x))
+truth_values <- function(x, .ctx) {
+  as.vector(cpp_truth_values(x, .ctx), typeof(x))
 }
 
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
-  call <- sys.call()
+  .ctx <- sys.call()
   na.rm <- nargs() > 1 && isTRUE(if (is.object(na.rm)) as_host(na.rm) else na.rm)
   if (missing(trim)) {
-    return(.Call(`_gpuvec_cpp_sum`, x, na.rm, TRUE, call))
+    return(.Call(`_gpuvec_cpp_sum`, x, na.rm, TRUE, .ctx))
   }
-  trimmed_mean(x, check_trim(trim, call), na.rm, call)
+  trimmed_mean(x, check_trim(trim, .ctx), na.rm, .ctx)
 }
 
-check_trim <- function(trim, call) {
+check_trim <- function(trim, .ctx) {
   number <- if (is.numeric(trim) && length(trim) == 1) as_host(trim) else NA
-  if (is.na(number)) abort_argument("trim", trim, "a number", call)
+  if (is.na(number)) abort_argument("trim", trim, "a number", .ctx)
   number
 }
 
-trimmed_mean <- function(x, trim, na.rm, call) {
+trimmed_mean <- function(x, trim, na.rm, .ctx) {
   if (trim <= 0 || length(x) == 0) {
-    return(cpp_sum(x, na.rm, TRUE, call))
+    return(cpp_sum(x, na.rm, TRUE, .ctx))
   }
-  if (is.complex(x)) abort("bad_argument", "trimmed means are not defined for complex data", call)
-  sorted <- cpp_sort(x, FALSE, call)
+  if (is.complex(x)) abort("bad_argument", "trimmed means are not defined for complex data", .ctx)
+  sorted <- cpp_sort(x, FALSE, .ctx)
   count <- length(sorted)
   if (count < length(x) && !na.rm) {
     NA_real_
   } else if (count == 0) {
     NaN
   } else if (trim >= 0.5) {
-    device_median(sorted, call = call)
+    device_median(sorted, .ctx = .ctx)
   } else {
     dropped <- floor(count * trim)
-    cpp_sum(sorted[(dropped + 1):(count - dropped)], FALSE, TRUE, call)
+    cpp_sum(sorted[(dropped + 1):(count - dropped)], FALSE, TRUE, .ctx)
   }
 }
 
@@ -99,3 +99,14 @@ trimmed_mean <- function(x, trim, na.rm, call) {
 anyNA.gpu_array <- function(x, recursive = FALSE) {
   cpp_sum(apply_unary("is.na", x, sys.call()), FALSE, FALSE, sys.call()) > 0
 }
+
+declare("anyNA", topic = "Statistics", alone = TRUE, batch = batch_any_missing)
+declare("mean", topic = "Statistics", alone = TRUE, batch = batch_mean)
+
+# R dispatches these on the first argument alone, so `max(0, x)` needs a mask.
+declare(
+  c("all", "any", "max", "min", "prod", "range", "sum"),
+  topic = "A plain first argument", alone = TRUE, when = "later",
+  version = function(..., na.rm = FALSE, .ctx) summarise_arguments(name, list(...), na.rm, .ctx),
+  batch = summary_rule(name)
+)

@@ -26,51 +26,56 @@ name_call <- function(call, generic) {
 }
 
 # Raises the errors and warnings of `expr` as gpuvec's, from the user's `call`.
-as_if_called <- function(call, expr) {
+as_if_called <- function(.ctx, expr) {
   withCallingHandlers(
     expr,
+    # No condition has this class. It tells the bridge that these are not the user's handlers.
+    gpuvec_relay = identity,
     simpleWarning = function(condition) {
-      warn(conditionMessage(condition), call)
-      invokeRestart("muffleWarning")
+      if (!inherits(condition, "gpuvec_warning")) {
+        warn(conditionMessage(condition), .ctx)
+        invokeRestart("muffleWarning")
+      }
     },
     error = function(condition) {
-      if (!inherits(condition, "gpuvec_error")) {
+      if (!inherits(condition, "gpuvec_error") && !is_time_limit(condition)) {
         # A handler for the class of the user's own condition must still find it.
         also <- setdiff(class(condition), c("simpleError", "error", "condition"))
         fields <- unclass(condition)[setdiff(names(condition), c("message", "call"))]
-        abort("bad_argument", conditionMessage(condition), call, fields, also)
+        abort("bad_argument", conditionMessage(condition), .ctx, fields, also)
       }
     }
   )
 }
 
-pull <- function(x, call) {
+# `explain` makes the reason for gpu_profile().
+pull <- function(x, .ctx, explain = function(call) reason_for_pull(.ctx, list(x))) {
+  if (inherits(x, "qr") && holds_resident(x)) {
+    return(map_items(x, pull, .ctx, explain))
+  }
   if (!is_resident(x)) {
     return(x)
   }
   if (is_sparse(x)) {
-    record_fallback(sparse_values(x, call), call, "down", sys.nframe())
-    return(to_matrix_package(x, call))
+    record_fallback(sparse_values(x, .ctx), .ctx, "down", sys.nframe(), explain)
+    return(to_matrix_package(x, .ctx))
   }
-  if (is.list(x)) {
-    x[] <- lapply(x, pull, call)
-    return(x)
-  }
-  cpp_require_not_freed(x, call)
-  record_fallback(x, call, "down", sys.nframe())
-  cpp_as_host(x, call)
+  cpp_require_not_freed(x, .ctx)
+  record_fallback(x, .ctx, "down", sys.nframe(), explain)
+  cpp_as_host(x, .ctx)
 }
 
-pull_within <- function(x, call) {
-  if (typeof(x) != "list" || is_sparse(x)) pull(x, call) else map_items(x, pull_within, call)
+pull_within <- function(x, .ctx) {
+  is_list <- typeof(x) == "list" && !is_sparse(x) && holds_resident(x)
+  if (is_list) map_items(x, pull_within, .ctx) else pull(x, .ctx)
 }
 
 # Anything but a plain vector of numbers stays on the host.
-push <- function(x, single, call) {
+push <- function(x, single, .ctx) {
   if (is.object(x) || !is_numbers(x)) {
     return(x)
   }
-  with_attributes_of(cpp_as_gpu(x, if (single) "single", call), x)
+  with_attributes_of(cpp_as_gpu(x, if (single) "single", .ctx), x)
 }
 
 # Those that say nothing of the shape or the precision.
@@ -82,17 +87,13 @@ with_attributes_of <- function(result, source) {
   result
 }
 
-# `generic` is a function's name, or an expression for it.
-call_on_host <- function(generic, values, call) {
+# `generic` is a function's name, or an expression for it. `rest` is as for call_with().
+call_on_host <- function(generic, values, .ctx, rest = NULL) {
   if (is.character(generic)) generic <- as.name(generic)
-  # The call refers to its values, so that no error or traceback has to print them.
-  references <- values
-  for (k in which(!cpp_gaps(values))) {
-    values[k] <- list(pull(values[[k]], call))
-    references[[k]] <- as.call(list(quote(`[[`), quote(values), k))
-  }
-  frame <- environment()
-  as_if_called(call, eval(as.call(c(generic, references)), frame))
+  plain <- values
+  explain <- function(call) reason_for_pull(.ctx, values)
+  for (k in which(!cpp_gaps(values))) plain[k] <- list(pull(values[[k]], .ctx, explain))
+  as_if_called(.ctx, call_with(generic, plain, rest))
 }
 
 # As for operators: single precision survives all but other arrays of doubles.
@@ -103,22 +104,22 @@ stays_single <- function(values) {
 }
 
 # `data` are the arguments whose values, and so whose precision, reach the result.
-through_host <- function(generic, values, call, data = values) {
-  push(call_on_host(generic, values, call), stays_single(data), call)
+through_host <- function(generic, values, .ctx, data = values) {
+  push(call_on_host(generic, values, .ctx), stays_single(data), .ctx)
 }
 
 # Like through_host(), for results that may be decompositions, or matrices of the Matrix package.
-result_from_host <- function(generic, values, call) {
+result_from_host <- function(generic, values, .ctx, rest = NULL) {
   data <- lapply(values[!cpp_gaps(values)], function(x) {
-    if (is_sparse(x)) sparse_values(x, call) else if (is.list(x) && is_resident(x)) x$qr else x
+    if (is_sparse(x)) sparse_values(x, .ctx) else if (inherits(x, "qr")) x$qr else x
   })
   single <- stays_single(data)
-  result <- call_on_host(generic, values, call)
+  result <- call_on_host(generic, values, .ctx, rest)
   if (!is.list(result)) {
-    return(push(from_matrix_package(result, call, if (single) "single"), single, call))
+    return(push(from_matrix_package(result, .ctx, if (single) "single"), single, .ctx))
   }
   for (part in intersect(names(result), c("d", "u", "v", "values", "vectors", "qr", "qraux"))) {
-    result[part] <- list(push(result[[part]], single, call))
+    result[part] <- list(push(result[[part]], single, .ctx))
   }
   result
 }
@@ -128,5 +129,9 @@ for_host <- function(name, package, values) {
   is_of_matrix <- function(x) is_sparse(x) || inherits(x, c("Matrix", "MatrixFactorization"))
   needs_matrix <- any(vapply(values, is_of_matrix, NA)) &&
     requireNamespace("Matrix", quietly = TRUE) && name %in% getNamespaceExports("Matrix")
-  call("::", as.name(if (needs_matrix) "Matrix" else package), as.name(name))
+  qualified(if (needs_matrix) "Matrix" else package, name)
+}
+
+qualified <- function(package, name) {
+  call("::", as.name(package), as.name(name))
 }

@@ -30,33 +30,33 @@
 #' gpu_precision(as_gpu(x, "single") + 1)
 as_gpu <- function(x, precision = NULL) {
   if (missing(x)) abort_missing("x", sys.call())
-  call <- sys.call()
-  if (is.object(x) && !is_gpu(x)) x <- values_of_object(x, precision, call)
+  .ctx <- sys.call()
+  if (is.object(x) && !is_gpu(x)) x <- values_of_object(x, precision, .ctx)
   if (!is_sparse(x)) {
-    cpp_as_gpu(x, precision, call)
+    cpp_as_gpu(x, precision, .ctx)
   } else if (is.null(precision) || identical(precision, gpu_precision(x))) {
     x
   } else {
-    with_sparse_values(x, function(values) cpp_as_gpu(values, precision, call), call)
+    with_sparse_values(x, function(values) cpp_as_gpu(values, precision, .ctx), .ctx)
   }
 }
 
 # Anything that this does not convert is refused by the bridge.
-values_of_object <- function(x, precision, call) {
+values_of_object <- function(x, precision, .ctx) {
   if (isS4(x)) {
-    return(from_matrix_package(x, call, precision))
+    return(from_matrix_package(x, .ctx, precision))
   }
   if (inherits(x, "ts")) {
     return(unclass(x))
   }
-  if (is.data.frame(x)) matrix_of_columns(as_host(x), call) else x
+  if (is.data.frame(x)) matrix_of_columns(as_host(x), .ctx) else x
 }
 
-matrix_of_columns <- function(frame, call) {
+matrix_of_columns <- function(frame, .ctx) {
   for (k in seq_along(frame)) {
     column <- frame[[k]]
     if (!is.numeric(column) && !is.logical(column) && !is.complex(column)) {
-      abort_argument(paste0("x$", names(frame)[k]), column, "a numeric column", call)
+      abort_argument(paste0("x$", names(frame)[k]), column, "a numeric column", .ctx)
     }
   }
   as.matrix(frame)
@@ -71,7 +71,7 @@ as_host <- function(x) {
   if (is_sparse(x)) {
     return(to_matrix_package(x, sys.call()))
   }
-  if (holds_gpu_value(x)) map_items(x, as_host) else x
+  if (holds_resident(x)) map_items(x, as_host) else x
 }
 
 map_items <- function(x, f, ...) {
@@ -82,12 +82,14 @@ map_items <- function(x, f, ...) {
   items
 }
 
-holds_gpu_value <- function(x) {
-  is_gpu_value(x) || (typeof(x) == "list" && any(vapply(unclass(x), holds_gpu_value, NA)))
+# Whether `x`, or anything in the lists within it, is resident.
+holds_resident <- function(x) {
+  .Call(`_gpuvec_cpp_holds`, x, TRUE, FALSE)
 }
 
-is_gpu_value <- function(x) {
-  .Call(`_gpuvec_cpp_is_gpu_value`, x)
+# Whether `x` has either class or is a handle, and so whether its values may be on the device.
+is_resident <- function(x) {
+  .Call(`_gpuvec_cpp_is_resident`, x)
 }
 
 #' @rdname as_gpu
@@ -115,7 +117,8 @@ gpu_precision <- function(x) {
 #'
 #' `gpu_free()` lets go of `x`. Using it is then an error, as is using another name for the same
 #' object, or a copy that `unclass()`, `structure()` or `attr<-` may have made of it. Results
-#' already derived from it stay valid, and its memory returns when none of them needs it.
+#' already derived from it stay valid, even where they have the same values, as `x[]` does. Its
+#' memory returns when none of them needs it.
 #'
 #' @param x A [gpu_array] or a [gpu_sparse]. `gpu_eval()` also goes through lists, and ignores
 #'   other objects. `gpu_free()` also destroys a C++ object of yours; see [gpu_source()].
@@ -141,10 +144,20 @@ gpu_eval <- function(x) {
 gpu_free <- function(x) {
   if (is_sparse(x)) {
     cpp_free_sparse(x$data)
-  } else if (is_gpu_value(x)) {
+  } else if (is_resident(x)) {
     cpp_free(x)
   } else if (!cpp_free_object(x)) {
     abort_argument("x", x, "a gpu_array", sys.call())
   }
   invisible()
+}
+
+# as_gpu() makes a matrix of a data frame, so this is a likely slip.
+#' @export
+`$.gpu_array` <- function(x, name) {
+  hint <- if (name %in% colnames(x)) {
+    sprintf('. This gpu_array is a matrix, as as_gpu() makes of a data frame: use [, "%s"].', name)
+  }
+  message <- tryCatch((0)$name, error = conditionMessage)
+  abort("bad_argument", paste0(message, hint), sys.call())
 }

@@ -32,8 +32,8 @@ gpu_which_min <- function(x, size = NULL, abs = FALSE) {
   which_extreme(x, size, abs, TRUE, sys.call())
 }
 
-which_extreme <- function(x, size, by_magnitude, lowest, call) {
-  if (!identical(by_magnitude, FALSE)) by_magnitude <- check_flag(by_magnitude, "abs", call)
-  found <- .Call(`_gpuvec_cpp_which_extreme`, x, size, by_magnitude, lowest, call)
-  if (is_gpu_value(x) && (!is.null(size) || is.matrix(x))) found else cpp_as_host(found, call)
+which_extreme <- function(x, size, by_magnitude, lowest, .ctx) {
+  if (!identical(by_magnitude, FALSE)) by_magnitude <- check_flag(by_magnitude, "abs", .ctx)
+  found <- .Call(`_gpuvec_cpp_which_extreme`, x, size, by_magnitude, lowest, .ctx)
+  if (is_resident(x) && (!is.null(size) || is.matrix(x))) found else cpp_as_host(found, .ctx)
 }

@@ -1,29 +1,33 @@
 # apply(), for all slices at once where the function allows it.
 
-apply_front <- function(f, name, version) {
-  # A promise would be saved with the front.
-  joined <- joining(f)
-  usual_front(joined, name, version)
-}
-
 # nolint start: object_name_linter. The arguments' names are R's.
-device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, call) {
-  caller <- caller_of_version()
-  f <- function_named(FUN, caller)
-  if (is.null(f) || is_sparse(X)) {
+device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
+  # An argument for the function counts as far as its value is known without evaluating it.
+  extras <- lapply(Filter(is.name, as.list(substitute(list(...)))[-1]), function(name) {
+    if (nzchar(name)) cpp_peek(as.character(name), .ctx$frame)
+  })
+  f <- if (holds_resident(list(X, MARGIN, extras)) && !is_sparse(X)) function_named(FUN, .ctx)
+  if (is.null(f)) {
     return(NULL)
   }
-  extras <- list(...)
   margin <- margin_axes(X, as_host(MARGIN))
   batch <- if (!is.null(margin) && isTRUE(simplify)) {
-    run_on_batch(f, margin_batch(as_operand(X, call), margin, call), extras)
+    run_on_batch(f, margin_batch(as_operand(X, .ctx), margin, .ctx), environment(), .ctx)
   }
   if (!is.null(batch) && !is_ragged(batch$layout)) {
-    return(applied_result(batch, X, margin, call))
+    return(applied_result(batch, X, margin, .ctx))
   }
-  apply_by_slice(X, as_host(MARGIN), f, extras, simplify, call)
+  values <- list(X = X, MARGIN = as_host(MARGIN), FUN = f, simplify = simplify)
+  apply_by_slice(values, c(extras, free_values(f)), environment(), .ctx)
 }
 # nolint end
+
+declare(
+  "apply",
+  topic = "Rows and columns", version = device_apply, data = c("X", "MARGIN"), when = "always",
+  joins = TRUE,
+  needs = "a real array, `simplify = TRUE`, and a function that gives as many values for each slice"
+)
 
 # NULL unless they are distinct axes of an array of real numbers.
 margin_axes <- function(x, margin) {
@@ -34,21 +38,21 @@ margin_axes <- function(x, margin) {
   if (is_valid && is_real(x) && length(x) > 0) margin
 }
 
-margin_batch <- function(x, margin, call) {
+margin_batch <- function(x, margin, .ctx) {
   others <- seq_along(dim(x))[-margin]
   # Whichever order keeps the first axis first reads memory in sequence.
   across <- margin[1] == 1
-  values <- cpp_permute(x, if (across) c(margin, others) else c(others, margin), new_shape(), call)
+  values <- cpp_permute(x, if (across) c(margin, others) else c(others, margin), new_shape(), .ctx)
   layout <- even_layout(prod(dim(x)[margin]), prod(dim(x)[others]), across)
   labels <- if (length(others) == 1) dimnames(x)[[others]]
   new_batch(values, layout, labels, is_array = length(others) > 1)
 }
 
-applied_result <- function(batch, x, margin, call) {
+applied_result <- function(batch, x, margin, .ctx) {
   values <- values_in(batch, in_sequence(batch$layout))
   labels <- dimnames(x)[margin]
   if (batch$layout$width == 1) {
-    return(reshape_to(values, margin_shape(dim(x)[margin], labels), call))
+    return(reshape_to(values, margin_shape(dim(x)[margin], labels), .ctx))
   }
   own <- list(common_labels(batch))
   sliced <- dimnames(x)[-margin][1]
@@ -57,23 +61,25 @@ applied_result <- function(batch, x, margin, call) {
   if (isTRUE(nzchar(title, keepNA = TRUE)) && lengths(own) == lengths(sliced)) names(own) <- title
   labels <- c(own, if (is.null(labels)) vector("list", length(margin)) else labels)
   if (is.null(names(labels)) && all(lengths(labels) == 0)) labels <- NULL
-  reshape_to(values, new_shape(c(batch$layout$width, dim(x)[margin]), labels), call)
+  reshape_to(values, new_shape(c(batch$layout$width, dim(x)[margin]), labels), .ctx)
 }
 
-# R's own apply(). If `f` reads another long array, each call is a kernel's worth of work, and that
-# stays on the device: as when `x` holds a few centres, or a few long columns.
-apply_by_slice <- function(x, margin, f, extras, simplify, call) {
-  found <- free_variables(unmasked(f))
-  others <- Filter(is_resident, c(extras, found))
-  longest <- max(0, vapply(others, length, 0))
-  has_long_slices <- is.numeric(margin) && is_long(length(x) / prod(dim(x)[margin]))
-  stays <- is_long(longest) && (has_long_slices || longest > length(x))
-  if (!stays) {
-    f <- host_closure(f, call, found)
-    extras <- lapply(extras, pull, call)
-  }
-  values <- list(X = if (stays && has_long_slices) x else pull(x, call), MARGIN = margin, FUN = f)
-  values <- c(values, extras, list(simplify = simplify))
-  result <- as_if_called(call, do.call(joining(apply), values, quote = TRUE))
-  push(result, is_numbers(x) && cpp_is_single(x), call)
+# R's own apply(), on `values` and the dots of `frame`. If one of the `others` that the function
+# reads is a long array, each call is a kernel's worth of work, and that stays on the device: as when
+# the array holds a few centres, or a few long columns.
+apply_by_slice <- function(values, others, frame, .ctx) {
+  x <- values$X
+  longest <- max(0, vapply(Filter(is_resident, others), length, 0))
+  has_long_slices <- is.numeric(values$MARGIN) && is_long(length(x) / prod(dim(x)[values$MARGIN]))
+  stays <- function(size) is_long(size) && (has_long_slices || size > length(x))
+  if (!stays(longest)) values$FUN <- host_closure(values$FUN, .ctx)
+  if (!stays(longest) || !has_long_slices) values$X <- pull(x, .ctx)
+  extras <- lazy_dots(frame, function(value) {
+    if (stays(max(longest, length(value)))) value else pull(value, .ctx)
+  })
+  joining <- as.function(c(formals(apply), list(cpp_compiled_body(apply))), joining_mask())
+  result <- as_if_called(.ctx, call_with(joining, values, extras))
+  # The function has run, so a result of NULL must not pass for a refusal.
+  .ctx$is_done <- TRUE
+  push(result, is_numbers(x) && cpp_is_single(x), .ctx)
 }

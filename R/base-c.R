@@ -5,26 +5,37 @@ can_join <- function(values) {
 }
 
 # `lengths` are those to which the values are recycled.
-join <- function(values, lengths, runs, shape, call) {
+join <- function(values, lengths, runs, shape, .ctx) {
   present <- !vapply(values, is.null, NA)
-  cpp_join(values[present], lengths[present], runs, shape, call)
+  cpp_join(values[present], lengths[present], runs, shape, .ctx)
 }
 
 #' @export
 c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
-  call <- sys.call()
+  .ctx <- sys.call()
   values <- list(...)
   if (!can_join(values)) {
     options <- list(recursive = recursive, use.names = use.names)
-    return(through_host("c", c(values, options), call, values))
+    return(through_host("c", c(values, options), .ctx, values))
   }
-  concatenate(values, !is_false(use.names), call)
+  concatenate(values, !is_false(use.names), .ctx)
 }
 
-concatenate <- function(values, named, call) {
+concatenate <- function(values, named, .ctx) {
   has_names <- !is.null(names(values)) || !all(vapply(values, function(x) is.null(names(x)), NA))
   labels <- if (has_names && named) {
     names(do.call(c, lapply(values, positions_of)))
   }
-  join(values, vapply(values, length, 0), 1, new_shape(names = labels), call)
+  join(values, vapply(values, length, 0), 1, new_shape(names = labels), .ctx)
 }
+
+device_c <- function(..., recursive = FALSE, use.names = TRUE, .ctx) {
+  values <- list(...)
+  if (can_join(values)) concatenate(values, !is_false(use.names), .ctx)
+}
+
+declare(
+  "c",
+  topic = "A plain first argument", alone = TRUE, version = device_c, when = "later",
+  batch = batch_join
+)

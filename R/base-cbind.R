@@ -10,18 +10,18 @@ rbind.gpu_array <- function(..., deparse.level = 1) {
   bind("rbind", list(...), substitute(list(...)), deparse.level, sys.call())
 }
 
-bind <- function(generic, values, expressions, level, call) {
+bind <- function(generic, values, expressions, level, .ctx) {
   # R 4.2 passes neither `deparse.level` nor the call from the generic, two frames down.
   if (sys.nframe() > 2 && identical(sys.function(-2), get(generic, baseenv()))) {
     level <- sys.frame(-2)$deparse.level
-    call <- sys.call(-2)
+    .ctx <- sys.call(-2)
   }
-  call <- name_call(call, generic)
+  .ctx <- name_call(.ctx, generic)
   names(values) <- binding_labels(values, as.list(expressions)[-1], level)
   if (can_join(values)) {
-    bind_on_device(values, if (generic == "cbind") 1 else 2, call)
+    bind_on_device(values, if (generic == "cbind") 1 else 2, .ctx)
   } else {
-    through_host(generic, c(values, deparse.level = 0), call, values)
+    through_host(generic, c(values, deparse.level = 0), .ctx, values)
   }
 }
 
@@ -35,33 +35,33 @@ binding_labels <- function(values, expressions, level) {
 }
 
 # The values lie side by side, and share the axis `shared`: 1 for cbind().
-bind_on_device <- function(values, shared, call) {
+bind_on_device <- function(values, shared, .ctx) {
   is_matrix <- vapply(values, is.matrix, NA)
   sizes <- vapply(values, function(x) if (is.matrix(x)) dim(x)[shared] else length(x), 0)
   extent <- if (any(is_matrix)) sizes[is_matrix][[1]] else max(sizes)
-  check_binding(sizes, is_matrix, extent, c("rows", "columns")[shared], call)
+  check_binding(sizes, is_matrix, extent, c("rows", "columns")[shared], .ctx)
   # An empty vector adds a column only where all are empty.
   widths <- as.double(sizes > 0 | all(sizes == 0))
   widths[is_matrix] <- vapply(values[is_matrix], function(x) dim(x)[3 - shared], 0)
   dim <- c(extent, sum(widths))
   if (max(dim) > .Machine$integer.max) {
-    abort("bad_argument", "A matrix holds at most 2^31 - 1 rows and columns.", call)
+    abort("bad_argument", "A matrix holds at most 2^31 - 1 rows and columns.", .ctx)
   }
   labels <- binding_dimnames(values, shared, extent, widths)
   axes <- c(shared, 3 - shared)
-  join(values, extent * widths, c(1, extent)[shared], new_shape(dim[axes], labels[axes]), call)
+  join(values, extent * widths, c(1, extent)[shared], new_shape(dim[axes], labels[axes]), .ctx)
 }
 
-check_binding <- function(sizes, is_matrix, extent, what, call) {
+check_binding <- function(sizes, is_matrix, extent, what, .ctx) {
   wrong <- which(is_matrix & sizes != extent)
   if (length(wrong) > 0) {
     message <- sprintf("number of %s of matrices must match (see arg %d)", what, wrong[1])
-    abort("non_conformable", message, call)
+    abort("non_conformable", message, .ctx)
   }
   uneven <- which(!is_matrix & sizes > 0 & (sizes > extent | extent %% sizes != 0))
   if (length(uneven) > 0) {
     message <- "number of %s of result is not a multiple of vector length (arg %d)"
-    warn(sprintf(message, what, uneven[1]), call)
+    warn(sprintf(message, what, uneven[1]), .ctx)
   }
 }
 
@@ -83,3 +83,5 @@ binding_dimnames <- function(values, shared, extent, widths) {
     )
   }
 }
+
+declare(c("cbind", "rbind"), topic = "Types and shapes", alone = TRUE)

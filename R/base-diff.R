@@ -1,6 +1,6 @@
-device_diff <- function(x, lag = 1, differences = 1, ..., call) {
-  lag <- check_number(lag, "lag", call, "a whole number from 1", lowest = 1)
-  differences <- check_number(differences, "differences", call, "a whole number from 1", lowest = 1)
+device_diff <- function(x, lag = 1, differences = 1, ..., .ctx) {
+  lag <- check_number(lag, "lag", .ctx, "a whole number from 1", lowest = 1)
+  differences <- check_number(differences, "differences", .ctx, "a whole number from 1", lowest = 1)
   if (as.double(lag) * differences >= if (is.matrix(x)) nrow(x) else length(x)) {
     return(x[0])
   }
@@ -13,3 +13,5 @@ difference_once <- function(x, lag) {
   rows <- function(range) if (is.matrix(x)) x[range, , drop = FALSE] else x[range]
   rows((lag + 1):count) - rows(seq_len(count - lag))
 }
+
+declare("diff", topic = "Statistics", method = device_diff, batch = batch_differences)

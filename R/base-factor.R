@@ -2,38 +2,38 @@
 # counts are computed on the device.
 
 # The rising values of `x`, each once and none missing.
-distinct_values <- function(x, call) {
-  sorted <- cpp_sort(x, FALSE, call)
-  sorted[starts_run(sorted, call)]
+distinct_values <- function(x, .ctx) {
+  sorted <- cpp_sort(x, FALSE, .ctx)
+  sorted[starts_run(sorted, .ctx)]
 }
 
 # The `codes` and the `levels` that factor() would give, or NULL.
-coded <- function(x, call) {
+coded <- function(x, .ctx) {
   if (is_real(x)) {
-    coded_numbers(flatten(x, call), call)
-  } else if (is.atomic(x) && !is.null(x) && !is_gpu_value(x)) {
+    coded_numbers(flatten(x, .ctx), .ctx)
+  } else if (is.atomic(x) && !is.null(x) && !is_resident(x)) {
     groups <- as.factor(x)
     list(codes = as_gpu(as.integer(groups)), levels = levels(groups))
   }
 }
 
 # NaN would be a level, and numbers that print alike would share one.
-coded_numbers <- function(x, call) {
+coded_numbers <- function(x, .ctx) {
   if (is.double(x) && any(is.nan(x))) {
     return(NULL)
   }
-  values <- distinct_values(x, call)
+  values <- distinct_values(x, .ctx)
   levels <- as.character(as_host(values))
-  codes <- choose_by(is.na(x), NA, cpp_count_reached(x, values, call), call)
+  codes <- choose_by(is.na(x), NA, cpp_count_reached(x, values, .ctx), .ctx)
   if (!anyDuplicated(levels)) list(codes = codes, levels = levels)
 }
 
 # The same for each combination of `factors`, with the first varying fastest.
-cross_coded <- function(factors, length, call) {
+cross_coded <- function(factors, length, .ctx) {
   if (length(factors) == 0 || length == 0 || any(vapply(factors, length, 0) != length)) {
     return(NULL)
   }
-  parts <- lapply(factors, coded, call)
+  parts <- lapply(factors, coded, .ctx)
   levels <- lapply(parts, `[[`, "levels")
   steps <- cumprod(c(1, lengths(levels)))
   cells <- steps[length(steps)]
@@ -44,33 +44,44 @@ cross_coded <- function(factors, length, call) {
 }
 
 # A table is a plain one. R handles its options, all of which have names.
-device_table <- function(..., call) {
+device_table <- function(..., .ctx) {
   values <- list(...)
   blanks <- stats::setNames(vector("list", length(values)), names(values))
   level <- c(values[["deparse.level"]], 1)[1]
   names(values) <- binding_labels(blanks, as.list(substitute(list(...)))[-1], level)
   has_options <- any(...names() %in% names(formals(table)))
-  crossed <- if (!has_options) cross_coded(values, length(..1), call)
+  crossed <- if (!has_options) cross_coded(values, length(..1), .ctx)
   if (is.null(crossed)) {
-    return(call_on_host("table", values, call))
+    return(call_on_host("table", values, .ctx))
   }
-  counts <- as_host(device_tabulate(crossed$codes, crossed$cells, call))
+  counts <- as_host(device_tabulate(crossed$codes, crossed$cells, .ctx))
   structure(array(counts, unname(lengths(crossed$levels)), crossed$levels), class = "table")
 }
 
 # R makes a factor of the distinct values, and each element takes the code of its own.
-device_factor <- function(x, ..., call) {
+device_factor <- function(x, ..., .ctx) {
   if (missing(x) || !is_real(x) || length(x) == 0 || any(is.nan(x))) {
     return(NULL)
   }
-  values <- flatten(x, call)
-  distinct <- distinct_values(values, call)
+  values <- flatten(x, .ctx)
+  distinct <- distinct_values(values, .ctx)
   model <- c(as_host(distinct), if (anyNA(values)) NA)
-  model <- call_on_host("factor", c(list(model), as_host(list(...))), call)
-  places <- choose_by(is.na(values), length(model), cpp_count_reached(values, distinct, call), call)
-  factor_like(model, stats::setNames(cpp_take(unclass(model), places, call), names(x)))
+  model <- call_on_host("factor", c(list(model), as_host(list(...))), .ctx)
+  places <- choose_by(is.na(values), length(model), cpp_count_reached(values, distinct, .ctx), .ctx)
+  factor_like(model, stats::setNames(cpp_take(unclass(model), places, .ctx), names(x)))
 }
 
 factor_like <- function(model, codes) {
   structure(as_host(codes), levels = levels(model), class = class(model))
 }
+
+declare(
+  c("as.factor", "factor"),
+  topic = "Groups", version = device_factor, needs = "real numbers, with no NaN"
+)
+declare(
+  "table",
+  topic = "Groups", version = device_table,
+  needs = "no options, and arguments of one length with no NaN and no two values that print alike"
+)
+declare("rle", topic = "Groups", version = r_code_version(name))

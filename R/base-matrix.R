@@ -1,21 +1,5 @@
-# The device versions of matrix(), rnorm() and others that make arrays. A creator declines unless
-# its result is long, or holds values that are resident already.
-
-creator_versions <- function() {
-  draws <- paste0("r", c(
-    "beta", "binom", "cauchy", "chisq", "exp", "gamma", "geom", "lnorm", "logis", "nbinom", "norm",
-    "pois", "t", "unif", "weibull"
-  ))
-  c(
-    sapply(c("double", "integer", "logical", "numeric"), zeros_version),
-    list(
-      array = device_array, matrix = device_matrix, rep = placing_rep, rep.int = placing_rep_int,
-      rep_len = placing_rep_len, sample = device_sample, sample.int = device_sample_int,
-      seq = device_seq
-    ),
-    sapply(draws, draw_version)
-  )
-}
+# matrix(), array(), numeric() and the other makers of arrays. Each declines unless its result is
+# long, or holds values that are resident already.
 
 # NA unless `value` is one number that could be a length.
 length_in <- function(value) {
@@ -28,23 +12,23 @@ is_long <- function(length) {
 }
 
 is_worth_making <- function(data, length) {
-  !is.na(length) && is_numbers(data) && (is_gpu_value(data) || is_long(length))
+  !is.na(length) && is_numbers(data) && (is_resident(data) || is_long(length))
 }
 
 zeros_version <- function(mode) {
   zero <- vector(mode, 1)
-  function(length = 0, ..., call) {
+  function(length = 0, ..., .ctx) {
     if (...length() == 0 && is_long(length_in(length))) gpu_fill(zero, length_in(length))
   }
 }
 
-device_array <- function(data = NA, dim = length(data), dimnames = NULL, ..., call) {
+device_array <- function(data = NA, dim = length(data), dimnames = NULL, ..., .ctx) {
   extents <- if (is.numeric(dim) && ...length() == 0) trunc(as_host(dim))
   if (!are_extents(extents) || !is_worth_making(data, prod(extents))) {
     return(NULL)
   }
-  result <- cpp_repeat(data, 1, prod(extents), new_shape(stats::setNames(extents, NULL)), call)
-  if (length(dimnames) > 0) result <- with_new_attribute(result, `dimnames<-`, dimnames, call)
+  result <- cpp_repeat(data, 1, prod(extents), new_shape(stats::setNames(extents, NULL)), .ctx)
+  if (length(dimnames) > 0) result <- with_new_attribute(result, `dimnames<-`, dimnames, .ctx)
   result
 }
 
@@ -53,7 +37,7 @@ are_extents <- function(extents) {
     prod(extents) <= max_length
 }
 
-device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL, ..., call) {
+device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL, ..., .ctx) {
   extents <- matrix_extents(
     length(data), if (!missing(nrow)) length_in(nrow), if (!missing(ncol)) length_in(ncol)
   )
@@ -63,10 +47,10 @@ device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL,
     return(NULL)
   }
   if (!byrow) {
-    return(device_array(data, extents, dimnames, call = call))
+    return(device_array(data, extents, dimnames, .ctx = .ctx))
   }
-  turned <- device_array(data, rev(extents), call = call)
-  if (!is.null(turned)) device_array(device_t(turned, call), extents, dimnames, call = call)
+  turned <- device_array(data, rev(extents), .ctx = .ctx)
+  if (!is.null(turned)) device_array(device_t(turned, .ctx), extents, dimnames, .ctx = .ctx)
 }
 
 matrix_extents <- function(length, rows, columns) {
@@ -76,25 +60,42 @@ matrix_extents <- function(length, rows, columns) {
 
 row_version <- function(axis) {
   force(axis)
-  function(x, as.factor = FALSE, call) {
+  function(x, as.factor = FALSE, .ctx) {
     if (is_numbers(x) && is.matrix(x) && length(x) > 0 && isFALSE(as.factor)) {
-      coordinates(dim(x), axis, call)
+      coordinates(dim(x), axis, .ctx)
     }
   }
 }
 
-coordinates <- function(dim, axis, call) {
+coordinates <- function(dim, axis, .ctx) {
   each <- prod(dim[seq_len(axis - 1)])
-  cpp_repeat(gpu_seq(dim[axis]), each, prod(dim), new_shape(dim), call)
+  cpp_repeat(gpu_seq(dim[axis]), each, prod(dim), new_shape(dim), .ctx)
 }
 
 lower_tri_version <- function(strictly, with_diagonal) {
   force(strictly)
   force(with_diagonal)
-  function(x, diag = FALSE, call) {
+  function(x, diag = FALSE, .ctx) {
     if (is_numbers(x) && length(x) > 0 && is_flag(diag)) {
-      dim <- dim(device_as_matrix(x, call = call))
-      (if (diag) with_diagonal else strictly)(coordinates(dim, 1, call), coordinates(dim, 2, call))
+      dim <- dim(device_as_matrix(x, .ctx = .ctx))
+      (if (diag) with_diagonal else strictly)(coordinates(dim, 1, .ctx), coordinates(dim, 2, .ctx))
     }
   }
 }
+
+declare(
+  c("double", "integer", "logical", "numeric"),
+  topic = "Making arrays", version = zeros_version(name), when = "always", otherwise = "placing"
+)
+declare(
+  c("array", "matrix"),
+  topic = "Making arrays", version = if (name == "array") device_array else device_matrix,
+  when = "always", otherwise = "placing", needs = "numbers that fill the extents evenly"
+)
+declare(
+  c("col", "row"),
+  topic = "Making arrays", version = row_version(1 + (name == "col")),
+  needs = "a matrix that is not empty, and `as.factor = FALSE`"
+)
+declare("lower.tri", topic = "Making arrays", version = lower_tri_version(`>`, `>=`))
+declare("upper.tri", topic = "Making arrays", version = lower_tri_version(`<`, `<=`))

@@ -1,32 +1,32 @@
 # order().
 
 # As R gives subscripts: integers, unless the vector is too long for that.
-as_subscripts <- function(positions, length, call) {
-  if (length <= .Machine$integer.max) as_type(positions, "integer", call) else positions
+as_subscripts <- function(positions, length, .ctx) {
+  if (length <= .Machine$integer.max) as_type(positions, "integer", .ctx) else positions
 }
 
 device_order <- function(..., na.last = TRUE, decreasing = FALSE,
-                          method = c("auto", "shell", "radix"), call) {
-  method <- as_if_called(call, match.arg(method, c("auto", "shell", "radix")))
-  keys <- lapply(list(...), ordering_key, method, call)
+                          method = c("auto", "shell", "radix"), .ctx) {
+  method <- as_if_called(.ctx, match.arg(method, c("auto", "shell", "radix")))
+  keys <- lapply(list(...), ordering_key, method, .ctx)
   if (!can_order(keys, na.last, decreasing, method)) {
     return(NULL)
   }
   keys <- Map(function(key, falls) if (falls) -key else key, keys, decreasing)
-  positions <- cpp_order_by(unname(keys), numeric(length(keys)), !isFALSE(na.last), call)
+  positions <- cpp_order_by(unname(keys), numeric(length(keys)), !isFALSE(na.last), .ctx)
   if (is.na(na.last)) {
     is_complete <- !Reduce(`|`, lapply(keys, is.na))
-    positions <- positions[cpp_take(is_complete, positions, call)]
+    positions <- positions[cpp_take(is_complete, positions, .ctx)]
   }
-  as_subscripts(positions, length(keys[[1]]), call)
+  as_subscripts(positions, length(keys[[1]]), .ctx)
 }
 
 # R ranks a factor, or text in the locale's order, for us. NULL if the key is of no use.
-ordering_key <- function(key, method, call) {
-  if (!is_gpu_value(key) && (is.factor(key) || (is.character(key) && method != "radix"))) {
+ordering_key <- function(key, method, .ctx) {
+  if (!is_resident(key) && (is.factor(key) || (is.character(key) && method != "radix"))) {
     key <- as.vector(xtfrm(key))
   }
-  if (is_real(key)) flatten(key, call)
+  if (is_real(key)) flatten(key, .ctx)
 }
 
 can_order <- function(keys, na.last, decreasing, method) {
@@ -35,3 +35,9 @@ can_order <- function(keys, na.last, decreasing, method) {
     (is_flag(na.last) || identical(na.last, NA)) &&
     length(decreasing) %in% directions && all(vapply(decreasing, is_flag, NA))
 }
+
+declare(
+  "order",
+  topic = "Order and search", version = device_order, batch = batch_order,
+  needs = "keys of one length that are real numbers, factors or text in the locale's order"
+)

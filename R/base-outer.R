@@ -1,23 +1,22 @@
 # outer().
 
 # nolint start: object_name_linter. The arguments' names are R's.
-device_outer <- function(X, Y, FUN = "*", ..., call) {
+device_outer <- function(X, Y, FUN = "*", ..., .ctx) {
   is_product <- identical(FUN, "*")
   if (!is_numbers(X) || !is_numbers(Y) || (is_product && ...length() > 0)) {
     return(NULL)
   }
-  caller <- caller_of_version()
-  f <- function_named(FUN, caller)
+  f <- function_named(FUN, .ctx)
   length <- as.double(length(X)) * length(Y)
   if (is.null(f) || length == 0) {
     return(NULL)
   }
   # R takes the plain product from BLAS, and so as doubles.
   result <- f(
-    cpp_repeat(if (is_product) X * 1 else X, 1, length, new_shape(), call),
-    cpp_repeat(Y, length(X), length, new_shape(), call), ...
+    cpp_repeat(if (is_product) X * 1 else X, 1, length, new_shape(), .ctx),
+    cpp_repeat(Y, length(X), length, new_shape(), .ctx), ...
   )
-  as_if_called(call, with_outer_shape(result, X, Y))
+  as_if_called(.ctx, with_outer_shape(result, X, Y))
 }
 # nolint end
 
@@ -29,3 +28,10 @@ with_outer_shape <- function(result, x, y) {
   if (!is.null(labels(x)) || !is.null(labels(y))) dimnames(result) <- c(padded(x), padded(y))
   result
 }
+
+declare(
+  "outer",
+  topic = "Making arrays", version = device_outer, data = c("X", "Y"),
+  needs = "numbers in `X` and `Y`, and neither of them empty"
+)
+declare("%o%", topic = "Making arrays", version = r_code_version(name))

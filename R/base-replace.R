@@ -1,32 +1,25 @@
-# Versions for R's primitives, which dispatch on their first argument alone.
+# `[`, replace() and append() of a plain vector, where R would dispatch on that alone.
 
-primitive_versions <- function() {
-  summary_version <- function(generic) {
-    force(generic)
-    function(..., na.rm = FALSE, call) summarise_arguments(generic, list(...), na.rm, call)
-  }
-  c(
-    list(c = device_c),
-    sapply(c("all", "any", "max", "min", "prod", "range", "sum"), summary_version)
-  )
-}
-
-device_c <- function(..., recursive = FALSE, use.names = TRUE, call) {
-  values <- list(...)
-  if (can_join(values)) concatenate(values, !is_false(use.names), call)
-}
-
-# What x[...] should index: `x` on the device, unless a few subscripts are less to move.
-subscripted <- function(x, ..., call) {
-  sizes <- vapply(Filter(is_gpu, list(...)), length, 0)
+# `x` goes to the device, unless a few subscripts are less to move.
+device_subset <- function(x, ..., drop = TRUE, .ctx) {
+  subscripts <- arguments(...)
+  sizes <- vapply(Filter(is_gpu, subscripts[!cpp_gaps(subscripts)]), length, 0)
   least <- if (length(x) < large_length) 0 else min(large_length, length(x) / 64)
-  if (any(sizes >= least) && is_numbers(x)) as_operand(x, call) else x
+  # R takes named subscripts by their places.
+  if (any(sizes >= least) && is_numbers(x) && !"x" %in% names(.ctx$call)) {
+    pick(as_operand(x, .ctx), subscripts, missing(drop) || !is_false(drop), .ctx)
+  }
 }
 
-device_replace <- function(x, list, values, call) {
-  if (is_numbers(x)) assign_any(as_operand(x, call), base::list(list), values, call)
+declare(
+  "[",
+  topic = "A plain first argument", alone = TRUE, version = device_subset, when = "later",
+  otherwise = "R", batch = batch_subset
+)
+
+device_replace <- function(x, list, values, .ctx) {
+  if (is_numbers(x)) assign_any(as_operand(x, .ctx), base::list(list), values, .ctx)
 }
 
-device_diag_assign <- function(x, value, call) {
-  if (is_numbers(x)) as_if_called(call, `diag<-`(as_operand(x, call), value))
-}
+declare("replace", topic = "A plain first argument", version = device_replace)
+declare("append", topic = "A plain first argument", version = r_code_version(name))

@@ -1,66 +1,86 @@
-# sapply() and its kin gather their results with unlist() and array(). Copies of them that find
-# the versions of those two keep results on the device, and are otherwise R's own.
+# sapply(), mapply(), replicate(), simplify2array(), vapply() and unlist(), which gather results.
+#
+# The first four are R's own code, under a mask in which only unlist() and array() keep resident
+# results on the device.
 
-joining <- function(f) {
-  if (is.null(the$joining)) {
-    the$joining <- new.env(parent = .BaseNamespaceEnv)
-    the$joining$unlist <- unlist_front(unlist, "unlist")
-    the$joining$array <- usual_front(array, "array", device_array)
-    the$joining$sapply <- joining(sapply)
-    the$joining$simplify2array <- joining(simplify2array)
-  }
-  environment(f) <- the$joining
-  f
+joiners <- c("array", "sapply", "simplify2array", "unlist")
+
+declare(
+  c("mapply", "replicate", "sapply", "simplify2array"),
+  topic = "Joining results", joins = TRUE
+)
+
+joining_mask <- function() {
+  fill_mask(new.env(parent = .BaseNamespaceEnv), lapply(joiners, function(name) call(name)), "joining")$mask
 }
 
-joining_front <- function(f, name, version) {
-  joining(f)
+# Plain results stay plain, however long.
+reach_joiners <- function(value, name, state) {
+  if (name == "array") new_wrapper(value, records$array, "resident") else reach_function(value)
 }
 
 can_join_resident <- function(x) {
-  is.list(x) && !is.object(x) && any_resident(x) && can_join(x)
+  is.list(x) && !is.object(x) && holds_resident(x) && can_join(x)
 }
 
-unlist_front <- function(f, name, version) {
-  build <- this_build
-  function(x, recursive = TRUE, use.names = TRUE) {
-    if (build != this_build) return(renewed(f, name))
-    if (can_join_resident(x)) {
-      concatenate(x, !is_false(use.names), quote(unlist(x)))
-    } else {
-      unlist(x, recursive, use.names)
-    }
-  }
+device_unlist <- function(x, recursive = TRUE, use.names = TRUE, .ctx) {
+  if (can_join_resident(x)) concatenate(x, !is_false(use.names), .ctx)
 }
 
+declare(
+  "unlist",
+  topic = "Joining results", version = device_unlist, data = "x", when = "within", otherwise = "R"
+)
+
+# R's vapply() would read a resident result on the host. So the function is called here, and R's own
+# then joins plain results, or words the error for the one that did not fit.
 # nolint start: object_name_linter. The arguments' names are R's.
-vapply_front <- function(f, name, version) {
-  build <- this_build
-  function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
-    if (build != this_build) return(renewed(f, name))
-    FUN <- match.fun(FUN)
-    results <- lapply(X = X, FUN = FUN, ...)
-    if (is.character(X) && is.null(names(results))) names(results) <- X
-    on_host <- function() vapply(results, identity, FUN.VALUE, USE.NAMES = USE.NAMES)
-    if (!can_join_resident(results)) {
-      return(on_host())
-    }
-    if (!all(vapply(results, fits_template, NA, FUN.VALUE))) {
-      return(as_if_called(sys.call(), on_host()))
-    }
-    joined <- concatenate(c(list(vector(typeof(FUN.VALUE))), results), FALSE, sys.call())
-    labels <- if (USE.NAMES) names(results)
-    if (length(FUN.VALUE) == 1) {
-      return(stats::setNames(joined, labels))
-    }
-    rows <- if (USE.NAMES) names(if (is.null(names(FUN.VALUE))) results[[1]] else FUN.VALUE)
-    shape <- new_shape(c(length(FUN.VALUE), length(results)), labels_if_any(rows, labels))
-    reshape_to(joined, shape, sys.call())
+device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
+  FUN <- function_named(FUN, .ctx)
+  if (is.null(FUN) || !is_numbers(FUN.VALUE)) {
+    return(NULL)
+  }
+  if (!is.vector(X) || is.object(X)) X <- as.list(X)
+  results <- vector("list", length(X))
+  names(results) <- if (is.character(X) && is.null(names(X))) X else names(X)
+  fits <- TRUE
+  for (i in seq_along(X)) {
+    result <- forceAndCall(1, FUN, X[[i]], ...)
+    results[i] <- list(result)
+    fits <- fits_template(result, FUN.VALUE)
+    if (!fits) break
+  }
+  if (fits && can_join_resident(results) && is.null(dim(FUN.VALUE))) {
+    return(vapplied_result(results, FUN.VALUE, USE.NAMES, .ctx))
+  }
+  list2env(list(X = results, FUN = function(x, ...) x), .ctx$wrapper)
+  if (holds_resident(results)) {
+    as_if_called(.ctx, vapply(results, identity, FUN.VALUE, USE.NAMES = USE.NAMES))
   }
 }
 # nolint end
 
+declare(
+  "vapply",
+  topic = "Joining results", version = device_vapply, data = "FUN.VALUE", when = "always",
+  otherwise = "R"
+)
+
 fits_template <- function(x, template) {
-  rank <- function(x) match(typeof(x), c("logical", "integer", "double", "complex"))
-  length(x) == length(template) && is.null(dim(template)) && isTRUE(rank(x) <= rank(template))
+  length(x) == length(template) && (typeof(x) == typeof(template) || isTRUE(
+    match(typeof(x), number_types) <= match(typeof(template), number_types)
+  ))
+}
+
+number_types <- c("logical", "integer", "double", "complex")
+
+vapplied_result <- function(results, template, is_named, .ctx) {
+  joined <- concatenate(c(list(vector(typeof(template))), results), FALSE, .ctx)
+  labels <- if (is_named) names(results)
+  if (length(template) == 1) {
+    return(stats::setNames(joined, labels))
+  }
+  rows <- if (is_named) names(if (is.null(names(template))) results[[1]] else template)
+  shape <- new_shape(c(length(template), length(results)), labels_if_any(rows, labels))
+  reshape_to(joined, shape, .ctx)
 }

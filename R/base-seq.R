@@ -1,6 +1,6 @@
 # seq() and seq_along().
 
-device_seq <- function(from, to, by, length.out, along.with, ..., call) {
+device_seq <- function(from, to, by, length.out, along.with, ..., .ctx) {
   given <- given_arguments(c("from", "to", "by", "length.out", "along.with"), environment())
   if (...length() > 0 || !all(vapply(given, is_real, NA))) {
     return(NULL)
@@ -10,8 +10,8 @@ device_seq <- function(from, to, by, length.out, along.with, ..., call) {
     given$along.with <- NULL
   }
   if (is_long(rough_length(given) + 1)) {
-    result <- tryCatch(do.call(gpu_seq, given), gpuvec_bad_argument = function(condition) NULL)
-    if (is_long(length(result))) result
+    result <- unless_refused(do.call(gpu_seq, given))
+    if (is_long(length(result))) if (is_loop_range(.ctx)) as_host(result) else result
   }
 }
 
@@ -23,8 +23,17 @@ rough_length <- function(given) {
   c(given$length.out, abs((given$to - given$from) / given$by) + 1)[1]
 }
 
-device_seq_along <- function(along.with, call) {
-  if (!missing(along.with) && is_gpu_value(along.with) && is_long(length(along.with))) {
-    if (!is_sparse(along.with) && length(along.with) > 0) gpu_seq(length(along.with))
-  }
+device_seq_along <- function(along.with, .ctx) {
+  is_placed <- !missing(along.with) && !is_sparse(along.with) && is_long(length(along.with))
+  if (is_placed && length(along.with) > 0 && !is_loop_range(.ctx)) gpu_seq(length(along.with))
 }
+
+declare(
+  "seq",
+  topic = "Making arrays", version = device_seq, when = "always", otherwise = "placing",
+  batch = plain_only
+)
+declare(
+  "seq_along",
+  topic = "Making arrays", version = device_seq_along, otherwise = "R", batch = batch_places
+)

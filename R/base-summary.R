@@ -1,12 +1,12 @@
 # summary(). R's own summary of a stand-in supplies the names and the class.
 
-device_summary <- function(object, ..., digits, quantile.type = 7, call) {
+device_summary <- function(object, ..., digits, quantile.type = 7, .ctx) {
   if (is.matrix(object)) {
     options <- list(..., quantile.type = quantile.type)
     if (!missing(digits)) options$digits <- digits
-    do.call(summary, c(list(columns_of(object, call)), options))
+    do.call(summary, c(list(columns_of(object, .ctx)), options))
   } else if (is.numeric(object)) {
-    summarise_numbers(object, if (missing(digits)) Inf else digits, quantile.type, call)
+    summarise_numbers(object, if (missing(digits)) Inf else digits, quantile.type, .ctx)
   } else if (is.logical(object)) {
     summarise_logicals(object)
   } else {
@@ -16,22 +16,22 @@ device_summary <- function(object, ..., digits, quantile.type = 7, call) {
 }
 
 # A data frame of gpu_arrays, so that R's summary of it asks for ours of each column.
-columns_of <- function(x, call) {
+columns_of <- function(x, .ctx) {
   labels <- names(as.data.frame(matrix(0, 0, ncol(x), dimnames = list(NULL, colnames(x)))))
-  values <- reshape_to(x, new_shape(dim(x)), call)
+  values <- reshape_to(x, new_shape(dim(x)), .ctx)
   columns <- lapply(seq_len(ncol(x)), function(j) values[, j])
   structure(columns, names = labels, row.names = .set_row_names(nrow(x)), class = "data.frame")
 }
 
-summarise_numbers <- function(x, digits, type, call) {
-  check_quantile_type(type, "quantile.type", call)
-  reader <- rank_reader(x, call)
+summarise_numbers <- function(x, digits, type, .ctx) {
+  check_quantile_type(type, "quantile.type", .ctx)
+  reader <- rank_reader(x, .ctx)
   absent <- length(x) - reader$count
   result <- summary(rep(NA_real_, min(absent, 1)))
   if (reader$count > 0) {
     quartiles <- quantiles_of(reader, 0:4 / 4, type)
-    figures <- append(quartiles, cpp_sum(x, TRUE, TRUE, call), 3)
-    result[1:6] <- as_if_called(call, signif(figures, digits))
+    figures <- append(quartiles, cpp_sum(x, TRUE, TRUE, .ctx), 3)
+    result[1:6] <- as_if_called(.ctx, signif(figures, digits))
   }
   if (absent > 0) result[7] <- absent
   result
@@ -45,3 +45,5 @@ summarise_logicals <- function(x) {
   result[-1] <- sprintf("%.0f", counts[counts > 0])
   result
 }
+
+declare("summary", topic = "Statistics", method = device_summary)

@@ -3,70 +3,84 @@
 
 # The `order` that brings the groups together and leaves out elements of none, their `layout` in
 # that order, and the `codes` of the groups that occur. NULL if none does.
-grouped <- function(crossed, call) {
+grouped <- function(crossed, .ctx) {
   if (is.null(crossed)) {
     return(NULL)
   }
-  codes <- gpu_eval(replace_missing(crossed$codes, crossed$cells + 1, call))
+  codes <- gpu_eval(replace_missing(crossed$codes, crossed$cells + 1, .ctx))
   members <- sum(codes <= crossed$cells)
-  order <- cpp_order_by(list(codes), crossed$cells + 1, TRUE, call)
-  order <- cpp_repeat(order, 1, members, new_shape(), call)
-  sorted <- gpu_eval(cpp_take(codes, order, call))
-  is_first <- starts_run(sorted, call)
+  order <- cpp_order_by(list(codes), crossed$cells + 1, TRUE, .ctx)
+  order <- cpp_repeat(order, 1, members, new_shape(), .ctx)
+  sorted <- gpu_eval(cpp_take(codes, order, .ctx))
+  is_first <- starts_run(sorted, .ctx)
   firsts <- counting(members)[is_first]
   if (members > 0) {
     sizes <- diff(c(firsts, members + 1))
     layout <- ragged_layout(sizes, cumsum(is_first + 0))
-    list(order = order, layout = layout, codes = cpp_take(sorted, firsts, call))
+    list(order = order, layout = layout, codes = cpp_take(sorted, firsts, .ctx))
   }
 }
 
-group_batch <- function(x, groups, call) {
-  new_batch(gpu_eval(cpp_take(x, groups$order, call)), groups$layout)
+group_batch <- function(x, groups, .ctx) {
+  new_batch(gpu_eval(cpp_take(x, groups$order, .ctx)), groups$layout)
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-device_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE, call) {
-  caller <- caller_of_version()
-  f <- function_named(FUN, caller)
+device_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE, .ctx) {
+  f <- function_named(FUN, .ctx)
   if (any(is.null(f), !is_real(X))) {
     return(NULL)
   }
   factors <- if (is.list(INDEX)) INDEX else list(INDEX)
-  crossed <- cross_coded(factors, length(X), call)
-  groups <- grouped(crossed, call)
-  batch <- if (!is.null(groups)) run_on_batch(f, group_batch(X, groups, call), list(...))
+  crossed <- cross_coded(factors, length(X), .ctx)
+  groups <- grouped(crossed, .ctx)
+  batch <- if (!is.null(groups)) run_on_batch(f, group_batch(X, groups, .ctx), environment(), .ctx)
   result <- if (is.null(batch) || !is_flag(simplify)) {
     NULL
   } else if (all(simplify, width_of(batch) == 1)) {
-    tabled_values(batch, groups$codes, crossed, default, call)
+    tabled_values(batch, groups$codes, crossed, default, .ctx)
   } else if (is.null(names(X))) {
     tabled_list(batch, groups$codes, crossed)
   }
   if (!is.null(result)) {
     return(result)
   }
-  values <- list(X, lapply(factors, pull, call), host_closure(f, call), ...)
-  through_host("tapply", c(values, list(default = default, simplify = simplify)), call, list(X))
+  values <- list(
+    X = X, INDEX = lapply(factors, pull, .ctx), FUN = host_closure(f, .ctx), default = default,
+    simplify = simplify
+  )
+  extras <- lazy_dots(environment(), function(x) pull(x, .ctx))
+  push(call_on_host("tapply", values, .ctx, extras), cpp_is_single(X), .ctx)
 }
 
-device_ave <- function(x, ..., FUN = mean, call) {
+device_ave <- function(x, ..., FUN = mean, .ctx) {
   if (!is_real(x) || !is.function(FUN)) {
     return(NULL)
   }
   factors <- if (...length() == 0) list(gpu_fill(1L, length(x))) else list(...)
-  groups <- grouped(cross_coded(factors, length(x), call), call)
-  batch <- if (!is.null(groups)) run_on_batch(FUN, group_batch(x, groups, call), list())
+  groups <- grouped(cross_coded(factors, length(x), .ctx), .ctx)
+  batch <- if (!is.null(groups)) run_on_batch(FUN, group_batch(x, groups, .ctx), frame_of_dots(), .ctx)
   if (!fits_groups(batch, groups)) {
-    return(through_host("ave", list(x, ..., FUN = host_closure(FUN, call)), call, list(x)))
+    return(through_host("ave", list(x, ..., FUN = host_closure(FUN, .ctx)), .ctx, list(x)))
   }
   values <- values_in(batch, groups$layout)
   if (length(values) == length(x)) {
-    return(assign_to(as_operand(x, call), list(TRUE), cpp_unsort(values, groups$order, call), call))
+    return(assign_to(as_operand(x, .ctx), list(TRUE), cpp_unsort(values, groups$order, .ctx), .ctx))
   }
-  assign_to(as_operand(x, call), list(groups$order), values, call)
+  assign_to(as_operand(x, .ctx), list(groups$order), values, .ctx)
 }
 # nolint end
+
+declare(
+  "tapply",
+  topic = "Groups", version = device_tapply, data = c("X", "INDEX"),
+  needs = "real numbers in groups, and a function that gives as many values for each"
+)
+declare(
+  "ave", "stats",
+  topic = "Groups", version = device_ave,
+  needs = "real numbers in groups, and a function that gives one value or one for each member"
+)
 
 fits_groups <- function(batch, groups) {
   !is.null(batch) && (width_of(batch) == 1 || identical(batch$layout, groups$layout))
@@ -76,10 +90,10 @@ table_shape <- function(crossed) {
   new_shape(lengths(crossed$levels, use.names = FALSE), crossed$levels)
 }
 
-tabled_values <- function(batch, codes, crossed, default, call) {
+tabled_values <- function(batch, codes, crossed, default, .ctx) {
   if (is_real(default) && length(default) == 1) {
-    cells <- assign_to(gpu_fill(default, crossed$cells), list(codes), batch$values, call)
-    reshape_to(in_precision_of(cells, batch$values, call), table_shape(crossed), call)
+    cells <- assign_to(gpu_fill(default, crossed$cells), list(codes), batch$values, .ctx)
+    reshape_to(in_precision_of(cells, batch$values, .ctx), table_shape(crossed), .ctx)
   }
 }
 

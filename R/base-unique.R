@@ -20,52 +20,55 @@ is_same_as <- function(x, value) {
   }
 }
 
-duplicated_elements <- function(x, incomparables, from_last, shape, call) {
-  values <- as_matched(flatten(x, call))
-  found <- cpp_duplicated(values, 1, from_last, new_shape(), call)
+duplicated_elements <- function(x, incomparables, from_last, shape, .ctx) {
+  values <- as_matched(flatten(x, .ctx))
+  found <- cpp_duplicated(values, 1, from_last, new_shape(), .ctx)
   if (!isFALSE(incomparables)) {
-    spared <- as_matched(as_if_called(call, as.vector(as_host(incomparables), typeof(x))))
+    spared <- as_matched(as_if_called(.ctx, as.vector(as_host(incomparables), typeof(x))))
     for (value in unique(spared)) found <- found & !is_same_as(values, value)
   }
-  reshape_to(found, shape, call)
+  reshape_to(found, shape, .ctx)
 }
 
 # Of an array, R compares the slices along `margin`, unless each is a single element.
-duplicated_slices <- function(x, margin, from_last, call) {
+duplicated_slices <- function(x, margin, from_last, .ctx) {
   axes <- seq_along(dim(x))
   allowed <- if (length(margin) == 1) c(0, axes) else axes
   if (!is.numeric(margin) || !all(margin %in% allowed) || anyDuplicated(margin)) {
-    abort_argument("MARGIN", margin, sprintf("one or more of the axes 1 to %d", max(axes)), call)
+    abort_argument("MARGIN", margin, sprintf("one or more of the axes 1 to %d", max(axes)), .ctx)
   }
   size <- prod(dim(x)[-margin])
   if (size <= 1) {
-    return(duplicated_elements(x, FALSE, from_last, new_shape(dim(x), dimnames(x)), call))
+    return(duplicated_elements(x, FALSE, from_last, new_shape(dim(x), dimnames(x)), .ctx))
   }
-  rows <- cpp_permute(x, c(margin, axes[-margin]), new_shape(), call)
-  cpp_duplicated(rows, size, from_last, new_shape(dim(x)[margin], dimnames(x)[margin]), call)
+  rows <- cpp_permute(x, c(margin, axes[-margin]), new_shape(), .ctx)
+  cpp_duplicated(rows, size, from_last, new_shape(dim(x)[margin], dimnames(x)[margin]), .ctx)
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-device_duplicated <- function(x, incomparables = FALSE, ..., call) {
-  from_last <- function(fromLast) check_flag(fromLast, "fromLast", call)
+device_duplicated <- function(x, incomparables = FALSE, ..., .ctx) {
+  from_last <- function(fromLast) check_flag(fromLast, "fromLast", .ctx)
   of_vector <- function(fromLast = FALSE, ...) {
-    duplicated_elements(x, incomparables, from_last(fromLast), new_shape(), call)
+    duplicated_elements(x, incomparables, from_last(fromLast), new_shape(), .ctx)
   }
   of_array <- function(MARGIN = 1, fromLast = FALSE, ...) {
-    if (!isFALSE(incomparables)) abort_argument("incomparables", incomparables, "FALSE", call)
-    duplicated_slices(x, as_host(MARGIN), from_last(fromLast), call)
+    if (!isFALSE(incomparables)) abort_argument("incomparables", incomparables, "FALSE", .ctx)
+    duplicated_slices(x, as_host(MARGIN), from_last(fromLast), .ctx)
   }
   if (is.array(x)) of_array(...) else of_vector(...)
 }
 
-device_unique <- function(x, incomparables = FALSE, ..., call) {
-  first <- !flatten(device_duplicated(x, incomparables, ..., call = call), call)
+device_unique <- function(x, incomparables = FALSE, ..., .ctx) {
+  first <- !flatten(device_duplicated(x, incomparables, ..., .ctx = .ctx), .ctx)
   if (!is.array(x)) {
-    return(flatten(x, call)[first])
+    return(flatten(x, .ctx)[first])
   }
   margin <- (function(MARGIN = 1, ...) MARGIN)(...)
   subscripts <- rep(list(substitute()), length(dim(x)))
-  subscripts[[check_number(margin, "MARGIN", call, "one axis", lowest = 1)]] <- first
-  pick(x, subscripts, FALSE, call)
+  subscripts[[check_number(margin, "MARGIN", .ctx, "one axis", lowest = 1)]] <- first
+  pick(x, subscripts, FALSE, .ctx)
 }
 # nolint end
+
+declare("duplicated", topic = "Order and search", method = device_duplicated)
+declare("unique", topic = "Order and search", method = device_unique)

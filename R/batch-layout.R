@@ -84,7 +84,7 @@ relaid <- function(values, from, to) {
 # Running totals, as doubles, that start afresh wherever `is_first` is TRUE. `kind` is "sum",
 # "prod" or "max".
 totals_by_runs <- function(values, is_first, kind) {
-  marked <- compute("complex", as_type(values, "double", NULL), is_first, call = NULL)
+  marked <- compute("complex", as_type(values, "double", NULL), is_first, .ctx = NULL)
   Re(cpp_cumulate(paste(kind, "by runs"), marked, NULL))
 }
 
@@ -135,8 +135,8 @@ shifted <- function(values, by) {
 }
 
 # TRUE at the first of each run of equal values. A missing value is a run of its own.
-starts_run <- function(sorted, call) {
-  replace_missing(sorted != shifted(sorted, -1), TRUE, call)
+starts_run <- function(sorted, .ctx) {
+  replace_missing(sorted != shifted(sorted, -1), TRUE, .ctx)
 }
 
 # As doubles. Missing values rank in their order, at one end. `noise` settles the order of ties.

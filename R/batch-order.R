@@ -1,11 +1,4 @@
-# The rules for sort(), quantile() and their kin on batches.
-
-batch_order_rules <- function() {
-  list(
-    median = batch_median, order = batch_order, quantile = batch_quantiles, rank = batch_ranks,
-    sort = batch_sort, which.max = extreme_rule(FALSE), which.min = extreme_rule(TRUE)
-  )
-}
+# The rules for sorting, ranks, extremes and quantiles on batches.
 
 # R gives nothing for a slice of missing values, and so a list.
 extreme_rule <- function(lowest) {
@@ -46,8 +39,8 @@ slice_rank_reader <- function(x) {
   has_missing <- anyNA(x$values)
   counts <- present_counts(x, has_missing)
   at <- function(ranks) {
-    inside <- compute("pmin", FALSE, compute("pmax", FALSE, ranks, 1, call = NULL), counts,
-      call = NULL
+    inside <- compute("pmin", FALSE, compute("pmax", FALSE, ranks, 1, .ctx = NULL), counts,
+      .ctx = NULL
     )
     slice_elements(sorted, in_sequence(x$layout), choose_by(inside > 0, inside, NA, NULL))
   }

@@ -1,29 +1,13 @@
 # What each of R's functions does to batches. A rule stops at any case that it lacks.
 
-batch_rules <- function() {
-  operators <- c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|")
-  math <- c(
-    "!", "abs", "acos", "asin", "atan", "atan2", "ceiling", "cos", "cosh", "digamma", "exp",
-    "expm1", "floor", "gamma", "is.finite", "is.infinite", "is.na", "is.nan", "lgamma", "log",
-    "log10", "log1p", "log2", "round", "sign", "signif", "sin", "sinh", "sqrt", "tan", "tanh",
-    "trunc", "beta", "lbeta", "choose", "lchoose", "pmax", "pmin", "ifelse",
-    distribution_functions()
-  )
-  coercions <- c("as.double", "as.integer", "as.logical", "as.vector", "unname")
-  refuse <- function(...) assume(FALSE)
-  c(
-    sapply(operators, elementwise_rule, naming = "any"),
-    sapply(math, elementwise_rule, naming = "first"),
-    sapply(coercions, elementwise_rule, naming = "none"),
-    sapply(c(":", "is.null", "ncol", "nrow", "rep", "seq", "seq_len"), function(name) refuse),
-    list(
-      `[` = batch_subset, `[[` = batch_element, `[<-` = batch_fill, c = batch_join,
-      diff = batch_differences, identity = identity, length = batch_length, rev = batch_reverse,
-      seq_along = batch_places, head = end_rule(utils::head), tail = end_rule(utils::tail)
-    ),
-    batch_summary_rules(),
-    batch_order_rules()
-  )
+# These have rules, but need no device version. The second group takes only plain values.
+declare("identity", batch = identity)
+declare("length", batch = batch_length)
+declare("unname", batch = elementwise_rule(name, "none"))
+declare(c(":", "is.null", "ncol", "nrow", "seq_len"), batch = plain_only)
+
+plain_only <- function(...) {
+  assume(FALSE)
 }
 
 # The layout of the widest batch among `operands`, or of a wider constant.
@@ -70,12 +54,12 @@ tags_of <- function(x) {
 # `naming` says which operands can name the result.
 elementwise_rule <- function(name, naming) {
   force(naming)
-  f <- r_function(name)
+  f <- wrapper_for(name)
   function(...) {
     operands <- list(...)
     layout <- common_layout(operands)
     assume(name != "ifelse" || (is.null(names(operands)) && fills(..1, layout)))
-    values <- do.call(reach(f, name), lapply(operands, values_in, layout))
+    values <- do.call(f, lapply(operands, values_in, layout))
     assume(is_real(values))
     full <- Filter(function(x) fills(x, layout), operands)
     model <- switch(naming,

@@ -1,25 +1,23 @@
-# The rules for sum(), var(), cumsum() and their kin on batches.
+# The rules for totals, means, variances and running totals on batches.
 
-batch_summary_rules <- function() {
-  list(
-    all = of_joined(batch_all), any = of_joined(batch_any), anyNA = batch_any_missing,
-    cor = pair_rule(function(moment, sizes) {
-      squares <- list(moment(1, 1), moment(2, 2))
-      assume(all(vapply(squares, function(x) all(x > 1e-290 & x < Inf), NA)))
-      within_unit(moment(1, 2) / (sqrt(squares[[1]]) * sqrt(squares[[2]])), NULL)
-    }),
-    cov = pair_rule(function(moment, sizes) moment(1, 2) / (sizes - 1)),
-    cummax = running_rule("max"), cummin = running_rule("max", -1L),
-    cumprod = running_rule("prod"), cumsum = running_rule("sum"), max = of_joined(batch_max),
-    mean = batch_mean, min = of_joined(batch_min), prod = of_joined(batch_product),
-    range = of_joined(batch_range), sd = batch_sd, sum = of_joined(batch_sum), var = batch_variance,
-    weighted.mean = batch_weighted_mean
-  )
+batch_correlation <- function(x, y) {
+  of_pair(x, y, function(moment, sizes) {
+    squares <- list(moment(1, 1), moment(2, 2))
+    assume(all(vapply(squares, function(x) all(x > 1e-290 & x < Inf), NA)))
+    within_unit(moment(1, 2) / (sqrt(squares[[1]]) * sqrt(squares[[2]])), NULL)
+  })
+}
+
+batch_covariance <- function(x, y) {
+  of_pair(x, y, function(moment, sizes) moment(1, 2) / (sizes - 1))
 }
 
 # The Summary group takes all of its arguments together.
-of_joined <- function(rule) {
-  force(rule)
+summary_rule <- function(name) {
+  rule <- switch(name,
+    all = batch_all, any = batch_any, max = batch_max, min = batch_min, prod = batch_product,
+    range = batch_range, sum = batch_sum
+  )
   function(..., na.rm = FALSE) {
     assume(is_flag(na.rm) && !"finite" %in% ...names())
     rule(if (...length() == 1) ..1 else batch_join(...), na.rm)
@@ -124,21 +122,18 @@ batch_sd <- function(x, na.rm = FALSE) {
 }
 
 # moment(a, b) sums the products of two sides' deviations, and `finish` makes a result of those.
-pair_rule <- function(finish) {
-  force(finish)
-  function(x, y) {
-    layout <- common_layout(list(x, y))
-    pair <- lapply(list(x, y), function(side) {
-      assume(fills(side, layout) && !(is_batch(side) && side$is_array))
-      new_batch(as_operand(values_in(side, layout), NULL), layout)
-    })
-    deviations <- lapply(pair, batch_deviations, FALSE, slice_sizes(layout))
-    moment <- function(a, b) slice_totals(deviations[[a]] * deviations[[b]], layout)
-    values <- finish(moment, slice_sizes(layout))
-    # R has its own answers, and warnings, for missing values and constants.
-    assume(all(is.finite(values)))
-    real_summary(values, pair[[1]])
-  }
+of_pair <- function(x, y, finish) {
+  layout <- common_layout(list(x, y))
+  pair <- lapply(list(x, y), function(side) {
+    assume(fills(side, layout) && !(is_batch(side) && side$is_array))
+    new_batch(as_operand(values_in(side, layout), NULL), layout)
+  })
+  deviations <- lapply(pair, batch_deviations, FALSE, slice_sizes(layout))
+  moment <- function(a, b) slice_totals(deviations[[a]] * deviations[[b]], layout)
+  values <- finish(moment, slice_sizes(layout))
+  # R has its own answers, and warnings, for missing values and constants.
+  assume(all(is.finite(values)))
+  real_summary(values, pair[[1]])
 }
 
 batch_weighted_mean <- function(x, w) {

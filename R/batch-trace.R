@@ -1,6 +1,13 @@
-# Runs a function on all slices at once. Its argument is a batch, and each function that it calls is
-# replaced by a rule for batches. Any other stops the attempt before it can have an effect, so R can
-# then run the function on each slice as if nothing had happened.
+# Runs a function on all slices at once, as apply() and tapply() need.
+#
+# The function is called once, on a *batch* that stands for every slice, under a mask that leads
+# nowhere else. There each of R's functions stands for its record's rule for batches:
+#
+#   apply(x, 1, function(v) v / sum(v))       sum()   one pass that totals every row
+#                                             `/`     each row by its own total, lazily
+#
+# A function with no rule stops the attempt before it can have an effect, so R can then run the
+# function on each slice as if nothing had happened.
 
 # An environment, so that `if` and `for` refuse it. `labels` are the names of each slice's elements.
 # Where those vary, `tags` is a batch of subscripts into them.
@@ -17,51 +24,78 @@ summary_batch <- function(values, x) {
   new_batch(values, even_layout(x$layout$count, 1))
 }
 
+# Stops the attempt unless a rule has met a case that it covers.
 assume <- function(condition) {
   if (!isTRUE(condition)) stop("This has no rule for batches.")
 }
 
-# The batch that `f` makes of `x`, or NULL.
-run_on_batch <- function(f, x, extras) {
-  if (holds_function(extras)) {
-    return(NULL)
-  }
+# The batch that `f` makes of `x` and the dots of `frame`; or NULL, with the reason in `.ctx`.
+run_on_batch <- function(f, x, frame, .ctx) {
+  attempt <- new.env(parent = emptyenv())
+  extras <- lazy_dots(frame, function(value) {
+    # An error in the user's own argument is no reason to try the host.
+    withCallingHandlers(value, error = function(condition) attempt$is_final <- TRUE)
+    confine_value(value, "...", list(attempt = attempt))
+  })
   result <- tryCatch(
-    do.call(confined(f), c(list(x), extras), quote = TRUE),
-    error = function(condition) {
-      # These are no reason to try the host.
-      if (inherits(condition, c("gpuvec_fallback_error", "gpuvec_freed"))) stop(condition)
-    }
+    call_with(confined(f, attempt, "its function"), list(x), extras),
+    error = identity
   )
-  if (is_batch(result)) result
+  if (is_batch(result)) {
+    return(result)
+  }
+  if (!inherits(result, "error")) {
+    return(decline(.ctx, "its function's result does not depend on the slice"))
+  }
+  is_final <- inherits(result, c("gpuvec_fallback_error", "gpuvec_freed")) || is_time_limit(result)
+  if (is_final || isTRUE(attempt$is_final)) stop(result)
+  decline(.ctx, if (is.null(attempt$culprit)) {
+    "its function branches or loops on a slice's values, or fails"
+  } else {
+    sprintf("%s cannot run on all slices at once, as it is used here", attempt$culprit)
+  })
 }
 
-confined <- function(f) {
+# `label` names `f` in a reason.
+confined <- function(f, attempt, label) {
   f <- unmasked(f)
-  if (is.null(the$rules)) {
-    the$rules <- batch_rules()
-    the$ruled <- sapply(c(names(the$rules), control_flow), r_function)
+  record <- record_of(f)
+  if (any(vapply(control_flow, identical, NA, f))) {
+    return(f)
   }
-  name <- names(the$ruled)[Position(function(known) identical(known, f), the$ruled)]
-  if (is.na(name)) {
-    if (typeof(f) == "closure") confined_closure(f) else function(...) assume(FALSE)
-  } else if (name %in% control_flow) {
-    f
-  } else {
-    with_rule(f, name)
+  if (!is.null(record)) label <- sprintf("`%s()`", record$name)
+  if (!is.null(record$batch) || typeof(f) != "closure") {
+    return(blaming(attempt, label, with_rule(f, record)))
   }
+  copy <- rebound(f, "batch", attempt = attempt, parent = emptyenv())
+  if (isNamespace(environment(f))) blaming(attempt, label, copy) else copy
 }
 
 # Given a batch where they need a value, these fail.
-control_flow <- c(
+control_flow <- mget(envir = baseenv(), c(
   "{", "(", "<-", "=", "if", "for", "while", "repeat", "break", "next", "return", "function", "&&",
   "||", "missing"
-)
+))
 
-with_rule <- function(f, name) {
-  rule <- the$rules[[name]]
-  plain <- reach(f, name)
+# A failure within `f` is put down to `label`, unless a call among its arguments has been blamed.
+blaming <- function(attempt, label, f) {
+  force(label)
+  force(f)
   function(...) {
+    arguments(...)
+    is_done <- FALSE
+    on.exit(if (!is_done) attempt$culprit <- label)
+    result <- f(...)
+    is_done <- TRUE
+    result
+  }
+}
+
+with_rule <- function(f, record) {
+  rule <- record$batch
+  plain <- if (!is.null(rule) && is.null(record$lookup)) reach_function(f, name = record$name) else f
+  function(...) {
+    assume(!is.null(rule))
     values <- arguments(...)
     result <- if (any(vapply(values[!cpp_gaps(values)], is_batch, NA))) rule(...) else plain(...)
     assume(!holds_function(result))
@@ -69,33 +103,25 @@ with_rule <- function(f, name) {
   }
 }
 
-confined_closure <- function(f) {
-  home <- environment(f)
-  code <- c(formals(f), list(body(f)))
-  # As with masks, a call passes over variables that are no functions.
-  functions <- new.env(parent = emptyenv())
-  variables <- new.env(parent = functions)
-  bind <- function(name, mode, scope) {
-    delayedAssign(name, confined_value(get(name, envir = home, mode = mode)), assign.env = scope)
+# The resolver of the masks for batches.
+confine_value <- function(value, name, state) {
+  attempt <- state$attempt
+  if (identical(value, `::`)) {
+    return(function(pkg, name) {
+      name <- as.character(substitute(name))
+      confine_value(getExportedValue(as.character(substitute(pkg)), name), name, state)
+    })
   }
-  for (name in setdiff(c(called_names(code), value_names(code)), "...")) {
-    bind(name, "function", functions)
-    bind(name, "any", variables)
+  if (identical(value, `$`)) {
+    return(function(x, name) {
+      assume(is.list(x))
+      eval(call("$", quote(x), substitute(name)))
+    })
   }
-  variables[["::"]] <- function(pkg, name) {
-    confined_value(getExportedValue(as.character(substitute(pkg)), as.character(substitute(name))))
-  }
-  variables[["$"]] <- function(x, name) {
-    assume(is.list(x))
-    eval(call("$", quote(x), substitute(name)))
-  }
-  as.function(code, variables)
-}
-
-confined_value <- function(value) {
   if (is.function(value)) {
-    return(confined(value))
+    return(confined(value, attempt, sprintf("`%s()`", name)))
   }
+  if (holds_function(value)) attempt$culprit <- "a function from a list"
   assume(!holds_function(value))
   value
 }
@@ -116,40 +142,30 @@ common_labels <- function(x) {
 }
 
 # `f`, for R to run on each slice on the host: with no masks, and with host copies of the arrays
-# that it reads, so that no slice costs a launch.
-host_closure <- function(f, call, found = free_variables(f)) {
+# that it only reads, so that no slice costs a launch.
+host_closure <- function(f, .ctx) {
   f <- unmasked(f)
-  is_changed <- vapply(found, function(x) is_resident(x) || is_masked(x), NA)
-  copies <- lapply(found[is_changed], function(x) if (is_masked(x)) unmasked(x) else pull(x, call))
-  if (any(is_changed)) environment(f) <- list2env(copies, parent = environment(f))
-  f
-}
-
-is_masked <- function(x) {
-  is.function(x) && !identical(unmasked(x), x)
-}
-
-# Of those that `f` only reads.
-free_variables <- function(f) {
-  if (typeof(f) != "closure") {
-    return(list())
+  if (typeof(f) != "closure" || isS4(f) || isNamespace(environment(f))) {
+    return(f)
   }
-  names <- setdiff(
-    c(called_names(body(f)), all.names(body(f))),
-    c(names(formals(f)), assigned_names(body(f)), "...")
-  )
-  found <- lapply(names, function(name) {
-    tryCatch(get0(name, environment(f)), error = function(condition) NULL)
-  })
-  stats::setNames(found, names)
+  copy <- rebound(f, "host", context = .ctx)
+  state <- state_of(environment(copy))
+  for (name in ls(state$mask, all.names = TRUE)) {
+    value <- cpp_peek(name, state$home)
+    if (name %in% words_of(state)$assigned || is.function(value)) unbind_name(state, name)
+    # Slices are many, so R's functions get ordinary bindings, or none where no mask hides them.
+    is_hidden <- is.function(value) && !identical(get(name, state$home), value)
+    if (is_hidden || is_masked(value)) assign(name, unmasked(value), state$mask)
+  }
+  copy
 }
 
-assigned_names <- function(code) {
-  if (!is.call(code)) {
-    return(NULL)
-  }
-  target <- if (is.name(code[[1]]) && as.character(code[[1]]) %in% assignments) code[[2]]
-  while (is.call(target)) target <- target[[2]]
-  parts <- as.list(code)
-  c(as.character(target), unlist(lapply(parts[vapply(parts, is.call, NA)], assigned_names)))
+value_for_host <- function(value, name, state) {
+  if (is.function(value)) unmasked(value) else pull(value, state$context)
+}
+
+# The values that `f` reads from where it was written, as far as they are known.
+free_values <- function(f) {
+  words <- if (typeof(f) == "closure") cpp_walk_code(code_of(f))
+  lapply(setdiff(words$values, words$assigned), cpp_peek, environment(f))
 }

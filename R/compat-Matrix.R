@@ -1,58 +1,49 @@
 # Living beside the Matrix package, which is only suggested.
 
-require_matrix_package <- function(call) {
+require_matrix_package <- function(.ctx) {
   if (!requireNamespace("Matrix", quietly = TRUE)) {
-    abort("unsupported", "A sparse matrix on the host needs the Matrix package.", call)
+    abort("unsupported", "A sparse matrix on the host needs the Matrix package.", .ctx)
   }
 }
 
 # A sparse Matrix goes to the device, and a dense one becomes plain. Anything else is unchanged.
-from_matrix_package <- function(x, call, precision = NULL) {
+from_matrix_package <- function(x, .ctx, precision = NULL) {
   if (!inherits(x, "Matrix")) {
     return(x)
   }
-  require_matrix_package(call)
+  require_matrix_package(.ctx)
   if (!inherits(x, "sparseMatrix")) {
     return(as.matrix(x))
   }
   for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) {
-    x <- as_if_called(call, methods::as(x, class))
+    x <- as_if_called(.ctx, methods::as(x, class))
   }
   data <- cpp_new_sparse(
-    x@Dim, cpp_as_gpu(x@p, NULL, call), cpp_as_gpu(x@i, NULL, call),
-    cpp_as_gpu(x@x, precision, call), call
+    x@Dim, cpp_as_gpu(x@p, NULL, .ctx), cpp_as_gpu(x@i, NULL, .ctx),
+    cpp_as_gpu(x@x, precision, .ctx), .ctx
   )
   new_sparse(data, x@Dim, x@Dimnames)
 }
 
-to_matrix_package <- function(x, call) {
-  require_matrix_package(call)
-  record <- cpp_sparse_record(x$data, call)
-  result <- as_if_called(call, methods::new(
+to_matrix_package <- function(x, .ctx) {
+  require_matrix_package(.ctx)
+  record <- cpp_sparse_record(x$data, .ctx)
+  result <- as_if_called(.ctx, methods::new(
     methods::getClass("dgCMatrix", where = asNamespace("Matrix")),
-    Dim = record$dim, p = cpp_as_host(record$starts, call), i = cpp_as_host(record$indices, call),
-    x = cpp_as_host(record$values, call)
+    Dim = record$dim, p = cpp_as_host(record$starts, .ctx), i = cpp_as_host(record$indices, .ctx),
+    x = cpp_as_host(record$values, .ctx)
   ))
   if (x$transposed) result <- Matrix::t(result)
   if (!is.null(dimnames(x))) dimnames(result) <- dimnames(x)
   result
 }
 
-follow_matrix_package <- function() {
-  for (follow in list(register_matrix_methods, mask_matrix_functions)) {
-    setHook(packageEvent("Matrix", "onLoad"), follow)
-    if (isNamespaceLoaded("Matrix")) follow()
-  }
-}
-
 # Matrix's own functions, such as sparseMatrix(), check classes. Its generics for R's are left out.
-mask_matrix_functions <- function(...) {
+declare_matrix_functions <- function(...) {
   of_r <- lapply(c("base", "graphics", "methods", "stats", "utils"), getNamespaceExports)
-  for (name in setdiff(getNamespaceExports("Matrix"), c(unlist(of_r), names(the$versions)))) {
-    if (!startsWith(name, ".__") && !endsWith(name, "<-")) {
-      the$versions[[name]] <- with_front(NULL, host_front)
-    }
-  }
+  names <- setdiff(getNamespaceExports("Matrix"), c(unlist(of_r), names(records)))
+  names <- names[!startsWith(names, ".__") & !endsWith(names, "<-")]
+  add_records(bquote(declare(names = .(names), "Matrix", version = on_plain_values, when = "within")))
 }
 
 # S4 dispatch comes first, and Matrix's catch-all methods would refuse an array or recurse.
@@ -75,7 +66,7 @@ register_matrix_methods <- function(...) {
     set_methods(name, quote(product_of(name, x, y, sys.call())), pairs_with(others), where)
   }
   for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
-    body <- quote(reach(r_function(name), name)(x, na.rm, dims, ...))
+    body <- quote(wrapper_for(name)(x, na.rm, dims, ...))
     set_methods(name, body, list("gpu_sparse"), where)
   }
   register_matrix_solvers(where)
@@ -98,9 +89,9 @@ pairs_with <- function(others) {
 
 register_matrix_solvers <- function(where) {
   signatures <- c(pairs_with("Matrix"), list(c("MatrixFactorization", "gpu_array")))
-  set_methods("solve", quote(reach(r_function(name), name)(x, y, ...)), signatures, where)
+  set_methods("solve", quote(wrapper_for(name)(x, y, ...)), signatures, where)
   for (name in c("qr.coef", "qr.fitted", "qr.qty", "qr.qy", "qr.resid")) {
-    body <- quote(reach(r_function(name), name)(x, y))
+    body <- quote(wrapper_for(name)(x, y))
     set_methods(name, body, list(c("sparseQR", "gpu_array")), where)
   }
 }
@@ -124,6 +115,6 @@ register_matrix_subscripts <- function(class, where) {
   }
 }
 
-beside_matrix <- function(generic, x, y, call) {
-  call_on_host(call("::", quote(base), as.name(as.vector(generic))), list(x, y), call)
+beside_matrix <- function(generic, x, y, .ctx) {
+  call_on_host(qualified("base", as.vector(generic)), list(x, y), .ctx)
 }

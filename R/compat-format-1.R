@@ -1,31 +1,54 @@
-# What gpu_function() makes may be saved, or built into a package, and so outlive this build. It
-# holds copies of our closures, whose helpers a later build may lack. So a front first checks its
-# build, and the rest of that code uses only these names, which every later release must keep.
-lasting_names <- c(
-  "dispatch_model", "eval_masked", "lifting", "reach", "reached", "renewed", "this_build",
-  "with_masks"
-)
+# What functions that were saved in format 1 call. Such a function holds copies of the closures of the
+# release that made it. Each copy first compares its build with `this_build`, and then uses only the
+# names in this file, which every release must keep. No other code may use them.
 
-# Taken at install. Two builds may differ although their version does not.
-this_build <- as.numeric(Sys.time())
+this_build <- 0
 
-internal <- function(name) {
-  stopifnot(name %in% lasting_names)
-  call(":::", quote(gpuvec), as.name(name))
+reach <- function(f, name, home = emptyenv(), is_value = FALSE) {
+  if (is.function(f)) reach_function(f, home, name) else f
 }
 
-# Makes its caller's call again, with this build's front for R's `f`. The caller stands for `f`, and
-# has evaluated no argument.
+with_masks <- function(f, with_helpers = TRUE) {
+  masked_copy(f, "user")
+}
+
+# It stands at the head of a call, in a closure or a model that with_gpu() made.
+reached <- function(name, site) {
+  site$reach(get(name, parent.frame(), mode = "function"))
+}
+
+eval_masked <- function(code) {
+  eval(call("with_gpu", code), list(with_gpu = with_gpu), parent.frame())
+}
+
+dispatch_model <- function(x) {
+  if (is_sparse(x)) x else structure(list(), class = union(class(x), .class2(plain_model(x))))
+}
+
+# Its caller stands for R's `f`, and has evaluated no argument.
 renewed <- function(f, name) {
   frame <- parent.frame()
-  package <- if (isS4(f)) "Matrix" else environmentName(topenv(environment(f)))
-  front <- reach(get(name, asNamespace(package)), name)
+  wrapper <- reach(if (isS4(f)) getExportedValue("Matrix", name) else r_function(name), name)
   parameters <- names(formals(sys.function(sys.parent())))
   if (identical(parameters, "...")) {
-    return(forward(front, name, frame, parent.frame(2)))
+    return(call_with(wrapper, list(), frame, parent.frame(2)))
   }
   call <- sys.call(sys.parent())
-  if (is_assignment_target(call)) call[[2]] <- call("quote", frame[[parameters[1]]])
-  call[[1]] <- front
-  eval(call, parent.frame(2))
+  # Byte code shows this name in `x[i]$a <- 1`, but has no such variable.
+  if (length(call) > 1 && identical(call[[2]], quote(`*tmp*`))) {
+    call[[2]] <- call("quote", frame[[parameters[1]]])
+  }
+  eval(cpp_disguised_call(wrapper, call), parent.frame(2))
+}
+
+# It surrounds the value of an assignment into the long plain variable `name`. `others` are the
+# variables in the subscripts.
+lifting <- function(value, name, others) {
+  frame <- parent.frame()
+  involved <- c(list(value), lapply(others, cpp_peek, frame))
+  is_long_array <- function(x) is_gpu(x) && length(x) >= large_length
+  if (any(vapply(involved, is_long_array, NA)) && is_numbers(get(name, frame))) {
+    assign(name, as_operand(get(name, frame), sys.call()), frame)
+  }
+  value
 }

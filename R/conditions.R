@@ -24,8 +24,11 @@
 #'
 #' Warnings have R's own text and the class `gpuvec_warning`. One that depends on values, such as
 #' integer overflow, comes once, when the value is computed, and names the call that caused it. To
-#' silence it, compute the value there: `suppressWarnings(gpu_eval(x + y))`. If a function that
-#' knows nothing of gpuvec causes the computing, the warning comes at the next call of gpuvec.
+#' silence it, compute the value there: `suppressWarnings(gpu_eval(x + y))`; [with_gpu()] does that
+#' for you. If a function that knows nothing of gpuvec causes the computing, the warning comes at
+#' the next call of gpuvec.
+#'
+#' The call of a condition never holds an array. Where `do.call()` put one, it shows `<gpu_array>`.
 #'
 #' Notes are messages of class `gpuvec_note`.
 #'
@@ -55,7 +58,21 @@ abort_missing <- function(argument, call) {
 }
 
 warn <- function(message, call) {
-  warning(warningCondition(message, class = "gpuvec_warning", call = tidy_call(call)))
+  classes <- c("gpuvec_warning", "simpleWarning")
+  warning(warningCondition(message, class = classes, call = tidy_call(call)))
+}
+
+# The bridge calls this for a late warning, whose cause no handler was listening to.
+warn_unheard <- function(message, call) {
+  before <- options(warn = min(getOption("warn"), 1))
+  on.exit(options(before))
+  cpp_call_unheard(function() warn(message, call))
+}
+
+# R's error has no class of its own. R lifts the limit as it raises that, so it must not be caught.
+is_time_limit <- function(condition) {
+  limits <- paste("reached", c("CPU", "elapsed", "session CPU", "session elapsed"), "time limit")
+  conditionMessage(condition) %in% gettext(limits, domain = "R")
 }
 
 note <- function(text) {
@@ -64,25 +81,22 @@ note <- function(text) {
   message(condition)
 }
 
-# The bridge calls this from within a .Call().
+# The bridge calls these two from within a .Call().
 call_of_caller <- function() {
   sys.call(-1)
 }
 
-# The call as its author wrote it. do.call() and dispatch put values in a call, and printing
-# those would fetch whole arrays.
-tidy_call <- function(call) {
-  if (!is.call(call)) {
-    return(NULL)
+running_frames <- function() {
+  sys.frames()
+}
+
+# The call of a context, with no array in it, and with a generic's name for that of its method.
+tidy_call <- function(context) {
+  call <- cpp_shown_call(context)
+  if (is.name(call[[1]])) {
+    call[[1]] <- as.name(sub("[.]gpu_(array|sparse)$", "", as.character(call[[1]])))
   }
-  parts <- lapply(as.list(without_finders(call)), function(part) {
-    written <- is.language(part) || is.null(part) || is_plain_scalar(part)
-    if (written) part else as.name(sprintf("<%s>", class(part)[1]))
-  })
-  if (is.name(parts[[1]])) {
-    parts[[1]] <- as.name(sub("[.]gpu_(array|sparse)$", "", as.character(parts[[1]])))
-  }
-  as.call(parts)
+  call
 }
 
 is_plain_scalar <- function(x) {

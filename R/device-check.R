@@ -83,7 +83,7 @@ library_checks <- list(
     data <- cpp_new_sparse(dim(row), parts[[1]], parts[[2]], parts[[3]], NULL)
     is_near(new_sparse(data, dim(row), NULL) %*% 1:1000, row %*% 1:1000)
   },
-  cuFFT = function() is_near(device_fft(as_gpu(1:6), call = NULL), stats::fft(1:6)),
+  cuFFT = function() is_near(device_fft(as_gpu(1:6), .ctx = NULL), stats::fft(1:6)),
   cuRAND = function() is_near(gpu_sobol(3, 1, skip = 1), matrix(c(0.5, 0.75, 0.25)))
 )
 

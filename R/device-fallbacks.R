@@ -1,12 +1,13 @@
-# The record of arrays that crossed the bus although nobody asked them to.
+# The record of arrays that crossed the bus although nobody asked them to, and of why each did.
 
 # Smaller arrays show in gpu_profile(), but are not worth a note or an error.
 large_length <- 1e5
 
 group_generics <- c("Ops", "Math", "Complex", "Summary")
 
-# `cause` is the innermost call that needed the array, and `frame` a frame within it.
-record_fallback <- function(x, cause, direction, frame) {
+# `cause` is the context of the innermost call that needed the array, and `frame` a frame within it.
+# `explain` makes the reason from the call that the user wrote.
+record_fallback <- function(x, cause, direction, frame, explain) {
   policy <- fallback_policy()
   large <- length(x) >= large_length && policy != "allow"
   if (!large && is.null(the$fallbacks)) {
@@ -19,22 +20,23 @@ record_fallback <- function(x, cause, direction, frame) {
   name <- describe(call[[1]])
   element_bytes <- switch(typeof(x), double = 8, complex = 16, 4) / (1 + cpp_is_single(x))
   bytes <- length(x) * element_bytes
-  if (large) report_fallback(name, bytes, call, direction, policy)
+  reason <- explain(call)
+  if (large) report_fallback(name, bytes, call, direction, policy, reason)
   if (!is.null(the$fallbacks)) {
     the$fallbacks[[length(the$fallbacks) + 1]] <- list(
       call = describe(call), fun = name, cause = describe(tidy_call(cause)),
-      direction = direction, bytes = bytes
+      direction = direction, bytes = bytes, reason = reason
     )
   }
 }
 
-report_fallback <- function(name, bytes, call, direction, policy) {
+report_fallback <- function(name, bytes, call, direction, policy, reason) {
   text <- sprintf(
     switch(direction,
-      down = "`%s` pulled an array of %s to the host.",
-      up = "`%s` uploaded an array of %s that R's C code had taken over; as_gpu() ends that."
+      down = "`%s` pulled an array of %s to the host. %s",
+      up = "`%s` uploaded an array of %s. %s"
     ),
-    name, format_bytes(bytes)
+    name, format_bytes(bytes), reason
   )
   if (policy == "error") {
     abort("fallback_error", paste(text, 'options(gpuvec.fallback) is "error".'), call)
@@ -48,22 +50,100 @@ report_fallback <- function(name, bytes, call, direction, policy) {
 # The bridge calls these two: when R's C code reads a handle, and when an operand is exposed.
 record_foreign_read <- function(x) {
   frame <- sys.nframe() - 1
-  record_fallback(x, if (frame > 0) sys.call(frame), "down", frame)
+  record_fallback(x, if (frame > 0) sys.call(frame), "down", frame, function(call) {
+    reason_for_reading(call, frame)
+  })
+  drop_class_in_copiers(frame)
 }
 
 record_upload <- function(x, call) {
-  record_fallback(x, call, "up", sys.nframe() - 1)
+  record_fallback(x, call, "up", sys.nframe() - 1, function(call) {
+    "R's C code had taken it over, so each use uploads it; as_gpu() ends that."
+  })
+}
+
+is_package_frame <- function(frame) {
+  home <- if (frame > 0) environment(sys.function(frame))
+  !is.null(home) && isNamespace(topenv(home))
+}
+
+outermost_package_frame <- function(frame) {
+  parents <- sys.parents()
+  while (is_package_frame(frame) && parents[frame] < frame && is_package_frame(parents[frame])) {
+    frame <- parents[frame]
+  }
+  frame
 }
 
 # The call that the user wrote: sd(), say, and not the var() within it.
 outermost_package_call <- function(frame) {
-  parents <- sys.parents()
-  in_package <- function(frame) {
-    home <- if (frame > 0) environment(sys.function(frame))
-    !is.null(home) && isNamespace(topenv(home))
-  }
-  while (in_package(frame) && parents[frame] < frame && in_package(parents[frame])) {
-    frame <- parents[frame]
-  }
+  frame <- outermost_package_frame(frame)
   if (frame > 0) sys.call(frame)
+}
+
+function_name_in <- function(call) {
+  if (is.call(call)) sub("^[[:alnum:].]+:::?", "", gsub("`", "", deparse1(call[[1]]))) else "?"
+}
+
+label_for <- function(name) {
+  sprintf(if (make.names(name) == name) "`%s()`" else "`%s`", name)
+}
+
+# Why gpuvec itself fetched an array for the call of `.ctx`, whose arguments include `values`.
+reason_for_pull <- function(.ctx, values) {
+  is_context <- is.environment(.ctx)
+  name <- if (is_context) .ctx$record$name else function_name_in(tidy_call(.ctx))
+  record <- if (nzchar(name)) records[[name]]
+  cause <- if (is_context) .ctx$reason
+  if (is.null(cause) && (is.null(record$topic) || (!is_context && record$host_method))) {
+    return(reason_for_lack(name))
+  }
+  values <- values[!cpp_gaps(values)]
+  if (is.null(cause) && any(vapply(values, is_sparse, NA))) {
+    cause <- "a sparse matrix has only products with dense arrays, scaling, t() and sums there"
+  }
+  if (is.null(cause) && !is.null(record$needs)) {
+    return(sprintf("On the device, %s needs %s.", label_for(name), record$needs))
+  }
+  sprintf("%s left the device because %s.", label_for(name), c(cause, cause_in_values(values))[1])
+}
+
+cause_in_values <- function(values) {
+  stranger <- Position(function(x) !is_numbers(x) && !is.null(x) && !is.function(x), values)
+  if (!is.na(stranger)) {
+    sprintf("it met %s, and only numbers go there", describe_kind(as_host(values[[stranger]])))
+  } else if (any(vapply(values, is.complex, NA))) {
+    "its device version does not take complex numbers"
+  } else if (any(lengths(values) == 0 & !vapply(values, is.null, NA))) {
+    "an argument is empty"
+  } else {
+    "its device version does not take this combination of arguments"
+  }
+}
+
+reason_for_lack <- function(name) {
+  record <- if (nzchar(name)) records[[name]]
+  if (is.null(record$topic)) {
+    sprintf("%s has no device version.", label_for(name))
+  } else {
+    sprintf(
+      "%s runs on the device only where with_gpu() or gpu_function() reaches it.", label_for(name)
+    )
+  }
+}
+
+# Why R's own code, running in `frame`, read an array during the user's `call`.
+reason_for_reading <- function(call, frame) {
+  outermost <- outermost_package_frame(frame)
+  name <- function_name_in(call)
+  if (!is_package_frame(outermost)) {
+    paste(
+      "R read its values on the host, as `for` and `if` do, and as a primitive does whose first",
+      "argument is plain, such as `max(0, x)` outside with_gpu()."
+    )
+  } else if (is.null(attr(sys.function(outermost), "gpuvec_name")) || is.null(records[[name]]$topic)) {
+    reason_for_lack(name)
+  } else {
+    sprintf("%s cannot use an array on the device in that place.", label_for(name))
+  }
 }

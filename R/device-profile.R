@@ -12,8 +12,8 @@
 #'   - `uploads`, `downloads`, `bytes_up`, `bytes_down`: arrays moved. Scalar operands and the
 #'     results of summaries such as `sum()` are not transfers.
 #'   - `fallbacks`: a data frame with a row for each array that crossed unasked: the `call` that
-#'     you wrote, its function `fun`, the call within it that was the `cause`, the `direction` and
-#'     the `bytes`. `"down"` is a call with no device version.
+#'     you wrote, its function `fun`, the call within it that was the `cause`, the `direction`, the
+#'     `bytes`, and the `reason` in a sentence. `"down"` is a call that ran on the host.
 #'     `"up"` is the use of an array that such a call left on the host; see [gpu_array]. When a
 #'     primitive such as `max(0, x)` is the cause, the call is that of the function around it.
 #' @seealso `options(gpuvec.fallback)` in [gpuvec-settings]
@@ -38,7 +38,7 @@ gpu_profile <- function(expr) {
   column <- function(name, type) vapply(the$fallbacks, `[[`, type, name)
   fallbacks <- data.frame(
     call = column("call", ""), fun = column("fun", ""), cause = column("cause", ""),
-    direction = column("direction", ""), bytes = column("bytes", 0)
+    direction = column("direction", ""), bytes = column("bytes", 0), reason = column("reason", "")
   )
   structure(
     c(list(value = value, seconds = seconds), as.list(counts), list(fallbacks = fallbacks)),
@@ -58,8 +58,20 @@ print.gpuvec_profile <- function(x, ...) {
     downloads = transfers(x$downloads, x$bytes_down),
     fallbacks = format_count(nrow(x$fallbacks))
   ))
-  if (nrow(x$fallbacks) > 0) {
-    print(head(x$fallbacks[c("call", "direction", "bytes")], 10), row.names = FALSE, right = FALSE)
-  }
+  print_fallbacks(x$fallbacks)
   invisible(x)
+}
+
+# Each call once, with all that it moved, the largest first.
+print_fallbacks <- function(fallbacks, most = 10) {
+  key <- paste(fallbacks$call, fallbacks$direction, fallbacks$reason)
+  groups <- split(fallbacks, factor(key, unique(key)))
+  bytes <- vapply(groups, function(group) sum(group$bytes), 0)
+  for (group in head(groups[order(-bytes)], most)) {
+    moved <- paste(format_bytes(sum(group$bytes)), group$direction[1])
+    if (nrow(group) > 1) moved <- paste(moved, "in", format_count(nrow(group)), "arrays")
+    writeLines(sprintf("  %s: %s", strtrim(group$call[1], 50), moved))
+    writeLines(strwrap(group$reason[1], 80, indent = 4, exdent = 4))
+  }
+  if (length(groups) > most) writeLines(sprintf("  ... and %d more", length(groups) - most))
 }

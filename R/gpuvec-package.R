@@ -18,15 +18,20 @@
 #' @importFrom Rcpp evalCpp
 "_PACKAGE"
 
-# The package's mutable state.
-the <- new.env(parent = emptyenv())
-
 # There is no .onUnload: the shared object must stay while any handle may live.
 .onLoad <- function(libname, pkgname) {
+  the$namespace <- topenv()
+  the$reached <- utils::hashtab("address")
   cpp_learn_wrappers(function(handle) structure(handle, probe = TRUE))
+  lapply(the$declarations, add_records)
   register_operators()
-  register_device_methods()
-  register_host_methods()
   register_products()
-  follow_matrix_package()
+  when_loaded("Matrix", register_matrix_methods)
+  when_loaded("Matrix", declare_matrix_functions)
+  when_loaded("vctrs", register_vctrs_pairs)
+}
+
+when_loaded <- function(package, action) {
+  setHook(packageEvent(package, "onLoad"), action)
+  if (isNamespaceLoaded(package)) action()
 }

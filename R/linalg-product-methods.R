@@ -4,14 +4,14 @@
 #' @rawNamespace if (getRversion() < "4.4.0") export(crossprod, tcrossprod)
 NULL
 
-product_of <- function(generic, x, y, call, ...) {
-  product <- if (...length() == 0 && generic == "%*%") plain_product(x, y, call)
-  if (is.null(product) && ...length() == 0) product <- multiply(generic, x, y, call)
+product_of <- function(generic, x, y, .ctx, ...) {
+  product <- if (...length() == 0 && generic == "%*%") plain_product(x, y, .ctx)
+  if (is.null(product) && ...length() == 0) product <- multiply(generic, x, y, .ctx)
   if (!is.null(product)) {
     return(product)
   }
   values <- c(list(x), if (!is.null(y) || generic == "%*%") list(y), list(...))
-  result_from_host(product_for(generic, x, y), values, call)
+  result_from_host(product_for(generic, x, y), values, .ctx)
 }
 
 product_method <- function(generic) {
@@ -23,7 +23,7 @@ product_method <- function(generic) {
 product_for <- function(generic, x, y) {
   from_matrix <- endsWith(generic, "crossprod") &&
     (isS4(x) || isS4(y) || is_sparse(x) || is_sparse(y)) && isNamespaceLoaded("Matrix")
-  call("::", if (from_matrix) quote(Matrix) else quote(base), as.name(generic))
+  qualified(if (from_matrix) "Matrix" else "base", generic)
 }
 
 thin_generic <- function(generic) {
@@ -56,3 +56,14 @@ register_products <- function() {
     register_method(generic, product_method(generic), classes = c("gpu_array", "gpu_sparse"))
   }
 }
+
+# Where R does not dispatch a product, masks reach it for code that has not attached gpuvec.
+declare(
+  undispatched_products(),
+  topic = "Linear algebra", alone = TRUE,
+  version = function(x, y = NULL, ..., .ctx) product_of(name, x, y, .ctx, ...)
+)
+declare(
+  setdiff(names(product_turns), undispatched_products()),
+  topic = "Linear algebra", alone = TRUE
+)

@@ -4,34 +4,34 @@
 product_turns <- list("%*%" = c(0L, 0L), crossprod = c(1L, 0L), tcrossprod = c(0L, 1L))
 
 # The products that loops repeat have no labels, and take the shortest way.
-plain_product <- function(x, y, call) {
+plain_product <- function(x, y, .ctx) {
   if (!inherits(x, "gpu_sparse")) {
-    .Call(`_gpuvec_cpp_plain_product`, x, y, call)
+    .Call(`_gpuvec_cpp_plain_product`, x, y, .ctx)
   } else if (is.null(.subset2(x, "dimnames"))) {
     transposed <- .subset2(x, "transposed")
-    .Call(`_gpuvec_cpp_plain_sparse_product`, .subset2(x, "data"), transposed, y, call)
+    .Call(`_gpuvec_cpp_plain_sparse_product`, .subset2(x, "data"), transposed, y, .ctx)
   }
 }
 
-multiply <- function(generic, x, y, call) {
-  if (isS4(x)) x <- from_matrix_package(x, call)
-  if (isS4(y)) y <- from_matrix_package(y, call)
+multiply <- function(generic, x, y, .ctx) {
+  if (isS4(x)) x <- from_matrix_package(x, .ctx)
+  if (isS4(y)) y <- from_matrix_package(y, .ctx)
   if (is_sparse(x) || is_sparse(y)) {
-    return(multiply_sparse(generic, x, y, call))
+    return(multiply_sparse(generic, x, y, .ctx))
   }
   is_alone <- is.null(y) && generic != "%*%"
   if (is_numbers(x) && (is_alone || is_numbers(y))) {
-    shape <- product_shape(generic, x, y, call)
+    shape <- product_shape(generic, x, y, .ctx)
     dim <- shape[[1]]
     extents <- c(dim[1], length(x) / max(dim[1], 1), dim[2])
-    .Call(`_gpuvec_cpp_multiply`, x, y, extents, product_turns[[generic]], shape, call)
+    .Call(`_gpuvec_cpp_multiply`, x, y, extents, product_turns[[generic]], shape, .ctx)
   }
 }
 
-product_shape <- function(generic, x, y, call) {
+product_shape <- function(generic, x, y, .ctx) {
   shape <- common_product_shape(generic, x, if (is.null(y)) x else y)
   if (is.null(shape)) {
-    shape <- product_shape_from_r(generic, c(list(x), if (!is.null(y)) list(y)), call)
+    shape <- product_shape_from_r(generic, c(list(x), if (!is.null(y)) list(y)), .ctx)
   }
   shape
 }
@@ -58,7 +58,7 @@ labels_along <- function(x, axis) {
 
 # R's rules for vectors have many cases, but ask only which extents are 0, 1 or equal. So R applies
 # them to tiny models, whose labels say which operand and axis they stand for.
-product_shape_from_r <- function(generic, operands, call) {
+product_shape_from_r <- function(generic, operands, .ctx) {
   extents <- lapply(operands, function(x) if (length(dim(x)) %in% 1:2) dim(x) else length(x))
   known <- unique(c(0, 1, unlist(extents)))
   models <- lapply(seq_along(operands), function(side) {
@@ -66,11 +66,11 @@ product_shape_from_r <- function(generic, operands, call) {
   })
   product <- tryCatch(
     do.call(get(generic, baseenv()), models),
-    error = function(condition) abort("non_conformable", conditionMessage(condition), call)
+    error = function(condition) abort("non_conformable", conditionMessage(condition), .ctx)
   )
   dim <- known[dim(product) + 1]
   if (any(dim > .Machine$integer.max)) {
-    abort("bad_argument", "A product can have at most 2^31 - 1 rows or columns.", call)
+    abort("bad_argument", "A product can have at most 2^31 - 1 rows or columns.", .ctx)
   }
   labels <- lapply(dimnames(product), function(tags) {
     tag <- as.integer(tags[1])
@@ -89,17 +89,17 @@ product_model <- function(x, extents, side) {
 }
 
 # A back end takes the sparse matrix on the left, so x %*% s is the transpose of t(s) %*% t(x).
-multiply_sparse <- function(generic, x, y, call) {
+multiply_sparse <- function(generic, x, y, .ctx) {
   on_right <- is_sparse(y)
   sparse <- if (on_right) y else x
   dense <- if (on_right) x else y
   if (is_numbers(dense)) {
-    shape <- product_shape(generic, x, y, call)
+    shape <- product_shape(generic, x, y, .ctx)
     turns <- product_turns[[generic]] == 1
     if (on_right) turns <- !rev(turns)
     .Call(
       `_gpuvec_cpp_multiply_sparse`, sparse$data, turns[1] != sparse$transposed, dense, turns[2],
-      shape[[1]][2 - on_right], on_right, shape, call
+      shape[[1]][2 - on_right], on_right, shape, .ctx
     )
   }
 }

@@ -5,16 +5,16 @@ is_all_finite <- function(x) {
   sum(is.finite(x)) == length(x)
 }
 
-device_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ..., call) { # nolint: object_name_linter.
-  x <- matrix_operand(x, call, is_real)
+device_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ..., .ctx) { # nolint: object_name_linter.
+  x <- matrix_operand(x, .ctx, is_real)
   if (is.null(x) || !isFALSE(LAPACK)) {
     return(NULL)
   }
-  tol <- check_number(tol, "tol", call)
-  if (!is_all_finite(x)) abort_like("bad_argument", qr(NA_real_), call)
+  tol <- check_number(tol, "tol", .ctx)
+  if (!is_all_finite(x)) abort_like("bad_argument", qr(NA_real_), .ctx)
   # R decides the rank wherever rounding could sway the decision.
   doubtful <- max(2 * tol, if (cpp_is_single(x)) 1e-4 else 0)
-  found <- cpp_qr(x, doubtful, new_shape(dim(x), dimnames(x)), call)
+  found <- cpp_qr(x, doubtful, new_shape(dim(x), dimnames(x)), .ctx)
   if (!is.null(found)) {
     parts <- list(qr = found$qr, rank = min(dim(x)), qraux = found$qraux, pivot = seq_len(ncol(x)))
     structure(parts, class = "qr")
@@ -33,16 +33,16 @@ is_compact_qr <- function(qr) {
 }
 
 # `y` as a matrix, or NULL.
-qr_operand <- function(qr, y, call) {
-  sides <- if (is_compact_qr(qr)) matrix_operand(y, call, is_real)
+qr_operand <- function(qr, y, .ctx) {
+  sides <- if (is_compact_qr(qr)) matrix_operand(y, .ctx, is_real)
   if (!is.null(sides) && nrow(sides) != nrow(qr$qr)) {
-    abort_like("non_conformable", qr.coef(base::qr(1), 1:2), call)
+    abort_like("non_conformable", qr.coef(base::qr(1), 1:2), .ctx)
   }
   if (!is.null(sides) && is_all_finite(sides)) sides
 }
 
-reflect <- function(qr, y, transpose, call, shape = new_shape(dim(y)), rank = qr$rank) {
-  cpp_apply_q(qr$qr, qr$qraux, rank, y, transpose, shape, call)
+reflect <- function(qr, y, transpose, .ctx, shape = new_shape(dim(y)), rank = qr$rank) {
+  cpp_apply_q(qr$qr, qr$qraux, rank, y, transpose, shape, .ctx)
 }
 
 shape_like <- function(x) {
@@ -51,39 +51,39 @@ shape_like <- function(x) {
 
 # The version of qr.qy(), or of qr.qty().
 qr_qy_version <- function(transpose) {
-  function(qr, y, call) {
-    sides <- qr_operand(qr, y, call)
-    if (!is.null(sides)) reflect(qr, sides, transpose, call, shape_like(y))
+  function(qr, y, .ctx) {
+    sides <- qr_operand(qr, y, .ctx)
+    if (!is.null(sides)) reflect(qr, sides, transpose, .ctx, shape_like(y))
   }
 }
 
 # The part of `y` within the span of the first `k` columns, or else the part outside it.
-project <- function(qr, y, k, within, call) {
-  sides <- qr_operand(qr, y, call)
+project <- function(qr, y, k, within, .ctx) {
+  sides <- qr_operand(qr, y, .ctx)
   k <- if (!is.null(sides)) count_within(k, 1, qr$rank)
   if (!is.null(k)) {
     is_kept <- (gpu_seq(1, nrow(sides)) <= k) == within
-    coordinates <- reflect(qr, sides, TRUE, call, rank = k) * is_kept
-    reflect(qr, coordinates, FALSE, call, shape_like(y), k)
+    coordinates <- reflect(qr, sides, TRUE, .ctx, rank = k) * is_kept
+    reflect(qr, coordinates, FALSE, .ctx, shape_like(y), k)
   }
 }
 
-device_qr_fitted <- function(qr, y, k = qr$rank, call) {
-  project(qr, y, k, TRUE, call)
+device_qr_fitted <- function(qr, y, k = qr$rank, .ctx) {
+  project(qr, y, k, TRUE, .ctx)
 }
 
-device_qr_resid <- function(qr, y, call) {
-  project(qr, y, qr$rank, FALSE, call)
+device_qr_resid <- function(qr, y, .ctx) {
+  project(qr, y, qr$rank, FALSE, .ctx)
 }
 
 # `unused` is the coefficient of a column that the decomposition left out.
-device_qr_coef <- function(qr, y, call, unused = NA) {
-  sides <- qr_operand(qr, y, call)
+device_qr_coef <- function(qr, y, .ctx, unused = NA) {
+  sides <- qr_operand(qr, y, .ctx)
   if (is.null(sides)) {
     return(NULL)
   }
-  coordinates <- first_rows(reflect(qr, sides, TRUE, call), qr$rank, call)
-  found <- cpp_solve_triangular(qr$qr, coordinates, TRUE, FALSE, shape_like(coordinates), call)
+  coordinates <- first_rows(reflect(qr, sides, TRUE, .ctx), qr$rank, .ctx)
+  found <- cpp_solve_triangular(qr$qr, coordinates, TRUE, FALSE, shape_like(coordinates), .ctx)
   if (is.list(found)) {
     return(NULL)
   }
@@ -91,42 +91,58 @@ device_qr_coef <- function(qr, y, call, unused = NA) {
   if (qr$rank < length(places) || is.unsorted(places)) {
     found <- rbind(found, unused)[pmin(places, qr$rank + 1), , drop = FALSE]
   }
-  reshape_to(found, solution_shape(length(places), colnames(qr$qr)[places], y), call)
+  reshape_to(found, solution_shape(length(places), colnames(qr$qr)[places], y), .ctx)
 }
 
 # `original` is R's function, which words the errors.
-solve_by_qr <- function(a, b, original, call) {
+solve_by_qr <- function(a, b, original, .ctx) {
   if (!is_compact_qr(a)) {
     return(NULL)
   }
   extents <- dim(a$qr)
-  if (a$rank < min(extents)) abort_like("singular", original(qr(0)), call)
+  if (a$rank < min(extents)) abort_like("singular", original(qr(0)), .ctx)
   if (missing(b)) {
-    if (extents[1] != extents[2]) abort_like("non_conformable", original(qr(1:2)), call)
-    b <- cpp_diagonal_matrix(TRUE, a$rank, a$rank, new_shape(extents), call)
+    if (extents[1] != extents[2]) abort_like("non_conformable", original(qr(1:2)), .ctx)
+    b <- cpp_diagonal_matrix(TRUE, a$rank, a$rank, new_shape(extents), .ctx)
   }
-  device_qr_coef(a, b, call, unused = FALSE)
+  device_qr_coef(a, b, .ctx, unused = FALSE)
 }
 
-device_qr_solve <- function(a, b, tol = 1e-7, call) {
-  if (!inherits(a, "qr")) a <- device_qr(a, tol, call = call)
-  solve_by_qr(a, b, qr.solve, call)
+device_qr_solve <- function(a, b, tol = 1e-7, .ctx) {
+  if (!inherits(a, "qr")) a <- device_qr(a, tol, .ctx = .ctx)
+  if (missing(b)) solve_by_qr(a, , qr.solve, .ctx) else solve_by_qr(a, b, qr.solve, .ctx)
 }
 
-device_qr_q <- function(qr, complete = FALSE, ..., call) {
+device_qr_q <- function(qr, complete = FALSE, ..., .ctx) {
   if (is_compact_qr(qr) && ...length() == 0) {
     rows <- nrow(qr$qr)
-    columns <- if (check_flag(complete, "complete", call)) rows else min(dim(qr$qr))
-    identity <- cpp_diagonal_matrix(TRUE, rows, columns, new_shape(c(rows, columns)), call)
-    reflect(qr, identity, FALSE, call)
+    columns <- if (check_flag(complete, "complete", .ctx)) rows else min(dim(qr$qr))
+    identity <- cpp_diagonal_matrix(TRUE, rows, columns, new_shape(c(rows, columns)), .ctx)
+    reflect(qr, identity, FALSE, .ctx)
   }
 }
 
-device_qr_r <- function(qr, complete = FALSE, ..., call) {
+device_qr_r <- function(qr, complete = FALSE, ..., .ctx) {
   if (is_compact_qr(qr) && ...length() == 0) {
-    rows <- if (check_flag(complete, "complete", call)) nrow(qr$qr) else min(dim(qr$qr))
+    rows <- if (check_flag(complete, "complete", .ctx)) nrow(qr$qr) else min(dim(qr$qr))
     labels <- dimnames(qr$qr)
     if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][1:rows]
-    cpp_upper_triangle(qr$qr, rows, new_shape(c(rows, ncol(qr$qr)), labels), call)
+    cpp_upper_triangle(qr$qr, rows, new_shape(c(rows, ncol(qr$qr)), labels), .ctx)
   }
 }
+
+declare(
+  "qr",
+  topic = "Linear algebra", method = device_qr,
+  needs = "a real matrix whose rank is clearly full, and `LAPACK = FALSE`"
+)
+declare(
+  c("qr.coef", "qr.fitted", "qr.Q", "qr.qty", "qr.qy", "qr.R", "qr.resid", "qr.solve"),
+  topic = "Linear algebra",
+  version = switch(name,
+    qr.coef = device_qr_coef, qr.fitted = device_qr_fitted, qr.Q = device_qr_q,
+    qr.qty = qr_qy_version(TRUE), qr.qy = qr_qy_version(FALSE), qr.R = device_qr_r,
+    qr.resid = device_qr_resid, qr.solve = device_qr_solve
+  ),
+  needs = "finite real numbers, and a decomposition of clear rank that qr() made without LAPACK"
+)

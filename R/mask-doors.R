@@ -3,31 +3,55 @@
 #' R does not dispatch functions such as `pnorm()`, `rowSums()` and `apply()` on a class. Inside
 #' `with_gpu()`, or a function that `gpu_function()` has made, they run on the device whenever an
 #' argument is a [gpu_array] or a [gpu_sparse]. With plain arguments they are R's own.
-#' [gpuvec-functions] lists them. Any other call gives R's answer through the host, and shows in
-#' [gpu_profile()].
+#' [gpuvec-functions] lists them. Any other call gives R's answer through the host, and
+#' [gpu_profile()] says why.
 #'
-#' `matrix()`, `numeric()`, `rep()`, `seq()`, `rnorm()`, `sample()` and their kin make a `gpu_array`
-#' from `getOption("gpuvec.min_length")` elements on, which is 100,000 by default. Shorter draws are
-#' R's own; longer ones are those of [gpu_rnorm()] and its kin.
+#' The code runs as it was written, under *masks* that stand between it and R's functions. So
+#' labels, stored calls and errors show your own code, and data.table and the tidyverse work.
+#'
+#' `matrix()`, `numeric()`, `rep()`, `seq()`, `rnorm()`, `sample()` and the others under "Making
+#' arrays" in that list make a `gpu_array` from `getOption("gpuvec.min_length")` elements on, which
+#' is 100,000 by default. Shorter draws are R's own; longer ones are those of [gpuvec-random].
 #'
 #' Loops over single elements gain nothing. A masked call costs a few microseconds, and a step on a
 #' long array launches kernels. Keep such loops outside, or raise `gpuvec.min_length`.
 #'
 #' @section Reach:
-#' They reach the code itself, the functions defined in it, its `base::` and `stats::` calls, and
-#' your own functions that it calls or passes by name. They change no package's code, and nothing
-#' outside the call. A function of yours that has the name of one of R's is still yours. An S3
-#' method is not called by name, so define it with `gpu_function()`.
+#' Masks reach the code, the functions and formulas in it, its `base::` and `stats::` calls, and
+#' your own functions that it calls, passes on, names in a string or takes from a list. A function
+#' of yours that has the name of one of R's is still yours. A function that the code makes keeps its
+#' masks afterwards, and a formula or a fit does not.
 #'
-#' `inherits()`, `is()`, `is.vector()`, `identical()`, `all.equal()` and your own S3 generics take a
-#' `gpu_array` for the vector or matrix that it holds. `as()` and the functions of the Matrix
-#' package, such as `sparseMatrix()`, get its values on the host. `class()` still says
-#' `"gpu_array"`, so S4 slots and your own S4 generics need `as_host()`.
+#' Use `gpu_function()` on these too, as masks do not reach them: an S3 method, a function in an
+#' environment or a classed list, and one that is passed to a function from `gpu_function()`.
+#'
+#' @section The class:
+#' `inherits()`, `is()`, `is.vector()`, `identical()`, `all.equal()` and any S3 generic that the
+#' code calls take a `gpu_array` for the vector or matrix that it holds. So does a package's
+#' function that asks `is.vector()` or `inherits()` itself. `as()` and the functions of the Matrix
+#' package get its values on the host.
+#'
+#' @section Warnings:
+#' A warning reaches the handlers that were active at the call that caused it. So while
+#' `tryCatch()`, `withCallingHandlers()`, `suppressWarnings()` or `options(warn = 2)` is listening
+#' for warnings, an operation that may warn, such as `log()`, is computed at once and does not fuse
+#' with what follows. knitr and testthat always listen.
+#'
+#' @section What the code can still observe:
+#' - `class()` and `attributes()` of an array show `"gpu_array"`. S4 slots, your own S4 generics,
+#'   and generics that are called inside a package need `as_host()`.
+#' - `parent.env()` of the running frame is a mask. At top level, the masks lie on the search path
+#'   until `with_gpu()` returns, where a package's code can see them.
+#' - `sys.calls()` and `traceback()` show more frames, and an error in an argument names the masked
+#'   function that was given it.
+#' - A function that the code makes, or passes to a package, has a mask for its environment. If it is
+#'   one of R's or an S3 generic, it also has a test of the class in its body.
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param f A function.
 #' @return `with_gpu()`: the value of `expr`. `gpu_function()`: a function with the arguments and
-#'   the body of `f`. It can be saved, sent to a worker, or made in a package's code.
+#'   the body of `f`. It can be saved, sent to a worker, or made in a package's code, and takes
+#'   little more room than `f`.
 #' @export
 #' @examples
 #' x <- as_gpu(as.matrix(longley))
@@ -38,11 +62,14 @@
 #' exp(optim(c(3, -1), misfit)$par)
 with_gpu <- function(expr) {
   if (missing(expr)) abort_missing("expr", sys.call())
-  frame <- parent.frame()
-  # As a promise of that frame, return() and on.exit() belong to the caller.
-  code <- redirect(with_lifting(substitute(expr)), frame)
-  result <- do.call(withVisible, list(code), envir = frame)
-  if (result$visible) result$value else invisible(result$value)
+  splice <- new_splice(substitute(expr), parent.frame())
+  on.exit(remove_masks(splice))
+  insert_masks(splice)
+  # Without with_gpu(), an error of the code itself would name the function around it.
+  shown <- if (sys.nframe() > 1) sys.call(-1) else sys.call()
+  result <- withVisible(evaluate_in_call(splice$code, splice$frame, shown))
+  value <- if (has_lent(splice)) given_back(result$value) else result$value
+  if (result$visible) value else invisible(value)
 }
 
 #' @rdname with_gpu
@@ -50,6 +77,17 @@ with_gpu <- function(expr) {
 gpu_function <- function(f) {
   if (missing(f)) abort_missing("f", sys.call())
   if (!is.function(f)) abort_argument("f", f, "a function", sys.call())
-  name <- if (!is_users(f, emptyenv())) original_name(f)
-  if (!is.null(name)) dispatcher(f, name, TRUE) else if (is_maskable(f)) with_masks(f) else f
+  f <- given_back(f)
+  record <- record_of(f)
+  if (isTRUE(record$name %in% the$masked)) {
+    forwarder(f, record$name)
+  } else if (typeof(f) != "closure" || isS4(f) || is_masked(f)) {
+    f
+  } else {
+    copy <- masked_copy(f, "user")
+    # The first call looks at the names again, as helpers may be defined until then.
+    state <- state_of(environment(copy))
+    state$notes <- NULL
+    copy
+  }
 }

@@ -1,7 +1,7 @@
 #' Functions that run on the device in plain R code
 #'
 #' These have device versions inside [with_gpu()] and [gpu_function()]. Operators, maths, summaries
-#' and the rest of [gpu_array]'s methods need neither.
+#' and the rest of [gpu_array]'s methods need neither. [gpu_functions()] lists both kinds.
 #'
 #' @eval functions_section()
 #'
@@ -15,8 +15,10 @@
 #' R is.
 #'
 #' @section Differences from R:
-#' - `ifelse()` on a resident test evaluates both branches. If they have one type, or one is `NA`,
-#'   the result has that type even where R's would be logical because all of it is `NA`.
+#' - If the branches of `ifelse()` on a resident test have one type, or one is `NA`, the result may
+#'   have that type where R's would be logical because all of it is `NA`.
+#' - Where nothing listens for warnings, `ifelse()` on a resident test computes a branch of plain
+#'   maths even if no element takes it, and so may give that branch's warning.
 #' - A sum over a row, a column or a group is infinite as soon as a partial sum overflows.
 #' - `max.col()` draws among ties with gpuvec's generator.
 #' - The signs of `prcomp()`'s components may differ.
@@ -37,6 +39,8 @@
 #' arrays stay on the device.
 #'
 #' @section Cases that go through the host:
+#' [gpu_profile()] gives the reason for each. The common ones are:
+#'
 #' - A distribution with `ncp`.
 #' - `cor()` and `cov()` by Kendall's method, or by Spearman's on pairwise complete matrices.
 #' - `dist()` by the Canberra or the binary method.
@@ -51,11 +55,43 @@
 #' gpu_profile(with_gpu(apply(x, 2, fivenum)))$fallbacks
 NULL
 
+# roxygen2 reads the code without loading the package, so this reads the declarations.
 functions_section <- function() {
-  topics <- masked_versions()
-  lists <- vapply(topics, function(entries) {
-    names <- setdiff(names(entries), names(product_turns))
-    paste0("`", names[order(tolower(names), method = "radix")], "`", collapse = ", ")
-  }, "")
-  c("@section Functions:", sprintf("- **%s**: %s.", names(topics), lists))
+  table <- do.call(rbind, lapply(the$declarations, function(declaration) {
+    is_listed <- !is.null(declaration$topic) && any(c("version", "joins") %in% names(declaration))
+    names <- if (is_listed) setdiff(eval(declaration$names, topenv()), names(product_turns))
+    data.frame(name = as.character(names), topic = rep(as.character(declaration$topic), length(names)))
+  }))
+  table <- table[order(table$topic, tolower(table$name), method = "radix"), ]
+  lists <- tapply(paste0("`", table$name, "`"), factor(table$topic, unique(table$topic)), toString)
+  c("@section Functions:", sprintf("- **%s**: %s.", names(lists), lists))
+}
+
+#' List the functions that run on the device
+#'
+#' @return A data frame with a row for each of R's functions that has a device version:
+#'
+#'   - `name` and `package`.
+#'   - `alone`: whether it runs on the device in any code, because R dispatches it on a
+#'     [gpu_array].
+#'   - `masks`: whether it does inside [with_gpu()] and [gpu_function()].
+#'   - `batches`: whether `apply()`, `tapply()` and `ave()` have a rule that runs it on all slices
+#'     at once.
+#'   - `loops` and `gradients`: whether it has a rule for compiled loops, and a derivative. No
+#'     function has either.
+#' @seealso [gpuvec-functions], for the cases that each takes.
+#' @export
+#' @examples
+#' functions <- gpu_functions()
+#' functions[functions$name %in% c("sum", "pnorm", "svd"), ]
+gpu_functions <- function() {
+  listed <- Filter(function(record) !is.null(record$topic), as.list(records))
+  listed <- unname(listed[order(tolower(names(listed)), names(listed), method = "radix")])
+  column <- function(field, type) vapply(listed, `[[`, type, field)
+  has <- function(field) vapply(listed, function(record) !is.null(record[[field]]), NA)
+  data.frame(
+    name = column("name", ""), package = column("package", ""), alone = column("alone", NA),
+    masks = column("alone", NA) | column("name", "") %in% the$masked, batches = has("batch"),
+    loops = has("loop"), gradients = has("derivative")
+  )
 }

@@ -93,7 +93,7 @@ NULL
 # Draws for the function that calls it, from those of its arguments that `parameters` names.
 draw <- function(distribution, parameters) {
   frame <- parent.frame()
-  call <- sys.call(sys.parent())
+  call <- if (is.null(frame$.ctx)) sys.call(sys.parent()) else frame$.ctx
   check_dots_empty(frame, call)
   .Call(
     `_gpuvec_cpp_draw`, distribution, mget(c("n", parameters), frame), frame$precision,

@@ -1,28 +1,59 @@
 # rnorm(), sample() and R's other samplers. Short draws are left to R.
 
+# gpu_rnorm() and the others, for a long draw. Their code runs here so that a warning names the
+# user's call. R words the error for a bad argument, for which no key is drawn.
 draw_version <- function(name) {
   draw <- get(paste0("gpu_", name))
-  function(n = NULL, ..., call) {
-    if (is_long(if (length(n) == 1) length_in(n) else length(n))) draw(n, ...)
+  formals(draw) <- c(formals(draw), formals(function(.ctx) NULL))
+  body(draw) <- do.call(substitute, list(body(draw), list(sys.call = context_of_caller)))
+  function(n = NULL, ..., .ctx) {
+    if (is_long(if (length(n) == 1) length_in(n) else length(n))) {
+      unless_refused(draw(n, ..., .ctx = .ctx))
+    }
   }
 }
 
-device_sample <- function(x = NULL, size, replace = FALSE, prob = NULL, call) {
+context_of_caller <- function() {
+  parent.frame()$.ctx
+}
+
+unless_refused <- function(expr) {
+  tryCatch(expr, gpuvec_bad_argument = function(condition) NULL)
+}
+
+declare(
+  paste0("r", c(
+    "beta", "binom", "cauchy", "chisq", "exp", "gamma", "geom", "lnorm", "logis", "nbinom", "norm",
+    "pois", "t", "unif", "weibull"
+  )),
+  "stats",
+  topic = "Making arrays", version = draw_version(name), when = "always", otherwise = "placing",
+  needs = "at least `gpuvec.min_length` draws"
+)
+
+device_sample <- function(x = NULL, size, replace = FALSE, prob = NULL, .ctx) {
   counted <- is_population_size(x)
   members <- if (counted) length_in(x) else length(x)
   count <- length_in(if (missing(size)) members else size)
   if (any(!is.atomic(x), length(x) == 0, is.na(count))) {
     NULL
-  } else if (is_long(count) || (is_gpu_value(prob) && is_long(length(prob)))) {
-    gpu_sample(x, count, replace, prob)
-  } else if (is_gpu_value(x) && !counted) {
-    as_operand(x, call)[as_if_called(call, sample.int(length(x), count, replace, as_host(prob)))]
+  } else if (is_long(count) || (is_resident(prob) && is_long(length(prob)))) {
+    unless_refused(gpu_sample(x, count, replace, prob))
+  } else if (is_resident(x) && !counted) {
+    as_operand(x, .ctx)[as_if_called(.ctx, sample.int(length(x), count, replace, as_host(prob)))]
   }
 }
 
 # The choice of R's algorithm has no bearing on the device's.
 # nolint start: object_name_linter.
-device_sample_int <- function(n = NULL, size = n, replace = FALSE, prob = NULL, useHash, call) {
-  if (is_population_size(n)) device_sample(n, size, replace, prob, call)
+device_sample_int <- function(n = NULL, size = n, replace = FALSE, prob = NULL, useHash, .ctx) {
+  if (is_population_size(n)) device_sample(n, size, replace, prob, .ctx)
 }
 # nolint end
+
+declare(
+  c("sample", "sample.int"),
+  topic = "Making arrays", version = if (name == "sample") device_sample else device_sample_int,
+  when = "always", otherwise = "placing",
+  needs = "at least `gpuvec.min_length` draws or weights, or an array to draw from"
+)

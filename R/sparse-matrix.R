@@ -48,15 +48,15 @@ is_sparse <- function(x) {
   inherits(x, "gpu_sparse")
 }
 
-sparse_values <- function(x, call) {
-  cpp_sparse_record(x$data, call)$values
+sparse_values <- function(x, .ctx) {
+  cpp_sparse_record(x$data, .ctx)$values
 }
 
 # The same pattern with other values, which `change` makes from the present ones.
-with_sparse_values <- function(x, change, call) {
-  record <- cpp_sparse_record(x$data, call)
-  values <- change(cpp_as_gpu(record$values, NULL, call))
-  data <- cpp_new_sparse(record$dim, record$starts, record$indices, values, call)
+with_sparse_values <- function(x, change, .ctx) {
+  record <- cpp_sparse_record(x$data, .ctx)
+  values <- change(cpp_as_gpu(record$values, NULL, .ctx))
+  data <- cpp_new_sparse(record$dim, record$starts, record$indices, values, .ctx)
   new_sparse(data, x$dim, x$dimnames, x$transposed)
 }
 
@@ -136,33 +136,33 @@ str.gpu_sparse <- function(object, ...) {
   cat(sprintf(" gpu_sparse %s\n", describe_sparse(object)))
 }
 
-operate_on_sparse <- function(generic, operands, call) {
+operate_on_sparse <- function(generic, operands, .ctx) {
   on_left <- is_sparse(operands[[1]])
   scale_by <- function(factor) {
-    with_sparse_values(operands[[2 - on_left]], function(values) get(generic)(values, factor), call)
+    with_sparse_values(operands[[2 - on_left]], function(values) get(generic)(values, factor), .ctx)
   }
   if (length(operands) == 1 && generic %in% c("+", "-")) {
-    return(with_sparse_values(operands[[1]], get(generic), call))
+    return(with_sparse_values(operands[[1]], get(generic), .ctx))
   }
   factor <- if (length(operands) == 2) operands[[1 + on_left]]
   factor <- if (is_real(factor) && length(factor) == 1) as.double(factor[[1]]) else NA
   keeps_zeros <- is.finite(factor) && (generic == "*" || (generic == "/" && on_left && factor != 0))
-  if (keeps_zeros) scale_by(factor) else result_from_host(generic, operands, call)
+  if (keeps_zeros) scale_by(factor) else result_from_host(generic, operands, .ctx)
 }
 
 # rowSums() for axis 1, or colSums() for axis 2; or their means.
-sparse_totals <- function(x, axis, average, na.rm, call) {
+sparse_totals <- function(x, axis, average, na.rm, .ctx) {
   along <- if (axis == 1) x else t(x)
   total <- function(matrix) {
     ones <- gpu_fill(TRUE, ncol(matrix))
-    reshape_to(multiply("%*%", matrix, ones, call), new_shape(names = rownames(matrix)), call)
+    reshape_to(multiply("%*%", matrix, ones, .ctx), new_shape(names = rownames(matrix)), .ctx)
   }
   count <- ncol(along)
   if (na.rm) {
     precision <- gpu_precision(x)
     marks <- function(values) as_gpu(as.double(is.na(values)), precision)
-    if (average) count <- count - total(with_sparse_values(along, marks, call))
-    along <- with_sparse_values(along, function(values) replace(values, is.na(values), 0), call)
+    if (average) count <- count - total(with_sparse_values(along, marks, .ctx))
+    along <- with_sparse_values(along, function(values) replace(values, is.na(values), 0), .ctx)
   }
   if (average) total(along) / count else total(along)
 }

@@ -5,165 +5,189 @@ observation_uses <- c(
 )
 correlation_methods <- c("pearson", "kendall", "spearman")
 
-device_var <- function(x, y = NULL, na.rm = FALSE, use, call) {
+device_var <- function(x, y = NULL, na.rm = FALSE, use, .ctx) {
   if (is_flag(na.rm)) {
     if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
-    associate(x, y, use, "pearson", FALSE, call)
+    associate(x, y, use, "pearson", FALSE, .ctx)
   }
 }
 
-device_cov <- function(x, y = NULL, use = "everything", method = correlation_methods, call) {
-  if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, FALSE, call)
+device_cov <- function(x, y = NULL, use = "everything", method = correlation_methods, .ctx) {
+  if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, FALSE, .ctx)
 }
 
-device_cor <- function(x, y = NULL, use = "everything", method = correlation_methods, call) {
-  if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, TRUE, call)
+device_cor <- function(x, y = NULL, use = "everything", method = correlation_methods, .ctx) {
+  if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, TRUE, .ctx)
 }
 
 # Of two vectors the result is a plain number.
-associate <- function(x, y, use, method, standardise, call) {
-  method <- as_if_called(call, match.arg(method, correlation_methods))
+associate <- function(x, y, use, method, standardise, .ctx) {
+  method <- as_if_called(.ctx, match.arg(method, correlation_methods))
   use <- observation_uses[pmatch(use, observation_uses)][1]
   given <- c(list(x), if (!is.null(y)) list(y))
-  sides <- lapply(given, matrix_operand, call, is_real)
+  sides <- lapply(given, matrix_operand, .ctx, is_real)
   if (method == "kendall" || is.na(use) || !have_same_rows(sides)) {
-    return(NULL)
+    return(if (method == "kendall") decline(.ctx, 'it has no `method = "kendall"` there'))
   }
-  result <- association_of(sides, use, method == "spearman", standardise, call)
+  result <- association_of(sides, use, method == "spearman", standardise, .ctx)
   # Of NULL, the first element is NULL.
   if (is.null(result) || !any(vapply(given, is.matrix, NA))) {
     return(result[[1]])
   }
   ends <- sides[c(1, length(sides))]
   labels <- labels_if_any(colnames(ends[[1]]), colnames(ends[[2]]))
-  if (stays_single(given)) result <- cpp_as_gpu(result, "single", call)
-  reshape_to(result, new_shape(vapply(ends, ncol, 0), labels), call)
+  if (stays_single(given)) result <- cpp_as_gpu(result, "single", .ctx)
+  reshape_to(result, new_shape(vapply(ends, ncol, 0), labels), .ctx)
 }
 
 # NULL leaves to R the cases that it refuses, and those with too few rows to be worth a kernel.
-association_of <- function(sides, use, by_ranks, standardise, call) {
+association_of <- function(sides, use, by_ranks, standardise, .ctx) {
   has_missing <- use != "everything" && any(vapply(sides, anyNA, NA))
   if (use == "pairwise.complete.obs" && (has_missing || by_ranks)) {
-    return(pairwise_association(sides, by_ranks, has_missing, standardise, call))
+    return(pairwise_association(sides, by_ranks, has_missing, standardise, .ctx))
   }
-  if (has_missing) sides <- complete_rows(sides, call)
+  if (has_missing) sides <- complete_rows(sides, .ctx)
   if (nrow(sides[[1]]) >= 2 && !(has_missing && use == "all.obs")) {
-    whole_association(if (by_ranks) lapply(sides, column_ranks, call) else sides, standardise, call)
+    whole_association(if (by_ranks) lapply(sides, column_ranks, .ctx) else sides, standardise, .ctx)
   }
 }
 
-complete_rows <- function(sides, call) {
-  is_complete <- is_complete_row(sides, call)
+complete_rows <- function(sides, .ctx) {
+  is_complete <- is_complete_row(sides, .ctx)
   lapply(sides, function(x) x[is_complete, , drop = FALSE])
 }
 
-column_ranks <- function(x, call) {
-  values <- flatten(x, call)
+column_ranks <- function(x, .ctx) {
+  values <- flatten(x, .ctx)
   ranks <- slice_ranks(values, even_layout(ncol(x), nrow(x)), "average")
-  reshape_to(choose_by(is.na(values), NA, ranks, call), new_shape(dim(x)), call)
+  reshape_to(choose_by(is.na(values), NA, ranks, .ctx), new_shape(dim(x)), .ctx)
 }
 
-centred <- function(x, na.rm, call) {
-  x <- reshape_to(x, new_shape(dim(x)), call)
-  means <- if (ncol(x) == 1) cpp_sum(x, na.rm, TRUE, call) else exact_column_means(x, na.rm, call)
-  x - down_columns(in_precision_of(means, x, call), x, call)
+centred <- function(x, na.rm, .ctx) {
+  x <- reshape_to(x, new_shape(dim(x)), .ctx)
+  means <- if (ncol(x) == 1) cpp_sum(x, na.rm, TRUE, .ctx) else exact_column_means(x, na.rm, .ctx)
+  x - down_columns(in_precision_of(means, x, .ctx), x, .ctx)
 }
 
 # With one column on either side, a fused sum reads the data once and stores nothing.
-cross_products <- function(a, b, call) {
+cross_products <- function(a, b, .ctx) {
   if (is.null(b) && ncol(a) == 1) b <- a
   if (is.null(b) || (ncol(a) > 1 && ncol(b) > 1)) {
-    return(flatten(multiply("crossprod", a, b, call), call))
+    return(flatten(multiply("crossprod", a, b, .ctx), .ctx))
   }
-  axis_sums(flatten(a, call) * flatten(b, call), c(1, nrow(a), ncol(a) * ncol(b)), call)
+  axis_sums(flatten(a, .ctx) * flatten(b, .ctx), c(1, nrow(a), ncol(a) * ncol(b)), .ctx)
 }
 
 # Combines a value for each column of the first side with one for each of the last.
-each_pair <- function(values, f, call) {
+each_pair <- function(values, f, .ctx) {
   first <- values[[1]]
   last <- values[[length(values)]]
-  f(first, device_rep(last, each = length(first), call = call))
+  f(first, device_rep(last, each = length(first), .ctx = .ctx))
 }
 
-column_sums <- function(x, call) {
-  axis_sums(x, c(1, dim(x)), call)
+column_sums <- function(x, .ctx) {
+  axis_sums(x, c(1, dim(x)), .ctx)
 }
 
-column_lengths <- function(x, call) {
-  sqrt(column_sums(x^2, call))
+column_lengths <- function(x, .ctx) {
+  sqrt(column_sums(x^2, .ctx))
 }
 
 # R's long double has room for any product. Scaling by a power of two makes room, and is exact.
-near_unit_size <- function(x, call) {
-  largest <- cpp_reduce_axis(abs(x), c(1, dim(x)), TRUE, call)
-  exponent <- choose_by(largest > 0 & is.finite(largest), floor(log2(largest)), 0, call)
-  x / down_columns(in_precision_of(gpu_eval(2^exponent), x, call), x, call)
+near_unit_size <- function(x, .ctx) {
+  largest <- cpp_reduce_axis(abs(x), c(1, dim(x)), TRUE, .ctx)
+  exponent <- choose_by(largest > 0 & is.finite(largest), floor(log2(largest)), 0, .ctx)
+  x / down_columns(in_precision_of(gpu_eval(2^exponent), x, .ctx), x, .ctx)
 }
 
-whole_association <- function(sides, standardise, call) {
-  deviations <- lapply(sides, centred, FALSE, call)
-  if (standardise) deviations <- lapply(deviations, near_unit_size, call)
-  result <- cross_products(deviations[[1]], if (length(sides) == 2) deviations[[2]], call)
+whole_association <- function(sides, standardise, .ctx) {
+  deviations <- lapply(sides, centred, FALSE, .ctx)
+  if (standardise) deviations <- lapply(deviations, near_unit_size, .ctx)
+  result <- cross_products(deviations[[1]], if (length(sides) == 2) deviations[[2]], .ctx)
   has_gap <- if (anyNA(result)) {
-    each_pair(lapply(sides, function(x) column_sums(is.na(x), call) > 0), `|`, call)
+    each_pair(lapply(sides, function(x) column_sums(is.na(x), .ctx) > 0), `|`, .ctx)
   }
   result <- if (standardise) {
-    standardised(result, each_pair(lapply(deviations, column_lengths, call), `*`, call), call)
+    standardised(result, each_pair(lapply(deviations, column_lengths, .ctx), `*`, .ctx), .ctx)
   } else {
     result / (nrow(sides[[1]]) - 1)
   }
-  if (!is.null(has_gap)) result <- choose_by(has_gap, NA, result, call)
-  if (standardise && length(sides) == 1) with_unit_diagonal(result, call) else result
+  if (!is.null(has_gap)) result <- choose_by(has_gap, NA, result, .ctx)
+  if (standardise && length(sides) == 1) with_unit_diagonal(result, .ctx) else result
 }
 
-standardised <- function(products, spreads, call) {
-  is_constant <- replace_missing(spreads == 0, FALSE, call)
-  if (any(is_constant)) warn("the standard deviation is zero", call)
-  choose_by(is_constant, NA, within_unit(products / spreads, call), call)
+standardised <- function(products, spreads, .ctx) {
+  is_constant <- replace_missing(spreads == 0, FALSE, .ctx)
+  if (any(is_constant)) warn("the standard deviation is zero", .ctx)
+  choose_by(is_constant, NA, within_unit(products / spreads, .ctx), .ctx)
 }
 
-within_unit <- function(x, call) {
-  compute("pmin", FALSE, compute("pmax", FALSE, x, -1, call = call), 1, call = call)
+within_unit <- function(x, .ctx) {
+  compute("pmin", FALSE, compute("pmax", FALSE, x, -1, .ctx = .ctx), 1, .ctx = .ctx)
 }
 
-with_unit_diagonal <- function(x, call) {
-  choose_by(cpp_positions(length(x), call) %% (sqrt(length(x)) + 1) == 0, 1, x, call)
+with_unit_diagonal <- function(x, .ctx) {
+  choose_by(cpp_positions(length(x), .ctx) %% (sqrt(length(x)) + 1) == 0, 1, x, .ctx)
 }
 
 # Ranks would have to be found anew for each pair of columns.
-pairwise_association <- function(sides, by_ranks, has_missing, standardise, call) {
+pairwise_association <- function(sides, by_ranks, has_missing, standardise, .ctx) {
   is_one_pair <- length(sides) == 2 && all(vapply(sides, ncol, 0) == 1)
   if (by_ranks && !standardise) {
     NULL
   } else if (is_one_pair || !has_missing) {
-    association_of(sides, "na.or.complete", by_ranks, standardise, call)
+    association_of(sides, "na.or.complete", by_ranks, standardise, .ctx)
   } else if (!by_ranks && !any(vapply(sides, function(x) any(is.infinite(x)), NA))) {
-    pairwise_moments(sides[c(1, length(sides))], standardise, call)
+    pairwise_moments(sides[c(1, length(sides))], standardise, .ctx)
   }
 }
 
 # Each pair's sums are products with the marks of what is present. Centring first keeps them from
 # cancelling.
-pairwise_moments <- function(sides, standardise, call) {
-  as_doubles <- function(values, x) reshape_to(as_type(values, "double", call), shape_of(x), call)
+pairwise_moments <- function(sides, standardise, .ctx) {
+  as_doubles <- function(values, x) reshape_to(as_type(values, "double", .ctx), shape_of(x), .ctx)
   marks <- lapply(sides, function(x) as_doubles(!is.na(x), x))
   values <- lapply(sides, function(x) {
-    deviations <- as_doubles(replace_missing(centred(x, TRUE, call), 0, call), x)
-    if (standardise) near_unit_size(deviations, call) else deviations
+    deviations <- as_doubles(replace_missing(centred(x, TRUE, .ctx), 0, .ctx), x)
+    if (standardise) near_unit_size(deviations, .ctx) else deviations
   })
-  counts <- cross_products(marks[[1]], marks[[2]], call)
-  left <- cross_products(values[[1]], marks[[2]], call)
-  right <- cross_products(marks[[1]], values[[2]], call)
-  products <- cross_products(values[[1]], values[[2]], call) - left * right / counts
+  counts <- cross_products(marks[[1]], marks[[2]], .ctx)
+  left <- cross_products(values[[1]], marks[[2]], .ctx)
+  right <- cross_products(marks[[1]], values[[2]], .ctx)
+  products <- cross_products(values[[1]], values[[2]], .ctx) - left * right / counts
   if (!standardise) {
-    return(choose_by(counts < 2, NA, products / (counts - 1), call))
+    return(choose_by(counts < 2, NA, products / (counts - 1), .ctx))
   }
   spread_of <- function(squares, sums) {
     variation <- squares - sums^2 / counts
-    sqrt(choose_by(variation > 1e-14 * squares, variation, 0, call))
+    sqrt(choose_by(variation > 1e-14 * squares, variation, 0, .ctx))
   }
-  spreads <- spread_of(cross_products(values[[1]]^2, marks[[2]], call), left) *
-    spread_of(cross_products(marks[[1]], values[[2]]^2, call), right)
-  defined <- function(values) choose_by(counts < 2, NA, values, call)
-  defined(standardised(products, defined(spreads), call))
+  spreads <- spread_of(cross_products(values[[1]]^2, marks[[2]], .ctx), left) *
+    spread_of(cross_products(marks[[1]], values[[2]]^2, .ctx), right)
+  defined <- function(values) choose_by(counts < 2, NA, values, .ctx)
+  defined(standardised(products, defined(spreads), .ctx))
 }
+
+declare(
+  c("cor", "cov"), "stats",
+  topic = "Statistics", version = if (name == "cor") device_cor else device_cov,
+  batch = if (name == "cor") batch_correlation else batch_covariance,
+  needs = paste(
+    "real numbers in two or more complete rows, and Pearson's method or else Spearman's",
+    "without pairwise deletion"
+  )
+)
+declare(
+  "var", "stats",
+  topic = "Statistics", version = device_var, batch = batch_variance,
+  needs = "real numbers in two or more complete rows"
+)
+declare(
+  c("cov.wt", "mahalanobis", "sd"), "stats",
+  topic = "Statistics", version = r_code_version(name, "stats"), batch = if (name == "sd") batch_sd
+)
+declare(
+  "weighted.mean", "stats",
+  topic = "Statistics", version = r_code_version("weighted.mean.default", "stats"),
+  batch = batch_weighted_mean
+)

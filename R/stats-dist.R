@@ -2,17 +2,16 @@
 
 distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
-device_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2, call) {
-  caller <- caller_of_version()
+device_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2, .ctx) {
   known <- distance_methods[pmatch(method, distance_methods)][1]
-  rows <- matrix_operand(x, call, is_real)
+  rows <- matrix_operand(x, .ctx, is_real)
   power <- distance_power(known, p)
-  matched <- match.call(stats::dist, call, envir = caller)
+  matched <- match.call(stats::dist, tidy_call(.ctx), envir = .ctx$frame)
   if (is.null(rows) || is.null(power) || nrow(rows) < 2) {
-    on_host <- call_on_host(quote(stats::dist), list(x, method, diag, upper, p), call)
+    on_host <- call_on_host(quote(stats::dist), list(x, method, diag, upper, p), .ctx)
     return(structure(on_host, call = matched))
   }
-  values <- gpu_eval(in_precision_of(pair_distances(rows, power, call), rows, call))
+  values <- gpu_eval(in_precision_of(pair_distances(rows, power, .ctx), rows, .ctx))
   attributes <- list(
     Size = nrow(rows), Labels = rownames(rows), Diag = diag, Upper = upper, method = known,
     p = if (known == "minkowski") p, call = matched, class = c("gpu_array", "dist")
@@ -29,7 +28,7 @@ distance_power <- function(method, p) {
 }
 
 # The rows of each pair, in the order of a lower triangle's columns.
-row_pairs <- function(rows, call) {
+row_pairs <- function(rows, .ctx) {
   count <- rows * (rows - 1) / 2
   from_end <- count - counting(count)
   columns_after <- floor((sqrt(8 * from_end + 1) - 1) / 2)
@@ -37,17 +36,17 @@ row_pairs <- function(rows, call) {
 }
 
 # R leaves out a column whose difference is missing, and scales a sum up to make good.
-pair_distances <- function(x, power, call) {
-  pairs <- row_pairs(as.double(nrow(x)), call)
+pair_distances <- function(x, power, .ctx) {
+  pairs <- row_pairs(as.double(nrow(x)), .ctx)
   layout <- even_layout(length(pairs[[1]]), ncol(x), across = TRUE)
-  starts <- tile(cpp_positions(ncol(x), call) * nrow(x), layout)
+  starts <- tile(cpp_positions(ncol(x), .ctx) * nrow(x), layout)
   values <- gpu_eval(x * 1)
-  ends <- lapply(pairs, function(rows) cpp_take(values, spread(rows, layout) + starts, call))
+  ends <- lapply(pairs, function(rows) cpp_take(values, spread(rows, layout) + starts, .ctx))
   gaps <- abs(ends[[1]] - ends[[2]])
   counts <- ncol(x)
   if (!is_all_finite(values)) {
     counts <- slice_totals(!is.na(gaps), layout)
-    gaps <- replace_missing(gaps, 0L, call)
+    gaps <- replace_missing(gaps, 0L, .ctx)
   }
   if (power == Inf) {
     distances <- slice_totals(gaps, layout, "max")
@@ -55,16 +54,22 @@ pair_distances <- function(x, power, call) {
     totals <- slice_totals(if (power == 1) gaps else gaps^power, layout) / (counts / ncol(x))
     distances <- if (power == 2) sqrt(totals) else totals^(1 / power)
   }
-  if (is_gpu(counts)) choose_by(counts == 0, NA, distances, call) else distances
+  if (is_gpu(counts)) choose_by(counts == 0, NA, distances, .ctx) else distances
 }
 
-distance_matrix <- function(x, call) {
+distance_matrix <- function(x, .ctx) {
   size <- attr(x, "Size")
-  row <- coordinates(c(size, size), 1, call) + 0
-  column <- coordinates(c(size, size), 2, call) + 0
-  first <- compute("pmin", FALSE, row, column, call = call)
+  row <- coordinates(c(size, size), 1, .ctx) + 0
+  column <- coordinates(c(size, size), 2, .ctx) + 0
+  first <- compute("pmin", FALSE, row, column, .ctx = .ctx)
   positions <- (first - 1) * (size - first / 2) + abs(row - column)
   labels <- as.character(if (is.null(attr(x, "Labels"))) seq_len(size) else attr(x, "Labels"))
-  values <- choose_by(row == column, 0L, cpp_take(x, positions, call), call)
-  reshape_to(values, new_shape(c(size, size), list(labels, labels)), call)
+  values <- choose_by(row == column, 0L, cpp_take(x, positions, .ctx), .ctx)
+  reshape_to(values, new_shape(c(size, size), list(labels, labels)), .ctx)
 }
+
+declare(
+  "dist", "stats",
+  topic = "Statistics", version = device_dist,
+  needs = "two or more rows of real numbers, and a method other than \"canberra\" or \"binary\""
+)

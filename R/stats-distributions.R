@@ -28,9 +28,15 @@ distribution_version <- function(name) {
     if (is.null(plans[[k]])) plans[[k]] <<- plan_distribution(name, theirs, !is_missing)
     plans[[k]]
   }
-  body <- bquote(evaluate_distribution(plan_for(.(left_out)), nargs() - 1, environment(), call))
-  as.function(c(theirs, formals(function(call) NULL), body))
+  body <- bquote(evaluate_distribution(plan_for(.(left_out)), nargs() - 1, environment(), .ctx))
+  as.function(c(theirs, formals(function(.ctx) NULL), body))
 }
+
+declare(
+  distribution_functions(), "stats",
+  topic = "Distributions", version = distribution_version(name),
+  batch = elementwise_rule(name, "first"), needs = "real numbers, and no `ncp`"
+)
 
 # Code for the operands, and for the given arguments that must be numbers. It is empty if the call
 # is left to R.
@@ -53,18 +59,18 @@ plan_distribution <- function(name, arguments, is_given) {
 }
 
 # `count` includes the arguments that were missing in the caller, which are an error when read.
-evaluate_distribution <- function(plan, count, frame, call) {
+evaluate_distribution <- function(plan, count, frame, .ctx) {
   if (length(plan) == 0) {
     return(NULL)
   }
   if (count == 1 && plan$operation == "pnorm") {
-    return(.Call(`_gpuvec_cpp_unary`, plan$operation, frame$q, call))
+    return(.Call(`_gpuvec_cpp_unary`, plan$operation, frame$q, .ctx))
   }
   form <- if (count > length(plan$numbers)) form_in(frame) else 0L
   for (name in plan$numbers) if (!is_real(frame[[name]])) form <- NULL
   if (!is.null(form)) {
     operands <- eval(plan$operands, frame)
-    like_longest(compute_distribution(plan$operation, form, operands, call), operands, call)
+    like_longest(compute_distribution(plan$operation, form, operands, .ctx), operands, .ctx)
   }
 }
 
@@ -82,15 +88,15 @@ form_in <- function(frame) {
   if (all(vapply(flags, is_flag, NA))) (flags$log || flags$log.p) + 2L * !flags$lower.tail
 }
 
-compute_distribution <- function(name, form, operands, call) {
+compute_distribution <- function(name, form, operands, .ctx) {
   x <- operands[[1]]
   if (name == "pnorm" && form %% 2 == 0 && is_standard(operands[[2]], operands[[3]])) {
-    return(cpp_compute(name, list(if (form == 0) x else -x), length(x), call))
+    return(cpp_compute(name, list(if (form == 0) x else -x), length(x), .ctx))
   }
-  if (name %in% c("dbinom", "dnbinom", "dnbinom_mu", "dpois")) x <- checked_whole(x, "point", call)
-  compute(name, form, x, operands[[2]], operands[[3]], call = call)
+  if (name %in% c("dbinom", "dnbinom", "dnbinom_mu", "dpois")) x <- checked_whole(x, "point", .ctx)
+  compute(name, form, x, operands[[2]], operands[[3]], .ctx = .ctx)
 }
 
 is_standard <- function(mean, sd) {
-  !.Call(`_gpuvec_cpp_any_resident`, list(mean, sd)) && identical(mean, 0) && identical(sd, 1)
+  !is_resident(mean) && !is_resident(sd) && identical(mean, 0) && identical(sd, 1)
 }

@@ -1,12 +1,15 @@
 # prcomp().
 
 # Only the scores are as large as the data, and only they stay on the device.
-device_prcomp <- function(x, ..., call) {
-  if (!is_real(x)) {
-    return(NULL)
+prcomp_version <- function() {
+  masked <- rebound(asNamespace("stats")$prcomp.default, "r_code")
+  function(x, ..., .ctx) {
+    if (is_real(x)) {
+      result <- as_if_called(.ctx, masked(as_operand(x, .ctx), ...))
+      result[c("sdev", "rotation")] <- as_host(result[c("sdev", "rotation")])
+      result
+    }
   }
-  masked <- with_masks(r_function("prcomp.default"), with_helpers = FALSE)
-  result <- as_if_called(call, masked(as_operand(x, call), ...))
-  result[c("sdev", "rotation")] <- as_host(result[c("sdev", "rotation")])
-  result
 }
+
+declare("prcomp", "stats", topic = "Statistics", version = prcomp_version(), needs = "real numbers")

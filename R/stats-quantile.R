@@ -1,27 +1,27 @@
 # median() and quantile(), from the few order statistics that they need.
 
 # The count of the values that are not missing, and a function that gives those of any ranks.
-rank_reader <- function(x, call) {
+rank_reader <- function(x, .ctx) {
   if (is.complex(x)) {
-    sorted <- sort_values(flatten(x, call), FALSE, NA, call)
-    return(list(count = length(sorted), at = function(ranks) fetch(sorted, ranks, call)))
+    sorted <- sort_values(flatten(x, .ctx), FALSE, NA, .ctx)
+    return(list(count = length(sorted), at = function(ranks) fetch(sorted, ranks, .ctx)))
   }
-  if (!has_node(x)) x <- flatten(x, call) # One upload, not one for each pass.
-  found <- cpp_describe(x, call)
+  if (!has_node(x)) x <- flatten(x, .ctx) # One upload, not one for each pass.
+  found <- cpp_describe(x, .ctx)
   count <- length(x) - found[1]
   at <- function(ranks) {
     values <- found[2 + (ranks > 1)]
     inner <- which(ranks > 1 & ranks < count)
-    values[inner] <- cpp_order_statistics(x, ranks[inner], call)
+    values[inner] <- cpp_order_statistics(x, ranks[inner], .ctx)
     as.vector(values, typeof(x))
   }
   list(count = count, at = at)
 }
 
-device_median <- function(x, na.rm = FALSE, ..., call) {
-  reader <- rank_reader(x, call)
+device_median <- function(x, na.rm = FALSE, ..., .ctx) {
+  reader <- rank_reader(x, .ctx)
   count <- reader$count
-  if (!check_flag(na.rm, "na.rm", call) && count < length(x) || count == 0) {
+  if (!check_flag(na.rm, "na.rm", .ctx) && count < length(x) || count == 0) {
     vector(typeof(x))[1]
   } else if (count %% 2 == 1) {
     reader$at((count + 1) / 2)
@@ -74,22 +74,22 @@ quantiles_of <- function(reader, probs, type, fuzz = NULL) {
   result
 }
 
-check_quantile_type <- function(type, argument, call) {
+check_quantile_type <- function(type, argument, .ctx) {
   if (!is.numeric(type) || !isTRUE(type %in% 1:9)) {
-    abort_argument(argument, type, "one of 1 to 9", call)
+    abort_argument(argument, type, "one of 1 to 9", .ctx)
   }
 }
 
 device_quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
-                           digits = 7, fuzz = NULL, ..., call) {
+                           digits = 7, fuzz = NULL, ..., .ctx) {
   probs <- as_host(probs)
-  check_quantile_type(type, "type", call)
-  if (!is.null(fuzz)) fuzz <- check_number(fuzz, "fuzz", call, "a number from 0", lowest = 0)
-  na.rm <- check_flag(na.rm, "na.rm", call)
-  reader <- rank_reader(x, call)
+  check_quantile_type(type, "type", .ctx)
+  if (!is.null(fuzz)) fuzz <- check_number(fuzz, "fuzz", .ctx, "a number from 0", lowest = 0)
+  na.rm <- check_flag(na.rm, "na.rm", .ctx)
+  reader <- rank_reader(x, .ctx)
   # On a stand-in, R checks the other arguments, names the result and settles the empty case.
   stand_in <- vector(typeof(x))[seq_len(reader$count < length(x))]
-  empty <- as_if_called(call, stats::quantile(stand_in, probs, na.rm, names, type, digits))
+  empty <- as_if_called(.ctx, stats::quantile(stand_in, probs, na.rm, names, type, digits))
   if (reader$count == 0 || length(probs) == 0) {
     return(empty)
   }
@@ -100,3 +100,10 @@ device_quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = T
   }
   stats::setNames(result, names(empty))
 }
+
+declare("median", "stats", topic = "Statistics", method = device_median, batch = batch_median)
+declare(
+  "quantile", "stats",
+  topic = "Statistics", method = device_quantile, batch = batch_quantiles
+)
+declare(c("IQR", "mad"), "stats", topic = "Statistics", version = r_code_version(name, "stats"))

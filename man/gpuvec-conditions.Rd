@@ -31,8 +31,11 @@ them but \code{gpuvec_cuda_error}, every array is intact and the next call works
 
 Warnings have R's own text and the class \code{gpuvec_warning}. One that depends on values, such as
 integer overflow, comes once, when the value is computed, and names the call that caused it. To
-silence it, compute the value there: \code{suppressWarnings(gpu_eval(x + y))}. If a function that
-knows nothing of gpuvec causes the computing, the warning comes at the next call of gpuvec.
+silence it, compute the value there: \code{suppressWarnings(gpu_eval(x + y))}; \code{\link[=with_gpu]{with_gpu()}} does that
+for you. If a function that knows nothing of gpuvec causes the computing, the warning comes at
+the next call of gpuvec.
+
+The call of a condition never holds an array. Where \code{do.call()} put one, it shows \verb{<gpu_array>}.
 
 Notes are messages of class \code{gpuvec_note}.
 }

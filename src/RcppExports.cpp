@@ -73,13 +73,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_is_gpu_value
-SEXP cpp_is_gpu_value(SEXP x);
-RcppExport SEXP _gpuvec_cpp_is_gpu_value(SEXP xSEXP) {
+// cpp_is_resident
+SEXP cpp_is_resident(SEXP x);
+RcppExport SEXP _gpuvec_cpp_is_resident(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_gpu_value(x));
+    rcpp_result_gen = Rcpp::wrap(cpp_is_resident(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -90,16 +90,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_is_operand(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_any_resident
-SEXP cpp_any_resident(SEXP values);
-RcppExport SEXP _gpuvec_cpp_any_resident(SEXP valuesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_any_resident(values));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -235,6 +225,14 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_end_with(x, last, r_call));
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_interrupt
+void cpp_check_interrupt();
+RcppExport SEXP _gpuvec_cpp_check_interrupt() {
+BEGIN_RCPP
+    cpp_check_interrupt();
+    return R_NilValue;
 END_RCPP
 }
 // cpp_backend
@@ -469,6 +467,197 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type generator(generatorSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_describe_generator(generator, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_wrapper
+SEXP cpp_run_wrapper(SEXP plan, SEXP frame);
+RcppExport SEXP _gpuvec_cpp_run_wrapper(SEXP planSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_wrapper(plan, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_look_up
+SEXP cpp_look_up(SEXP state, SEXP name, SEXP package);
+RcppExport SEXP _gpuvec_cpp_look_up(SEXP stateSEXP, SEXP nameSEXP, SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_look_up(state, name, package));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_notes
+SEXP cpp_notes(SEXP state);
+RcppExport SEXP _gpuvec_cpp_notes(SEXP stateSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type state(stateSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_notes(state));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_walk_code
+SEXP cpp_walk_code(SEXP code);
+RcppExport SEXP _gpuvec_cpp_walk_code(SEXP codeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type code(codeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_walk_code(code));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_binding_kinds
+SEXP cpp_binding_kinds(SEXP names, SEXP environment);
+RcppExport SEXP _gpuvec_cpp_binding_kinds(SEXP namesSEXP, SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_binding_kinds(names, environment));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_peek
+SEXP cpp_peek(SEXP name, SEXP environment);
+RcppExport SEXP _gpuvec_cpp_peek(SEXP nameSEXP, SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_peek(name, environment));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_delayed
+bool cpp_is_delayed(SEXP name, SEXP frame);
+RcppExport SEXP _gpuvec_cpp_is_delayed(SEXP nameSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_delayed(name, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_copy_binding
+void cpp_copy_binding(SEXP name, SEXP from, SEXP to);
+RcppExport SEXP _gpuvec_cpp_copy_binding(SEXP nameSEXP, SEXP fromSEXP, SEXP toSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type to(toSEXP);
+    cpp_copy_binding(name, from, to);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_compiled_body
+SEXP cpp_compiled_body(SEXP closure);
+RcppExport SEXP _gpuvec_cpp_compiled_body(SEXP closureSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type closure(closureSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_compiled_body(closure));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_frame_under
+SEXP cpp_frame_under(SEXP mask, SEXP frames);
+RcppExport SEXP _gpuvec_cpp_frame_under(SEXP maskSEXP, SEXP framesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type mask(maskSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frames(framesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_frame_under(mask, frames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_may_move_a_target
+bool cpp_may_move_a_target(SEXP assignments, SEXP frame, double least_length);
+RcppExport SEXP _gpuvec_cpp_may_move_a_target(SEXP assignmentsSEXP, SEXP frameSEXP, SEXP least_lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type assignments(assignmentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< double >::type least_length(least_lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_may_move_a_target(assignments, frame, least_length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_longest_handle
+double cpp_longest_handle();
+RcppExport SEXP _gpuvec_cpp_longest_handle() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_longest_handle());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_disguised_call
+SEXP cpp_disguised_call(SEXP f, SEXP call);
+RcppExport SEXP _gpuvec_cpp_disguised_call(SEXP fSEXP, SEXP callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_disguised_call(f, call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_drop_disguise
+SEXP cpp_drop_disguise(SEXP disguise);
+RcppExport SEXP _gpuvec_cpp_drop_disguise(SEXP disguiseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type disguise(disguiseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_drop_disguise(disguise));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_holds
+bool cpp_holds(SEXP x, bool arrays, bool functions);
+RcppExport SEXP _gpuvec_cpp_holds(SEXP xSEXP, SEXP arraysSEXP, SEXP functionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type arrays(arraysSEXP);
+    Rcpp::traits::input_parameter< bool >::type functions(functionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_holds(x, arrays, functions));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shown_call
+SEXP cpp_shown_call(SEXP context);
+RcppExport SEXP _gpuvec_cpp_shown_call(SEXP contextSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type context(contextSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shown_call(context));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_call_unheard
+SEXP cpp_call_unheard(SEXP f);
+RcppExport SEXP _gpuvec_cpp_call_unheard(SEXP fSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_call_unheard(f));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_listening
+bool cpp_is_listening();
+RcppExport SEXP _gpuvec_cpp_is_listening() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_is_listening());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1141,9 +1330,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_free", (DL_FUNC) &_gpuvec_cpp_free, 1},
     {"_gpuvec_cpp_new_handle", (DL_FUNC) &_gpuvec_cpp_new_handle, 2},
     {"_gpuvec_cpp_is_single", (DL_FUNC) &_gpuvec_cpp_is_single, 1},
-    {"_gpuvec_cpp_is_gpu_value", (DL_FUNC) &_gpuvec_cpp_is_gpu_value, 1},
+    {"_gpuvec_cpp_is_resident", (DL_FUNC) &_gpuvec_cpp_is_resident, 1},
     {"_gpuvec_cpp_is_operand", (DL_FUNC) &_gpuvec_cpp_is_operand, 1},
-    {"_gpuvec_cpp_any_resident", (DL_FUNC) &_gpuvec_cpp_any_resident, 1},
     {"_gpuvec_cpp_state", (DL_FUNC) &_gpuvec_cpp_state, 1},
     {"_gpuvec_cpp_require_not_freed", (DL_FUNC) &_gpuvec_cpp_require_not_freed, 2},
     {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 4},
@@ -1156,6 +1344,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_positions", (DL_FUNC) &_gpuvec_cpp_positions, 2},
     {"_gpuvec_cpp_count_up", (DL_FUNC) &_gpuvec_cpp_count_up, 2},
     {"_gpuvec_cpp_end_with", (DL_FUNC) &_gpuvec_cpp_end_with, 3},
+    {"_gpuvec_cpp_check_interrupt", (DL_FUNC) &_gpuvec_cpp_check_interrupt, 0},
     {"_gpuvec_cpp_backend", (DL_FUNC) &_gpuvec_cpp_backend, 1},
     {"_gpuvec_cpp_info", (DL_FUNC) &_gpuvec_cpp_info, 2},
     {"_gpuvec_cpp_describe_process", (DL_FUNC) &_gpuvec_cpp_describe_process, 2},
@@ -1176,6 +1365,24 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_fft", (DL_FUNC) &_gpuvec_cpp_fft, 4},
     {"_gpuvec_cpp_generator", (DL_FUNC) &_gpuvec_cpp_generator, 4},
     {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
+    {"_gpuvec_cpp_run_wrapper", (DL_FUNC) &_gpuvec_cpp_run_wrapper, 2},
+    {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 3},
+    {"_gpuvec_cpp_notes", (DL_FUNC) &_gpuvec_cpp_notes, 1},
+    {"_gpuvec_cpp_walk_code", (DL_FUNC) &_gpuvec_cpp_walk_code, 1},
+    {"_gpuvec_cpp_binding_kinds", (DL_FUNC) &_gpuvec_cpp_binding_kinds, 2},
+    {"_gpuvec_cpp_peek", (DL_FUNC) &_gpuvec_cpp_peek, 2},
+    {"_gpuvec_cpp_is_delayed", (DL_FUNC) &_gpuvec_cpp_is_delayed, 2},
+    {"_gpuvec_cpp_copy_binding", (DL_FUNC) &_gpuvec_cpp_copy_binding, 3},
+    {"_gpuvec_cpp_compiled_body", (DL_FUNC) &_gpuvec_cpp_compiled_body, 1},
+    {"_gpuvec_cpp_frame_under", (DL_FUNC) &_gpuvec_cpp_frame_under, 2},
+    {"_gpuvec_cpp_may_move_a_target", (DL_FUNC) &_gpuvec_cpp_may_move_a_target, 3},
+    {"_gpuvec_cpp_longest_handle", (DL_FUNC) &_gpuvec_cpp_longest_handle, 0},
+    {"_gpuvec_cpp_disguised_call", (DL_FUNC) &_gpuvec_cpp_disguised_call, 2},
+    {"_gpuvec_cpp_drop_disguise", (DL_FUNC) &_gpuvec_cpp_drop_disguise, 1},
+    {"_gpuvec_cpp_holds", (DL_FUNC) &_gpuvec_cpp_holds, 3},
+    {"_gpuvec_cpp_shown_call", (DL_FUNC) &_gpuvec_cpp_shown_call, 1},
+    {"_gpuvec_cpp_call_unheard", (DL_FUNC) &_gpuvec_cpp_call_unheard, 1},
+    {"_gpuvec_cpp_is_listening", (DL_FUNC) &_gpuvec_cpp_is_listening, 0},
     {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
     {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
     {"_gpuvec_cpp_compute", (DL_FUNC) &_gpuvec_cpp_compute, 4},
@@ -1233,11 +1440,13 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
+void register_mask_classes(DllInfo* dll);
 void register_altrep_classes(DllInfo* dll);
 void register_c_api(DllInfo* /*dll*/);
 RcppExport void R_init_gpuvec(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_mask_classes(dll);
     register_altrep_classes(dll);
     register_c_api(dll);
 }

@@ -64,26 +64,10 @@ bool cpp_is_single(SEXP x) { return is_single(type_of_operand(x)); }
 // Whether `x` has the class or is a handle. A bare handle has no class, and readRDS() returns the
 // class with no handle.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_is_gpu_value(SEXP x) {
-  return Rf_ScalarLogical(
-      static_cast<int>(is_gpu_value(x) || Rf_inherits(x, "gpu_sparse") == TRUE));
-}
+SEXP cpp_is_resident(SEXP x) { return Rf_ScalarLogical(static_cast<int>(is_resident(x))); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_is_operand(SEXP x) { return Rf_ScalarLogical(static_cast<int>(is_operand(x))); }
-
-// Whether one of `values` passes cpp_is_gpu_value(), or is a QR decomposition that holds one.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_any_resident(SEXP values) {
-  const auto is_resident = [](SEXP x) {
-    const bool is_qr = TYPEOF(x) == VECSXP && Rf_xlength(x) > 0 && Rf_inherits(x, "qr") == TRUE;
-    return LOGICAL(cpp_is_gpu_value(is_qr ? VECTOR_ELT(x, 0) : x))[0] == TRUE;
-  };
-  for (R_xlen_t k = 0; k < Rf_xlength(values); ++k) {
-    if (is_resident(VECTOR_ELT(values, k))) return Rf_ScalarLogical(TRUE);
-  }
-  return Rf_ScalarLogical(FALSE);
-}
 
 // Where the values of `x` are: "plain" (no handle), "lazy", "stored", "copied" (to the host as
 // well), "exposed" or "freed".

@@ -9,6 +9,9 @@
 using namespace gpuvec;
 using Rcpp::Named;
 
+// [[Rcpp::export(rng = false)]]
+void cpp_check_interrupt() { R_CheckUserInterrupt(); }
+
 // Starts the back end without announcing it.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_backend(SEXP r_call) {

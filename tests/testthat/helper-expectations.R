@@ -244,3 +244,10 @@ expect_distribution <- function(name, arguments, form, floor = 1e-290) {
   unsigned <- function(...) gpu_function(f)(...) + 0
   do.call(expect_close_to_base, c(unsigned, arguments, settings))
 }
+
+# Evaluates `expr` where no handler listens for warnings, as at the prompt. testthat always does, and
+# masked code then computes at once each operation that may warn.
+unheard <- function(expr) {
+  result <- cpp_call_unheard(function() tryCatch(list(expr), error = identity))
+  if (inherits(result, "error")) stop(result) else result[[1]]
+}

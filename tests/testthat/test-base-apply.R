@@ -81,6 +81,7 @@ test_that("closures may read constants, helpers and long arrays", {
     apply(x, 1, function(v) sum(v * weights) + settings$shift), apply(x, 1, spread_of),
     apply(x, 1, function(v, by) spread_of(v / by), by = weights), apply(x, 1, cor, weights),
     apply(ceiling(3 * pnorm(x)), 2, function(rows) mean(y[rows])),
+    apply(x, 1, function(v, call) v * call, call = 2),
     apply(x, 1, function(v) v[y > 0]), apply(x, 1, weighted.mean, w = pmax(y, 0)),
     apply(x > 0, 1, function(chosen) sum(y[chosen]) - sum(y[!chosen]))
   )
@@ -119,7 +120,6 @@ test_that("any other function gets one download, and runs once on each slice", {
     apply(x, 1, toString), apply(x, 1, sum, simplify = FALSE), apply(x, 3, sum),
     apply(x, 1, mean, 0.3), apply(x, 1, function(v, f) f(v), f = fivenum),
     apply(x, 1, function(v) stats::setNames(v, 1:4)), apply(x, 1, function(v) 1),
-    apply(x, 1, function(v, call) v * call, call = 2),
     apply(x, 1, function(v) {
       for (f in measures) size <- f(v)
       size * v

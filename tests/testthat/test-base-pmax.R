@@ -15,6 +15,6 @@ test_that("pmax(), pmin() and atan2() are R's", {
 test_that("they fuse, and keep single precision", {
   f <- function(x) ifelse(x > 0, pmin(x, 1), atan2(x, 2)) * dnorm(x, 1) + pgamma(abs(x), 2)
   x <- gpu_eval(as_gpu(rnorm(1000)))
-  expect_same(counts_of(gpu_function(f)(x)), c(launches = 1, uploads = 0, downloads = 0))
+  expect_same(unheard(counts_of(gpu_function(f)(x))), c(launches = 1, uploads = 0, downloads = 0))
   expect_single_algebra(f, rnorm(100))
 })

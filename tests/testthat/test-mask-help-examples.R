@@ -44,7 +44,7 @@ comparing <- function(name, record) {
   on_device <- gpu_function(f)
   function(...) {
     seed <- globalenv()$.Random.seed
-    expected <- forward(f, name, environment(), parent.frame())
+    expected <- call_with(f, list(), environment(), parent.frame())
     values <- arguments(...)
     is_data <- vapply(values, function(x) is_numbers(x) && (length(x) > 1 || is.double(x)), NA)
     # Calls that draw, or that call a function with effects, cannot be made twice.
@@ -62,11 +62,12 @@ comparing <- function(name, record) {
 }
 
 test_that("the examples of R's help pages give the same answers on the device", {
-  topics <- masked_versions()
-  topics[c("Joining results", "Linear algebra", "Types and shapes")] <- NULL
+  topics <- c("Joining results", "Linear algebra", "Types and shapes")
+  versions <- Filter(function(record) !is.null(record$version), as.list(records))
+  listed <- Filter(function(record) isFALSE(record$topic %in% topics), versions)
   # These read their arguments' code, draw, or give components whose signs are arbitrary.
-  left_out <- c("[", "c", "table", "prcomp", "sample", "sample.int", "identical")
-  names <- setdiff(unlist(lapply(topics, names)), left_out)
+  left_out <- c("[", "[<-", "c", "table", "prcomp", "sample", "sample.int", "identical")
+  names <- setdiff(names(listed), left_out)
   examples <- help_examples(names)
   skip_if(length(examples) == 0, "this R has no help pages")
   record <- list2env(list(busy = FALSE, count = numeric(), wrong = character()))

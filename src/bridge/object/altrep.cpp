@@ -18,6 +18,9 @@ std::array<R_altrep_class_t, r_types.size()> classes;
 // The classes of R's own wrappers, where learn_wrappers() has confirmed their layout.
 std::array<SEXP, r_types.size()> wrapper_classes = {};
 
+i64 longest_ever = 0;
+i64 longest_new = 0;
+
 std::size_t index_of(SEXPTYPE r_type) {
   return static_cast<std::size_t>(std::find(r_types.begin(), r_types.end(), r_type) -
                                   r_types.begin());
@@ -155,8 +158,14 @@ SEXP unserialize(SEXP /*r_class*/, SEXP state) {
 
 SEXP make_handle(NodePtr node, SEXPTYPE r_type) {
   const i64 count = node->length();
+  longest_ever = std::max(longest_ever, count);
+  longest_new = std::max(longest_new, count);
   return make_object(std::move(node), r_type, count);
 }
+
+i64 longest_handle() { return longest_ever; }
+
+i64 take_longest_new_handle() { return std::exchange(longest_new, 0); }
 
 SEXP find_handle(SEXP x) {
   if (!is_number_type(TYPEOF(x))) return nullptr;

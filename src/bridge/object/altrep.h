@@ -11,6 +11,10 @@ SEXP make_handle(NodePtr node, SEXPTYPE r_type);
 // The ALTREP object of ours that `x` is, or that R has wrapped to make `x`; else null.
 SEXP find_handle(SEXP x);
 
+// The length of the longest handle made so far, and of the longest since this was last asked.
+i64 longest_handle();
+i64 take_longest_new_handle();
+
 void make_altrep_classes(DllInfo* dll);
 
 // The layout of R's wrappers is not public. `wrap` makes R wrap a handle; only if the handle is

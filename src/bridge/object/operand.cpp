@@ -71,6 +71,8 @@ bool is_gpu_value(SEXP x) {
   return find_handle(x) != nullptr || Rf_inherits(x, class_name) == TRUE;
 }
 
+bool is_resident(SEXP x) { return is_gpu_value(x) || Rf_inherits(x, "gpu_sparse") == TRUE; }
+
 Type type_of_operand(SEXP x) {
   SEXP object = find_handle(x);
   const bool single = object != nullptr ? handle_of(object).is_single()
@@ -131,10 +133,16 @@ void mark_as_gpu_array(SEXP handle) {
 void unmark(SEXP x) {
   safely([x] {
     Rf_setAttrib(x, precision_symbol(), R_NilValue);
-    if (Rf_inherits(x, class_name) == TRUE) {
-      Rf_setAttrib(x, R_ClassSymbol,
-                   Rf_inherits(x, "dist") == TRUE ? Rf_mkString("dist") : R_NilValue);
+    if (Rf_inherits(x, class_name) == FALSE) return R_NilValue;
+    SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+    SEXP others = PROTECT(Rf_allocVector(STRSXP, Rf_xlength(classes)));
+    R_xlen_t count = 0;
+    for (R_xlen_t k = 0; k < Rf_xlength(classes); ++k) {
+      SEXP name = STRING_ELT(classes, k);
+      if (std::string_view(CHAR(name)) != class_name) SET_STRING_ELT(others, count++, name);
     }
+    Rf_setAttrib(x, R_ClassSymbol, PROTECT(Rf_xlengthgets(others, count)));
+    UNPROTECT(2);
     return R_NilValue;
   });
 }

@@ -13,6 +13,9 @@ void require_operand(const Call& call, SEXP x, const char* argument);
 // Whether `x` has the class or is a handle. Plain R data is neither.
 bool is_gpu_value(SEXP x);
 
+// The same, or a gpu_sparse.
+bool is_resident(SEXP x);
+
 // The type in which `x` enters an operation.
 Type type_of_operand(SEXP x);
 
@@ -34,7 +37,7 @@ SEXP make_array(Call& call, NodePtr node, SEXPTYPE r_type, const Shape& shape = 
 
 // Gives a handle the class, and the attribute that keeps single precision through saving.
 void mark_as_gpu_array(SEXP handle);
-// Takes both away. The result of dist() stays a dist.
+// Takes both away. Any other class stays.
 void unmark(SEXP x);
 
 // NULL means `otherwise`.

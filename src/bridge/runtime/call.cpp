@@ -4,8 +4,13 @@
 #include <new>
 #include <utility>
 
+#include "bridge/mask/listeners.h"
+#include "bridge/object/altrep.h"
 #include "bridge/runtime/collector.h"
+#include "bridge/runtime/shown_call.h"
 #include "bridge/runtime/startup.h"
+#include "core/algorithms/sum.h"
+#include "core/graph/planner.h"
 #include "core/runtime/error.h"
 
 namespace gpuvec {
@@ -24,12 +29,37 @@ namespace {
   returned_from_error();
 }
 
-void raise_warning(const std::string& message, SEXP r_call) {
+void raise_warning(const std::string& message, SEXP r_call, const char* function = "warn") {
   const Shield call(r_call);
-  call_r("warn", {Shield(make_string(message.c_str())), call});
+  call_r(function, {Shield(make_string(message.c_str())), call});
+}
+
+// Computes every element for the sake of its warnings.
+void settle(Engine& engine, const NodePtr& node) {
+  if (!store_if_costly(engine, node)) sum(engine, compute(Op::is_na, node), {false, false});
 }
 
 }  // namespace
+
+struct Call::Cause {
+  Rcpp::RObject call;
+  // Masked code made the call while nothing was listening for warnings.
+  bool was_unheard = false;
+};
+
+SEXP Call::run_body(const Body& body) {
+  cause_ = nullptr;
+  const Shield result(body(*this));
+  // Each node that may warn, and has not been computed, shares the cause.
+  if (cause_.use_count() <= 1) return result;
+  const Listeners listeners = find_listeners();
+  cause_->was_unheard = listeners.in_masked_code && !listeners.are_listening;
+  SEXP object = find_handle(result);
+  if (listeners.in_masked_code && listeners.are_listening && object != nullptr) {
+    if (const NodePtr node = handle_of(object).node()) settle(engine(), node);
+  }
+  return result;
+}
 
 SEXP Call::run(SEXP r_call, const Body& body, const char* generic) {
   Call call(r_call, generic, true);
@@ -57,14 +87,14 @@ SEXP Call::attempt(const Body& body) {
 
 SEXP Call::attempt_twice(const Body& body) {
   try {
-    return body(*this);
+    return run_body(body);
   } catch (const Error& error) {
     if (error.fault() != Fault::out_of_memory || engine_ == nullptr) throw;
   }
   if (at_safe_point_) collect_everything(engine_->memory);
   engine_->backend->drop_caches();
   warnings_.clear();
-  return body(*this);
+  return run_body(body);
 }
 
 Engine& Call::engine() {
@@ -87,17 +117,24 @@ void Call::raise_warnings() {
   while (engine_ != nullptr && !engine_->warnings.empty()) {
     const std::shared_ptr<WarningSite> site = std::move(engine_->warnings.front());
     engine_->warnings.pop_front();
-    raise_warning(std::string(site->message), *static_cast<Rcpp::RObject*>(site->origin.get()));
+    const Cause& cause = *static_cast<Cause*>(site->origin.get());
+    const Listeners now = cause.was_unheard ? find_listeners() : Listeners();
+    raise_warning(std::string(site->message), cause.call,
+                  now.in_masked_code && now.are_listening ? "warn_unheard" : "warn");
   }
 }
 
 SEXP Call::r_call() const {
-  const Shield call(r_call_ == of_caller ? call_r("call_of_caller") : r_call_);
+  const Shield context(r_call_ == of_caller ? call_r("call_of_caller") : r_call_);
+  const Shield call(safely([&] { return shown_call(context); }));
   if (generic_ == nullptr || TYPEOF(call) != LANGSXP) return call;
   return safely([&] { return Rf_lcons(Rf_install(generic_), CDR(call)); });
 }
 
-Origin Call::origin() const { return std::make_shared<Rcpp::RObject>(r_call()); }
+Origin Call::origin() const {
+  if (!cause_) cause_ = std::make_shared<Cause>(Cause{r_call()});
+  return cause_;
+}
 
 void Call::reject(const char* argument, SEXP value, const char* requirement) const {
   call_r("abort_argument", {Shield(make_string(argument)), value, Shield(make_string(requirement)),

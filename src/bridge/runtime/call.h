@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ class Call {
   // It may run twice, so it must change nothing that R can see before its last allocation.
   using Body = std::function<SEXP(Call&)>;
 
-  // For a .Call entry point. A group method passes its .Generic, to name in place of itself.
+  // For a .Call entry point. `r_call` is the user's call, or a wrapper's context. A group method
+  // passes its .Generic, to name in place of itself.
   static SEXP run(SEXP r_call, const Body& body, const char* generic = nullptr);
 
   // As run()'s `r_call`: that of the R function that made the .Call, looked up only if it is
@@ -29,7 +31,10 @@ class Call {
   // Starts the back end if need be.
   Engine& engine();
 
+  // As a condition shows it, with no array in it.
   SEXP r_call() const;
+
+  // For the nodes that may warn. See bridge/mask/listeners.h for when they are computed.
   Origin origin() const;
 
   // Raised once the body has ended.
@@ -45,6 +50,9 @@ class Call {
   Call(SEXP r_call, const char* generic, bool at_safe_point)
       : r_call_(r_call), generic_(generic), at_safe_point_(at_safe_point) {}
 
+  struct Cause;
+
+  SEXP run_body(const Body& body);
   SEXP attempt(const Body& body);
   SEXP attempt_twice(const Body& body);
 
@@ -53,6 +61,7 @@ class Call {
   bool at_safe_point_;
   Engine* engine_ = nullptr;
   std::vector<const char*> warnings_;
+  mutable std::shared_ptr<Cause> cause_;
 };
 
 }  // namespace gpuvec

@@ -24,12 +24,9 @@ void clear() noexcept {
 
 }  // namespace
 
-void check_interrupt() {
-  safely([] {
-    R_CheckUserInterrupt();
-    return R_NilValue;
-  });
-}
+// Through an R function, because a time limit's error takes the call of the innermost one, and a
+// method's call may hold an array.
+void check_interrupt() { call_r("cpp_check_interrupt"); }
 
 Display progress_line() { return {show, clear}; }
 

@@ -147,6 +147,13 @@ void store(Engine& engine, const NodePtr& node) {
   store_in(engine, node, engine.memory.allocate(node->bytes()));
 }
 
+bool store_if_costly(Engine& engine, const NodePtr& node) {
+  if (!node->is_stored() && node->length() > 0) {
+    if (Buffer buffer = room_to_keep(engine, node)) store_in(engine, node, std::move(buffer));
+  }
+  return node->is_stored();
+}
+
 NodePtr stored_copy(Engine& engine, const NodePtr& node) {
   Buffer buffer = engine.memory.allocate(node->bytes());
   if (node->is_stored()) {

@@ -11,6 +11,10 @@ constexpr int max_graph_nodes = 192;
 // Computes `node` and keeps its data.
 void store(Engine& engine, const NodePtr& node);
 
+// Stores `node` if computing it again would be dearer, and there is room. Returns whether it is
+// stored.
+bool store_if_costly(Engine& engine, const NodePtr& node);
+
 // The same values in new memory, for a caller that will change them or soon drop them.
 NodePtr stored_copy(Engine& engine, const NodePtr& node);
 

@@ -1,0 +1,95 @@
+# One record for each R function that gpuvec treats in any way. The masks, the S3 methods, the rules
+# for batches, gpu_functions(), the manual's lists and the tests' lists are all read from them.
+#
+# A record is declared beside the code that it names. This is all that `atan2()` needs:
+#
+#   device_atan2 <- function(y, x, .ctx) ...
+#   declare("atan2", topic = "Element by element", version = device_atan2,
+#     batch = elementwise_rule(name, "first"), needs = "real numbers")
+#
+# A *version* has the arguments of R's function, and `.ctx`: the context, which R/mask-wrapper.R
+# describes. It returns NULL to decline a call. One declaration may cover several names, and its
+# fields see each as `name`. A field is evaluated when it is first read, so files may come in any
+# order, except that R must read this one first.
+
+# The package's mutable state.
+the <- new.env(parent = emptyenv())
+
+# By the functions' names. It is filled at load.
+records <- new.env(parent = emptyenv())
+
+declare <- function(names, ...) {
+  the$declarations <- c(the$declarations, list(match.call()))
+}
+
+# - `topic`: its heading in the manual. A function has one if, and only if, it runs on the device.
+# - `method`: the version that R's own dispatch reaches. `alone` says that there is such a method,
+#   here or in a file of the class. `host_method` asks for one that only fetches the array.
+# - `version`: the one that masks reach.
+# - `data`: the arguments that a wrapper may evaluate, if not all. R may never read the others.
+# - `when`: the calls that reach the version. "resident": one of those arguments is on the device.
+#   "later": the same, unless the first has a method. "within": one holds an array or a masked
+#   function at any depth. "always": all.
+# - `otherwise`: what becomes of a declined call that has a resident argument. "host": R computes
+#   on copies, and the result returns to the device. "placing": the same, but short arguments give
+#   a plain result. "R": R's function runs as if unmasked.
+# - `needs`: the cases that the version takes, to complete "On the device, f() needs".
+# - `hides_class`: the version exists because R's function would see the class.
+# - `joins`: R's own code gathers results, and must keep resident ones on the device.
+# - `lookup`: makes, from R's function and a mask's state, what stands for syntax under that mask.
+# - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients.
+new_record <- function(name, package = "base", topic = NULL, method = NULL,
+                       alone = !is.null(method), host_method = FALSE, version = NULL, data = NULL,
+                       when = "resident", otherwise = "host", needs = NULL, hides_class = FALSE,
+                       joins = FALSE, lookup = NULL, batch = NULL, loop = NULL, derivative = NULL) {
+  environment()
+}
+
+add_records <- function(declaration) {
+  fields <- as.list(declaration)[-(1:2)]
+  names <- eval(declaration$names, topenv())
+  for (name in names) {
+    stopifnot(is.null(records[[name]]))
+    records[[name]] <- eval(as.call(c(new_record, name, fields)), list(name = name), topenv())
+  }
+  if (any(c("version", "joins", "lookup") %in% names(fields))) the$masked <- c(the$masked, names)
+  the$by_address <- NULL
+  if (any(c("method", "host_method") %in% names(fields))) lapply(names, register_record)
+}
+
+r_function <- function(name) {
+  get0(name, asNamespace(records[[name]]$package), inherits = FALSE)
+}
+
+# The record of R's function `f`, or of the generic that Matrix or gpuvec puts in front of it. A name
+# is no proof, as the user may have taken it for a function of their own.
+record_of <- function(f, name = NULL) {
+  is_from <- function(package) {
+    isNamespaceLoaded(package) && identical(f, get0(name, asNamespace(package), inherits = FALSE))
+  }
+  record <- if (!is.null(name)) records[[name]]
+  if (!is.null(record) && (is_from(record$package) || is_from("gpuvec"))) {
+    return(record)
+  }
+  if (!is.primitive(f) && !isS4(f) && !isNamespace(environment(f))) {
+    name <- intersect(attr(f, "gpuvec_generic"), names(records))
+    return(if (length(name) == 1) records[[name]])
+  }
+  # Under its own name a package's function needs no search, and most have no record.
+  is_named <- is.null(record) && !is.null(name) && is_from(environmentName(topenv(environment(f))))
+  if (!is_named) utils::gethash(records_by_address(), f)
+}
+
+records_by_address <- function() {
+  if (is.null(the$by_address)) {
+    table <- utils::hashtab("address")
+    for (record in as.list(records)) {
+      for (package in Filter(isNamespaceLoaded, c(record$package, "gpuvec", "Matrix"))) {
+        f <- get0(record$name, asNamespace(package), mode = "function", inherits = FALSE)
+        if (!is.null(f)) utils::sethash(table, f, record)
+      }
+    }
+    the$by_address <- table
+  }
+  the$by_address
+}

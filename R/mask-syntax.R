@@ -1,0 +1,99 @@
+# The parts of R's syntax that masks must follow: `::`, `function`, `~`, `[<-` and `for`. The last
+# three keep R's own primitives wherever they can, so a look-up of one runs a little code instead.
+
+# The syntax that this code does not need masked, and that R can therefore compile.
+idle_syntax <- function(state) {
+  words <- words_of(state)
+  is_spliced <- isTRUE(state$is_spliced)
+  c(
+    if (!is_spliced && !any(c("~", "UseMethod") %in% words$called)) "function",
+    if (is_spliced) "~",
+    if (length(words$assignments) == 0) "[<-"
+  )
+}
+
+declare("::", lookup = function(f, state) {
+  notes <- cpp_notes(state)
+  function(pkg, name) {
+    name <- as.character(substitute(name))
+    value <- getExportedValue(as.character(substitute(pkg)), name)
+    if (!is.function(value)) {
+      return(value)
+    }
+    notes$has_lent <- TRUE
+    steps_aside <- name %in% the$masked && !is.null(records[[name]]$lookup) && !is.primitive(value)
+    if (steps_aside) reach_value(value, name, state) else reach_function(value, name = name)
+  }
+})
+
+# A function that the code makes gets a mask of its own, where the frame's may go before it does.
+declare("function", lookup = function(f, state) {
+  bodies <- words_of(state)$functions
+  function(...) {
+    code <- sys.call()
+    code[[1]] <- f
+    made <- eval(code, parent.frame())
+    is_own <- !is.na(Position(function(body) identical(body, code[[3]]), bodies))
+    if (is_own) masked_copy(made, "user") else made
+  }
+})
+
+# A formula keeps its frame, so that frame loses its mask when its function returns.
+declare("~", lookup = function(f, state) call("formula_leaving_masks", state))
+
+formula_leaving_masks <- function(state) {
+  for (frame in sys.frames()) {
+    if (identical(parent.env(frame), state$mask)) {
+      # An empty parent marks the frame as dealt with.
+      parent.env(frame) <- new.env(parent = state$mask)
+      do.call(on.exit, list(call_off_masks(state$home), add = TRUE), envir = frame)
+    }
+  }
+  baseenv()[["~"]]
+}
+
+# `y[m] <- x` moves a long plain `y` to the device if `m` or `x` is a long array. But an assignment
+# through a wrapper copies `y`, which would make a loop of plain ones quadratic. So `[<-` stands for
+# its wrapper only while one of the code's assignments could move its target. If the wrapper then
+# copies in vain, it is withheld from eight times as many assignments as the last time.
+declare(
+  "[<-",
+  topic = "A plain first argument", alone = TRUE, version = device_subassign, when = "always",
+  otherwise = "R", batch = batch_fill,
+  lookup = function(f, state) call("subassignment_for", state)
+)
+
+subassignment_for <- function(state) {
+  if (cpp_longest_handle() < large_length) {
+    return(`[<-`)
+  }
+  notes <- cpp_notes(state)
+  if (isTRUE(notes$withheld > 0)) {
+    notes$withheld <- notes$withheld - 1
+    return(`[<-`)
+  }
+  frame <- cpp_frame_under(state$mask, sys.frames())
+  may_move <- !is.null(frame) && cpp_may_move_a_target(notes$words$assignments, frame, large_length)
+  if (may_move) reach_function(`[<-`, name = "[<-") else `[<-`
+}
+
+device_subassign <- function(x, ..., value, .ctx) {
+  is_long_array <- function(x) is_gpu(x) && length(x) >= large_length
+  if (missing(value) || is.object(x) || length(x) < 1000) {
+    return(NULL)
+  }
+  subscripts <- if (...length() == 0) list(substitute()) else arguments(...)
+  moves <- is_numbers(x) && length(x) >= large_length &&
+    any(vapply(c(subscripts[!cpp_gaps(subscripts)], list(value)), is_long_array, NA))
+  for (notes in lapply(masks_above(.ctx$frame), cpp_notes)) {
+    notes$penalty <- if (moves) 0 else 8 * max(notes$penalty, 0) + 1
+    notes$withheld <- notes$penalty - 1
+  }
+  if (moves) assign_any(as_operand(x, .ctx), subscripts, value, .ctx)
+}
+
+# Whether the call is what a `for` loop runs over, which would read a sequence back from the device.
+is_loop_range <- function(.ctx) {
+  ranges <- do.call(c, lapply(masks_above(.ctx$frame), function(state) words_of(state)$ranges))
+  any(vapply(ranges, function(range) identical(as.list(range), as.list(.ctx$call)), NA))
+}

@@ -1,0 +1,171 @@
+# The one wrapper, which chooses at each call between R's function and its record's version.
+#
+# The wrapper of a closure *is* that closure, with one test in front of its body:
+#
+#   function(x, na.rm = FALSE) if (<the version ran>) .ctx else <the byte code of sd>
+#
+# A call that does not need the device therefore runs in the frame that R's function would have had,
+# and substitute(), match.call(), parent.frame(), dispatch and errors all see what they always did.
+# A primitive has no frame, so src/bridge/mask/wrapper.cpp calls it with the user's own call. The S3
+# methods for gpu_array are wrappers too, with no body to fall back on.
+#
+# A version gets the arguments that were given, by name and unevaluated unless they are the record's
+# `data`. It also gets the *context*, an environment with these fields:
+#
+#   call      the user's call                 record    the function's record
+#   frame     the user's frame                wrapper   the frame of R's function
+#   reason    why it was declined             is_done   set if NULL would be the result itself
+#
+# Helpers need only the call, for their errors. So a call alone serves them as a context.
+
+new_wrapper <- function(f, record, when = record$when) {
+  wrapper <- if (is.primitive(f)) {
+    dots <- formals(function(...) NULL)
+    as.function(c(dots, wrapper_test(record, when, dots, primitive = f)), the$namespace)
+  } else {
+    body <- cpp_compiled_body(f)
+    if (!is.null(record$version)) {
+      body <- call("if", wrapper_test(record, when, formals(f)), quote(.ctx), body)
+    }
+    as.function(c(formals(f), list(body)), if (record$joins) joining_mask() else environment(f))
+  }
+  attributes(wrapper) <- c(attributes(f), gpuvec_original = f, gpuvec_name = record$name)
+  if (isS4(f)) asS4(wrapper, complete = FALSE) else wrapper
+}
+
+# wrapper.cpp gives the meaning of the plan's fields.
+wrapper_test <- function(record, when, formals, primitive = NULL) {
+  version <- if (when == "dispatched") record$method else record$version
+  own <- formals(version)
+  names <- names(formals)
+  is_data <- when != "dispatched" & (is.null(record$data) | names %in% record$data)
+  is_required <- names %in% names(own)[cpp_gaps(as.list(own))] & cpp_gaps(as.list(formals)) &
+    !"missing" %in% all.names(body(version))
+  is_unknown <- !names %in% c(names(own), "...") & !"..." %in% names(own)
+  roles <- is_data + 2L * is_required + 4L * is_unknown
+  plan <- list(the$namespace, record$name, when, formals, roles, primitive)
+  routine <- call("$", the$namespace, quote(`_gpuvec_cpp_run_wrapper`))
+  call(".Call", routine, plan, quote(environment()))
+}
+
+register_record <- function(name) {
+  record <- records[[name]]
+  on_host <- function(...) call_on_host(qualified(record$package, name), arguments(...), sys.call())
+  # Most methods are never called, so each makes its test at first use.
+  delayedAssign("test", wrapper_test(record, "dispatched", formals(on_host)))
+  method <- function(...) {
+    # Text can carry the class too, and goes to R's own method.
+    if (is_gpu(..1) && !is_numbers(..1) && !is_sparse(..1)) {
+      return(call_on_host(qualified(record$package, name), arguments(...), sys.call()))
+    }
+    .Call(`_gpuvec_cpp_run_wrapper`, test[[3]], environment())
+    environment()$.ctx
+  }
+  register_method(name, if (record$host_method) on_host else method, record$package)
+}
+
+register_method <- function(generic, method, package = "base", classes = "gpu_array") {
+  home <- asNamespace(package)
+  if (exists(generic, home, inherits = FALSE)) {
+    for (class in classes) registerS3method(generic, class, method, home)
+  }
+}
+
+# For a version to return. `reason` completes "`f()` left the device because".
+decline <- function(.ctx, reason) {
+  if (is.environment(.ctx) && is.null(.ctx$reason)) .ctx$reason <- reason
+  NULL
+}
+
+# The bridge calls this when a version has declined resident data. It returns the result in a list,
+# or NULL for R's own function to run.
+run_declined <- function(.ctx) {
+  record <- .ctx$record
+  otherwise <- if (.ctx$is_method) "host" else record$otherwise
+  if (otherwise == "R") {
+    return(NULL)
+  }
+  if (!is.null(.ctx$unknown)) decline(.ctx, sprintf("the device lacks its `%s`", .ctx$unknown))
+  given <- as.list(.ctx$arguments)
+  is_data <- .ctx$is_method | is.null(record$data) | as.character(given) %in% record$data
+  values <- do.call(arguments, given[is_data], envir = .ctx$wrapper)
+  rest <- lazy_dots(.ctx$wrapper, function(x) pull(x, .ctx), given[!is_data])
+  generic <- for_host(record$name, record$package, values[!cpp_gaps(values)])
+  list(if (otherwise == "placing" && all(lengths(values) < large_length)) {
+    call_on_host(generic, as_host(values), .ctx, rest)
+  } else {
+    result_from_host(generic, values, .ctx, rest)
+  })
+}
+
+# A frame whose dots are the `arguments` of `frame`, each passed through `change` if it is ever read.
+lazy_dots <- function(frame, change, arguments = list(as.name("..."))) {
+  is_dots <- as.character(arguments) == "..."
+  dots <- lapply(sprintf("..%d", seq_len(if (any(is_dots)) count_dots(frame) else 0)), as.name)
+  if (length(dots) > 0) names(dots) <- eval(call("...names"), frame)
+  changed <- lapply(c(arguments[!is_dots], dots), function(name) as.call(list(change, name)))
+  do.call(frame_of_dots, changed, envir = frame)
+}
+
+count_dots <- function(frame) {
+  eval(call("...length"), frame)
+}
+
+frame_of_dots <- function(...) {
+  environment()
+}
+
+# Calls `f` on `values` and then on the dots of `rest`, by a call that holds none of them.
+call_with <- function(f, values, rest = NULL, caller = the$namespace) {
+  references <- values
+  for (k in which(!cpp_gaps(values))) references[[k]] <- call("[[", quote(.values), k)
+  scope <- list(.f = f, .values = values)
+  if (!is.null(rest) && count_dots(rest) > 0) {
+    scope <- c(scope, mget("...", rest))
+    references <- c(references, as.name("..."))
+  }
+  eval(as.call(c(if (is.function(f)) quote(.f) else f, references)), scope, caller)
+}
+
+# Evaluates `code` in `frame`, beneath a function that shows as `call`.
+evaluate_in_call <- function(code, frame, call, ...) {
+  scope <- new.env(parent = frame)
+  do.call(delayedAssign, list("value", code, frame, scope))
+  eval(cpp_disguised_call(as.function(alist(... = , value), scope), call))
+}
+
+# The version of a function that R writes in terms of others which have one: R's own, under masks.
+r_code_version <- function(name, package = "base") {
+  masked <- rebound(get(name, asNamespace(package)), "r_code")
+  function(..., .ctx) {
+    values <- mget(setdiff(intersect(...names(), names(formals(masked))), "..."), .ctx$wrapper,
+      ifnotfound = list(NULL)
+    )
+    if (!any(vapply(values, function(x) is.object(x) && !inherits(x, "gpu_array"), NA))) {
+      as_if_called(.ctx, call_with(masked, list(), environment(), .ctx$frame))
+    }
+  }
+}
+
+# A function with the formals of R's `f` that is small enough to save, as it holds only names.
+forwarder <- function(f, name) {
+  package <- if (isS4(f)) "Matrix" else records[[name]]$package
+  body <- bquote(.(lasting("forward_call"))(.(name), .(package), sys.call(), parent.frame()))
+  formals <- formals(if (is.primitive(f)) frame_of_dots else f)
+  structure(as.function(c(formals, body), baseenv()), gpuvec_generic = name)
+}
+
+# Saved forwarders call this by name, so it must stay. It makes the call again, as no argument has
+# been evaluated.
+forward_call <- function(name, package, call, frame) {
+  f <- get(name, asNamespace(package))
+  if (is.null(records[[name]]$lookup) || is.primitive(f)) {
+    eval(cpp_disguised_call(reach_function(f, name = name), call), frame)
+  } else {
+    without_attached_masks(eval(cpp_disguised_call(f, call), frame))
+  }
+}
+
+lasting <- function(name) {
+  call(":::", quote(gpuvec), as.name(name))
+}

@@ -1,0 +1,126 @@
+#include "bridge/mask/lookup.h"
+
+#include <R_ext/Altrep.h>
+
+#include <algorithm>
+
+#include "bridge/mask/binding.h"
+#include "bridge/object/altrep.h"
+#include "bridge/object/operand.h"
+
+namespace gpuvec {
+namespace {
+
+R_altrep_class_t transient_class;
+
+SEXP field(SEXP environment, const char* name) { return Rf_eval(Rf_install(name), environment); }
+
+// As R looks a variable up, or with `only_functions` the head of a call. Null if there is none.
+SEXP find_value(SEXP symbol, SEXP environment, bool only_functions) {
+  for (SEXP owner = owner_of(symbol, environment); owner != nullptr;
+       owner = owner_of(symbol, parent_of(owner))) {
+    SEXP value = Rf_eval(symbol, owner);
+    if (!only_functions || Rf_isFunction(value) == TRUE) return value;
+  }
+  return nullptr;
+}
+
+// Only the start of a list is searched, so that a door's cost does not grow with the user's data.
+bool is_list_of_functions(SEXP x, int depth) {
+  if (TYPEOF(x) != VECSXP || Rf_isObject(x) == TRUE || depth == 0) return false;
+  for (R_xlen_t k = 0; k < std::min<R_xlen_t>(Rf_xlength(x), 16); ++k) {
+    SEXP item = VECTOR_ELT(x, k);
+    if (Rf_isFunction(item) == TRUE || is_list_of_functions(item, depth - 1)) return true;
+  }
+  return false;
+}
+
+const char* kind_of_binding(SEXP symbol, SEXP environment) {
+  if (owner_of(symbol, environment) == nullptr) return "unbound";
+  SEXP value = peek(symbol, environment);
+  if (value == nullptr) return "other";
+  if (Rf_isFunction(value) == TRUE) return TYPEOF(value) == CLOSXP ? "closure" : "primitive";
+  return is_list_of_functions(value, 3) ? "list" : "other";
+}
+
+}  // namespace
+
+void make_transient_class(DllInfo* dll) {
+  transient_class = R_make_altinteger_class("gpuvec_transient", "gpuvec", dll);
+  R_set_altrep_Length_method(transient_class, [](SEXP /*x*/) { return R_xlen_t{0}; });
+  R_set_altvec_Dataptr_method(transient_class, [](SEXP /*x*/, Rboolean /*writable*/) -> void* {
+    static int nothing = 0;
+    return &nothing;
+  });
+}
+
+SEXP notes_of(SEXP state) {
+  static SEXP symbol = Rf_install("notes");
+  SEXP box = Rf_eval(symbol, state);
+  if (ALTREP(box) != 0 && R_altrep_inherits(box, transient_class) == TRUE)
+    return R_altrep_data1(box);
+  SEXP notes = PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0));
+  Rf_defineVar(Rf_install("known"), PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0)), notes);
+  Rf_defineVar(symbol, PROTECT(R_new_altrep(transient_class, notes, R_NilValue)), state);
+  UNPROTECT(3);
+  return notes;
+}
+
+SEXP look_up(SEXP state, SEXP name, SEXP package) {
+  SEXP symbol = Rf_installChar(STRING_ELT(name, 0));
+  const bool only_functions = Rf_asLogical(field(state, "only_functions")) == TRUE;
+  SEXP value = find_value(symbol, field(state, "home"), only_functions);
+  PROTECT(value != nullptr ? value : R_NilValue);
+  SEXP known = field(notes_of(state), "known");
+  // It holds the variable's value, what that stands for, and code to run instead if there is any.
+  SEXP entry = R_existsVarInFrame(known, symbol) == TRUE ? Rf_eval(symbol, known) : R_NilValue;
+  if (entry == R_NilValue || VECTOR_ELT(entry, 0) != value) {
+    SEXP found = PROTECT(value != nullptr ? Rf_lang2(R_QuoteSymbol, value) : R_MissingArg);
+    entry = Rf_eval(PROTECT(Rf_lang4(Rf_install("resolve_binding"), state, name, found)), package);
+    UNPROTECT(2);
+  }
+  SEXP code = VECTOR_ELT(PROTECT(entry), 2);
+  SEXP result = code == R_NilValue ? VECTOR_ELT(entry, 1) : Rf_eval(code, package);
+  UNPROTECT(2);
+  return result;
+}
+
+SEXP kinds_of_bindings(SEXP names, SEXP environment) {
+  SEXP kinds = PROTECT(Rf_allocVector(STRSXP, Rf_xlength(names)));
+  for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
+    const char* kind = kind_of_binding(Rf_installChar(STRING_ELT(names, k)), environment);
+    SET_STRING_ELT(kinds, k, Rf_mkChar(kind));
+  }
+  UNPROTECT(1);
+  return kinds;
+}
+
+SEXP innermost_frame_under(SEXP mask, SEXP frames) {
+  SEXP found = R_NilValue;
+  for (; frames != R_NilValue; frames = CDR(frames)) {
+    if (is_under_mask(CAR(frames), mask)) found = CAR(frames);
+    SETCAR(frames, R_NilValue);
+  }
+  return found;
+}
+
+bool may_move_a_target(SEXP assignments, SEXP frame, i64 least_length) {
+  // The value has been computed by now, and may be an array that no variable holds.
+  const bool has_new_array = take_longest_new_handle() >= least_length;
+  for (R_xlen_t k = 0; k < Rf_xlength(assignments); ++k) {
+    SEXP symbols = VECTOR_ELT(assignments, k);
+    const auto is_long = [&](R_xlen_t place, bool resident) {
+      SEXP x = peek(VECTOR_ELT(symbols, place), frame);
+      return x != nullptr && is_operand(x) && (Rf_isObject(x) == TRUE) == resident &&
+             Rf_xlength(x) >= least_length;
+    };
+    if (Rf_xlength(symbols) == 0 || !is_long(0, false)) continue;
+    if (has_new_array) return true;
+    for (R_xlen_t place = 1; place < Rf_xlength(symbols); ++place) {
+      if (is_long(place, true)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace gpuvec

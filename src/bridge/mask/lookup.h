@@ -1,0 +1,30 @@
+// The part of a mask that runs at every look-up of a name. R/mask-rebind.R explains masks.
+#pragma once
+
+#include "bridge/runtime/r_api.h"
+
+namespace gpuvec {
+
+void make_transient_class(DllInfo* dll);
+
+// The environment in which a mask keeps all that it can work out again. It lies inside an ALTREP
+// vector with no elements, which R saves as an empty vector, so a saved mask holds none of it.
+SEXP notes_of(SEXP state);
+
+// What `name` stands for under this mask. R's resolve_binding() is asked only when the variable has
+// changed. Errors leave by R's own jump.
+SEXP look_up(SEXP state, SEXP name, SEXP package);
+
+// For each name, what it is bound to: "unbound", "primitive", "closure", "list" (one with a
+// function in it) or "other". A value that only running code could tell is "other".
+SEXP kinds_of_bindings(SEXP names, SEXP environment);
+
+// The innermost of `frames` that lies under `mask`, or NULL. It empties `frames`, because R does
+// not release the arguments of a frame that a list has held.
+SEXP innermost_frame_under(SEXP mask, SEXP frames);
+
+// Whether one of the walker's `assignments` could now put a long array, or a long subscript, into
+// a long plain vector of `frame`.
+bool may_move_a_target(SEXP assignments, SEXP frame, i64 least_length);
+
+}  // namespace gpuvec

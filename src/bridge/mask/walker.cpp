@@ -1,0 +1,131 @@
+#include "bridge/mask/walker.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+namespace gpuvec {
+namespace {
+
+std::string_view name_of(SEXP symbol) {
+  return TYPEOF(symbol) == SYMSXP ? CHAR(PRINTNAME(symbol)) : "";
+}
+
+// Symbols, each once, in the order in which they were met.
+class Names {
+ public:
+  void add(SEXP symbol) {
+    const std::string_view name = name_of(symbol);
+    const bool is_dot = name.substr(0, 2) == "..";
+    if (!name.empty() && !is_dot && seen_.insert(symbol).second) symbols.push_back(symbol);
+  }
+  Rcpp::StringVector text() const {
+    Rcpp::StringVector names(symbols.size());
+    std::transform(symbols.begin(), symbols.end(), names.begin(), PRINTNAME);
+    return names;
+  }
+
+  std::vector<SEXP> symbols;
+
+ private:
+  std::unordered_set<SEXP> seen_;
+};
+
+// Symbols are never collected, so other text is kept out.
+bool may_be_name(SEXP code) {
+  if (TYPEOF(code) != STRSXP || Rf_xlength(code) != 1) return false;
+  const std::string_view text = CHAR(STRING_ELT(code, 0));
+  return !text.empty() && text.size() <= 64 &&
+         std::all_of(text.begin(), text.end(), [](char c) { return c > ' ' && c <= '~'; });
+}
+
+struct Walker {
+  Names called, values, strings, assigned;
+  std::vector<SEXP> pending, functions, ranges, subassignments;
+
+  explicit Walker(std::vector<SEXP> roots) : pending(std::move(roots)) {
+    while (!pending.empty()) {
+      SEXP code = pending.back();
+      pending.pop_back();
+      if (TYPEOF(code) == LANGSXP) visit_call(code);
+      if (may_be_name(code)) strings.add(Rf_installChar(STRING_ELT(code, 0)));
+      values.add(code);
+    }
+  }
+
+  void visit_all(SEXP cells) {
+    for (; cells != R_NilValue; cells = CDR(cells)) pending.push_back(CAR(cells));
+  }
+
+  void visit_call(SEXP call) {
+    const std::string_view head = name_of(CAR(call));
+    const int arity = Rf_length(CDR(call));
+    called.add(CAR(call));
+    if (head.empty()) pending.push_back(CAR(call));
+    if (head == "::" || head == ":::") return;
+    if (arity == 2 && (head == "$" || head == "@")) return pending.push_back(CADR(call));
+    if (arity == 2 && (head == "<-" || head == "=" || head == "<<-")) return visit_assignment(call);
+    if (arity >= 2 && head == "function" && Rf_isList(CADR(call)) == TRUE) {
+      for (SEXP formal = CADR(call); formal != R_NilValue; formal = CDR(formal)) {
+        assigned.add(TAG(formal));
+      }
+      visit_all(CADR(call));
+      functions.push_back(CADDR(call));
+    }
+    if (arity == 3 && head == "for") {
+      assigned.add(CADR(call));
+      if (TYPEOF(CADDR(call)) == LANGSXP) ranges.push_back(CADDR(call));
+    }
+    visit_all(CDR(call));
+  }
+
+  void visit_assignment(SEXP call) {
+    SEXP target = CADR(call);
+    pending.push_back(CADDR(call));
+    if (TYPEOF(target) == LANGSXP) {
+      pending.push_back(target);
+      const bool is_local = name_of(CAR(call)) != "<<-";
+      if (is_local && CAR(target) == R_BracketSymbol && TYPEOF(CADR(target)) == SYMSXP) {
+        subassignments.push_back(call);
+      }
+    }
+    for (; TYPEOF(target) == LANGSXP; target = CADR(target)) {
+      const std::string getter(name_of(CAR(target)));
+      if (!getter.empty()) called.add(Rf_install((getter + "<-").c_str()));
+    }
+    assigned.add(may_be_name(target) ? Rf_installChar(STRING_ELT(target, 0)) : target);
+  }
+};
+
+Rcpp::List list_of(const std::vector<SEXP>& items) {
+  Rcpp::List list(items.size());
+  std::copy(items.begin(), items.end(), list.begin());
+  return list;
+}
+
+}  // namespace
+
+SEXP walk_code(SEXP code) {
+  std::vector<SEXP> roots = {code};
+  for (R_xlen_t k = 0; TYPEOF(code) == VECSXP && k < Rf_xlength(code); ++k) {
+    roots.push_back(VECTOR_ELT(code, k));
+  }
+  const Walker found(std::move(roots));
+  Rcpp::List assignments(found.subassignments.size());
+  std::transform(
+      found.subassignments.begin(), found.subassignments.end(), assignments.begin(), [](SEXP call) {
+        // The walker takes its roots from the last.
+        return list_of(Walker({CADDR(call), CADR(call), CADR(CADR(call))}).values.symbols);
+      });
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("called") = found.called.text(), Named("values") = found.values.text(),
+      Named("strings") = found.strings.text(), Named("assigned") = found.assigned.text(),
+      Named("functions") = list_of(found.functions), Named("ranges") = list_of(found.ranges),
+      Named("assignments") = assignments);
+}
+
+}  // namespace gpuvec

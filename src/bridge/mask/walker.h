@@ -1,0 +1,27 @@
+// The one walker over R code. Masks, batches and the host's copies of a function all learn from it
+// what names the code uses. It keeps its own stack, so the depth of the code does not matter.
+//
+// For `y[i] <- f(x$a, "g")` it finds:
+//
+//   called        <-  [<-  [  f  $
+//   values        y  i  x
+//   strings       g
+//   assigned      y
+//   assignments   list(y, i, x)
+#pragma once
+
+#include "bridge/runtime/r_api.h"
+
+namespace gpuvec {
+
+// `code` is an expression, or a list of them. The result is a list:
+//
+// - `called`, `values` and `strings`: the names at the head of a call, those that are read, and the
+//   short strings, any of which may name a function.
+// - `assigned`: the variables that the code sets, and the arguments of its functions.
+// - `functions`: the bodies of the functions that it makes.
+// - `ranges`: the calls that its `for` loops run over.
+// - `assignments`: for each `y[...] <- value`, the symbol `y` and then the others that it reads.
+SEXP walk_code(SEXP code);
+
+}  // namespace gpuvec

@@ -1,0 +1,358 @@
+#include "bridge/mask/wrapper.h"
+
+#include <array>
+#include <cstdio>
+#include <string_view>
+
+#include "bridge/mask/binding.h"
+#include "bridge/object/altrep.h"
+#include "bridge/object/operand.h"
+
+namespace gpuvec {
+namespace {
+
+// The elements of the plan that wrapper_plan() makes.
+enum Plan { package_field, name_field, when_field, formals_field, roles_field, primitive_field };
+// What each formal is to the version.
+enum Role { data_role = 1, required_role = 2, unknown_role = 4 };
+
+SEXP from_base(const char* name) { return Rf_eval(Rf_install(name), R_BaseEnv); }
+
+// Evaluates `function(argument)` in `frame`, with the function from base R.
+SEXP ask(SEXP frame, const char* function, SEXP argument = nullptr) {
+  SEXP head = from_base(function);
+  SEXP answer =
+      Rf_eval(PROTECT(argument != nullptr ? Rf_lang2(head, argument) : Rf_lang1(head)), frame);
+  UNPROTECT(1);
+  return answer;
+}
+
+bool is_missing(SEXP symbol, SEXP frame) {
+  return Rf_asLogical(ask(frame, "missing", symbol)) == TRUE;
+}
+
+SEXP dot_symbol(int index) {
+  std::array<char, 16> name = {};
+  std::snprintf(name.data(), name.size(), "..%d", index + 1);
+  return Rf_install(name.data());
+}
+
+// Null for a gap, as in x[, 1].
+SEXP dot(int index, SEXP frame) {
+  SEXP symbol = dot_symbol(index);
+  return is_missing(symbol, frame) ? nullptr : Rf_eval(symbol, frame);
+}
+
+int count_dots(SEXP frame) { return Rf_asInteger(ask(frame, "...length")); }
+
+// Calls visit(index, value) for the first `count` dots that are no gaps.
+template <class Visitor>
+void each_dot(SEXP frame, int count, Visitor visit) {
+  // R finds a dot by walking the list, which would make a call with thousands of them quadratic.
+  const int singly = count > 64 && !is_missing(dot_symbol(count - 1), frame) ? 0 : count;
+  for (int index = 0; index < singly; ++index) {
+    if (SEXP value = dot(index, frame)) visit(index, value);
+  }
+  if (singly == count) return;
+  SEXP values = PROTECT(ask(frame, "list", R_DotsSymbol));
+  for (int index = 0; index < count; ++index) {
+    visit(index, VECTOR_ELT(values, index));
+    SET_VECTOR_ELT(values, index, R_NilValue);
+  }
+  UNPROTECT(1);
+}
+
+// Whether a method other than gpuvec's comes first for `x`.
+bool is_foreign(SEXP x) {
+  if (Rf_isObject(x) == FALSE) return false;
+  const std::string_view first = CHAR(STRING_ELT(Rf_getAttrib(x, R_ClassSymbol), 0));
+  return first != "gpu_array" && first != "gpu_sparse";
+}
+
+// A QR decomposition is data too, as in qr.coef().
+bool is_resident_data(SEXP x) {
+  const bool is_qr = TYPEOF(x) == VECSXP && Rf_xlength(x) > 0 && Rf_inherits(x, "qr") == TRUE;
+  return is_resident(is_qr ? VECTOR_ELT(x, 0) : x);
+}
+
+// Evaluates the arguments that hold a call's data, and sees whether the version applies.
+class Inspection {
+ public:
+  Inspection(SEXP plan, SEXP frame)
+      : when_(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))), frame_(frame) {
+    applies = when_ == "always" || when_ == "dispatched";
+    has_resident = when_ == "dispatched";
+    const int* role = INTEGER(VECTOR_ELT(plan, roles_field));
+    for (SEXP formal = VECTOR_ELT(plan, formals_field); formal != R_NilValue;
+         formal = CDR(formal), ++role) {
+      if (TAG(formal) == R_DotsSymbol) {
+        if ((*role & data_role) != 0) inspect_dots(VECTOR_ELT(plan, primitive_field) != R_NilValue);
+      } else if (is_missing(TAG(formal), frame)) {
+        is_incomplete |= (*role & required_role) != 0;
+      } else if ((*role & data_role) != 0) {
+        inspect(Rf_eval(TAG(formal), frame));
+      }
+    }
+  }
+
+  bool applies, has_resident;
+  bool is_incomplete = false;  // R words the error for a missing argument.
+  int evaluated_dots = 0;
+
+ private:
+  void inspect(SEXP value) {
+    if (first_ == nullptr) first_ = value;
+    // R's primitives take a handle with no class for a plain vector.
+    has_resident |= is_resident_data(value) && (when_ != "later" || Rf_isObject(value) == TRUE);
+    applies |= has_resident || (when_ == "within" && holds(value, true, true));
+  }
+
+  // A method of another class may take the remaining arguments as code, as data.table's `[` does.
+  void inspect_dots(bool is_primitive) {
+    const int count = count_dots(frame_);
+    if (first_ == nullptr && count > 0) {
+      first_ = dot(0, frame_);
+      evaluated_dots = 1;
+      const bool has_method = when_ == "later" && first_ != nullptr && Rf_isObject(first_) == TRUE;
+      if (has_method || (is_primitive && first_ != nullptr && is_foreign(first_))) {
+        applies = false;
+        return;
+      }
+    } else if (first_ != nullptr && is_foreign(first_)) {
+      return;
+    }
+    each_dot(frame_, count, [&](int /*index*/, SEXP value) { inspect(value); });
+    evaluated_dots = count;
+  }
+
+  std::string_view when_;
+  SEXP frame_;
+  SEXP first_ = nullptr;
+};
+
+// The arguments that were given, as `x = x` and `...`. One that is missing in the caller counts,
+// because reading it is an error where the default would be silent. Sets `unknown` to a formal that
+// the version lacks.
+SEXP given_arguments(SEXP plan, SEXP frame, SEXP& unknown) {
+  SEXP start = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  SEXP last = start;
+  const int* role = INTEGER(VECTOR_ELT(plan, roles_field));
+  for (SEXP formal = VECTOR_ELT(plan, formals_field); formal != R_NilValue;
+       formal = CDR(formal), ++role) {
+    SEXP symbol = TAG(formal);
+    const bool is_left_out =
+        symbol == R_DotsSymbol
+            ? count_dots(frame) == 0
+            : is_missing(symbol, frame) &&
+                  R_compute_identical(ask(frame, "substitute", symbol), CAR(formal), 0) == TRUE;
+    if (is_left_out) continue;
+    if ((*role & unknown_role) != 0) unknown = symbol;
+    last = SETCDR(last, Rf_cons(symbol, R_NilValue));
+    if (symbol != R_DotsSymbol) SET_TAG(last, symbol);
+  }
+  UNPROTECT(1);
+  return CDR(start);
+}
+
+void define(SEXP environment, const char* name, SEXP value) {
+  Rf_defineVar(Rf_install(name), PROTECT(value), environment);
+  UNPROTECT(1);
+}
+
+// It has none of the attributes that sys.call() adds.
+SEXP copy_of_call(SEXP call) {
+  SEXP copy = PROTECT(Rf_lcons(CAR(call), R_NilValue));
+  SEXP last = copy;
+  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell)) {
+    last = SETCDR(last, Rf_cons(CAR(cell), R_NilValue));
+    SET_TAG(last, TAG(cell));
+  }
+  UNPROTECT(1);
+  return copy;
+}
+
+SEXP context_symbol() {
+  static SEXP symbol = Rf_install(".ctx");
+  return symbol;
+}
+
+// Evaluates `owner$function(.ctx = .ctx, arguments)` in `frame`. The context goes by name, so that
+// an error from R's own code cannot hold it, and with it the frame.
+SEXP call_on_context(SEXP frame, SEXP owner, const char* function, SEXP arguments) {
+  SEXP head = PROTECT(Rf_lang3(R_DollarSymbol, owner, Rf_install(function)));
+  SEXP call = PROTECT(Rf_lcons(head, PROTECT(Rf_cons(context_symbol(), arguments))));
+  SET_TAG(CDR(call), context_symbol());
+  SEXP result = Rf_eval(call, frame);
+  UNPROTECT(3);
+  return result;
+}
+
+// The result of the version, or of the host after it. Null leaves the call to R's own function.
+SEXP run_version(SEXP plan, SEXP frame, const Inspection& inspection) {
+  SEXP package = VECTOR_ELT(plan, package_field);
+  SEXP records = Rf_eval(Rf_install("records"), package);
+  SEXP name = Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  // A wrapper may have been saved by a release that had other records.
+  if (R_existsVarInFrame(records, name) == FALSE) return nullptr;
+  SEXP record = Rf_eval(name, records);
+  const bool is_method =
+      std::string_view(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))) == "dispatched";
+
+  SEXP context = PROTECT(R_NewEnv(R_EmptyEnv, FALSE, 0));
+  SEXP unknown = nullptr;
+  SEXP arguments = PROTECT(given_arguments(plan, frame, unknown));
+  define(context, "record", record);
+  define(context, "version", Rf_eval(Rf_install(is_method ? "method" : "version"), record));
+  define(context, "call", copy_of_call(PROTECT(ask(frame, "sys.call"))));
+  UNPROTECT(1);
+  define(context, "frame", ask(frame, "parent.frame"));
+  define(context, "wrapper", frame);
+  Rf_defineVar(context_symbol(), context, frame);
+
+  SEXP result = R_NilValue;
+  if (unknown == nullptr) result = call_on_context(frame, context_symbol(), "version", arguments);
+  if (MAYBE_SHARED(result) && find_handle(result) != nullptr) {
+    // It may be an argument, which gpu_free() must be able to release alone.
+    result = call_on_context(frame, package, "own_handle", PROTECT(Rf_list1(PROTECT(result))));
+    UNPROTECT(2);
+  }
+  if (result == R_NilValue && R_existsVarInFrame(context, Rf_install("is_done")) == FALSE) {
+    result = nullptr;
+    if (inspection.has_resident || R_existsVarInFrame(context, Rf_install("reason")) == TRUE) {
+      define(context, "arguments", arguments);
+      define(context, "is_method", Rf_ScalarLogical(static_cast<int>(is_method)));
+      if (unknown != nullptr) define(context, "unknown", unknown);
+      SEXP boxed = call_on_context(frame, package, "run_declined", R_NilValue);
+      if (boxed != R_NilValue) result = VECTOR_ELT(boxed, 0);
+    }
+  }
+  PROTECT(result != nullptr ? result : R_NilValue);
+  // R releases a frame's arguments on return only if nothing refers to the frame.
+  define(context, "frame", R_NilValue);
+  define(context, "wrapper", R_NilValue);
+  R_removeVarFromFrame(context_symbol(), frame);
+  UNPROTECT(3);
+  return result;
+}
+
+SEXP quoted(SEXP value) {
+  const bool is_code =
+      TYPEOF(value) == SYMSXP || TYPEOF(value) == LANGSXP || TYPEOF(value) == BCODESXP;
+  return is_code ? Rf_lang2(from_base("quote"), value) : value;
+}
+
+// R evaluates a call's cells in order, and shows the call only afterwards. So `cell`, the last that
+// differs from `original`, gets code that gives its value and puts all the cells back.
+void add_undoing(SEXP call, SEXP cell, SEXP original) {
+  static SEXP routine = [] {
+    SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("gpuvec"))));
+    SEXP found = Rf_eval(Rf_install("_gpuvec_cpp_drop_disguise"), package);
+    R_PreserveObject(found);
+    UNPROTECT(2);
+    return found;
+  }();
+  SEXP disguise = PROTECT(Rf_list4(CAR(cell), call, original, R_NilValue));
+  SEXP undoing = Rf_lang3(from_base(".Call"), routine, disguise);
+  // The code is still running when its cell lets go of it.
+  SETCADDDR(disguise, undoing);
+  SETCAR(cell, undoing);
+  UNPROTECT(1);
+}
+
+// Calls R's primitive as the user did, in the user's frame, with the values that the wrapper has
+// computed. Any later arguments are left for the primitive or its method to evaluate.
+SEXP call_primitive(SEXP primitive, SEXP frame, int evaluated) {
+  static SEXP compiled_value = Rf_install("*vtmp*");
+  SEXP original = PROTECT(copy_of_call(PROTECT(ask(frame, "sys.call"))));
+  SEXP caller = PROTECT(ask(frame, "parent.frame"));
+  for (SEXP cell = original; cell != R_NilValue; cell = CDR(cell)) {
+    // Byte code gives the value of an assignment this name, but has no such variable.
+    if (CAR(cell) == compiled_value) SETCAR(cell, quoted(dot(count_dots(frame) - 1, frame)));
+  }
+  SEXP call = PROTECT(copy_of_call(original));
+  SETCAR(call, primitive);
+  SEXP last_changed = call;
+  SEXP cell = CDR(call);
+  int cell_index = 0;
+  each_dot(frame, evaluated, [&](int index, SEXP value) {
+    for (; cell != R_NilValue; cell = CDR(cell)) {
+      const int width = CAR(cell) == R_DotsSymbol ? count_dots(caller) : 1;
+      if (index < cell_index + width) break;
+      cell_index += width;
+    }
+    // Dots that were passed on have been forced, and constants stand for themselves.
+    if (CAR(cell) == R_DotsSymbol || (TYPEOF(CAR(cell)) != SYMSXP && TYPEOF(CAR(cell)) != LANGSXP))
+      return;
+    SETCAR(cell, quoted(value));
+    last_changed = cell;
+  });
+  add_undoing(call, last_changed, original);
+  PROTECT(CAR(last_changed));
+  SEXP result = Rf_eval(call, caller);
+  UNPROTECT(5);
+  return result;
+}
+
+// NextMethod() takes a masked primitive for the default method. A primitive that is called by such
+// a name does not dispatch again.
+SEXP call_default_method(SEXP primitive, SEXP frame) {
+  SEXP call = PROTECT(Rf_lang2(CAR(ask(frame, "sys.call")), R_DotsSymbol));
+  SEXP result = Rf_eval(PROTECT(disguised_call(primitive, call)), frame);
+  UNPROTECT(2);
+  return result;
+}
+
+}  // namespace
+
+SEXP run_wrapper(SEXP plan, SEXP frame) {
+  SEXP primitive = VECTOR_ELT(plan, primitive_field);
+  if (primitive != R_NilValue && R_existsVarInFrame(frame, Rf_install(".Generic")) == TRUE) {
+    return call_default_method(primitive, frame);
+  }
+  const Inspection inspection(plan, frame);
+  SEXP result = inspection.applies && !inspection.is_incomplete
+                    ? run_version(plan, frame, inspection)
+                    : nullptr;
+  if (primitive != R_NilValue) {
+    return result != nullptr ? result : call_primitive(primitive, frame, inspection.evaluated_dots);
+  }
+  if (result != nullptr) define(frame, ".ctx", result);
+  return Rf_ScalarLogical(static_cast<int>(result != nullptr));
+}
+
+SEXP disguised_call(SEXP f, SEXP call) {
+  SEXP copy = PROTECT(copy_of_call(call));
+  SETCAR(copy, f);
+  add_undoing(copy, copy, call);
+  UNPROTECT(1);
+  return copy;
+}
+
+SEXP drop_disguise(SEXP disguise) {
+  PROTECT(disguise);
+  SEXP value = PROTECT(Rf_eval(CAR(disguise), R_BaseEnv));
+  SETCAR(disguise, R_NilValue);
+  for (SEXP cell = CADR(disguise), original = CADDR(disguise); cell != R_NilValue;
+       cell = CDR(cell), original = CDR(original)) {
+    SETCAR(cell, CAR(original));
+  }
+  UNPROTECT(2);
+  return value;
+}
+
+bool holds(SEXP x, bool arrays, bool functions) {
+  static SEXP wrapped = Rf_install("gpuvec_original");
+  if (TYPEOF(x) == CLOSXP) {
+    return functions && (Rf_getAttrib(x, wrapped) != R_NilValue ||
+                         mask_state_of(environment_of(x)) != R_NilValue);
+  }
+  if (arrays && is_resident(x)) return true;
+  if (TYPEOF(x) != VECSXP) return false;
+  R_CheckStack();
+  for (R_xlen_t k = 0; k < Rf_xlength(x); ++k) {
+    if (holds(VECTOR_ELT(x, k), arrays, functions)) return true;
+  }
+  return false;
+}
+
+}  // namespace gpuvec

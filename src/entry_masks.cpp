@@ -1,0 +1,86 @@
+// Entry points for masks and wrappers. Those that run the user's code let R's errors jump over
+// them, as an error would otherwise lose its call.
+#include "bridge/mask/binding.h"
+#include "bridge/mask/listeners.h"
+#include "bridge/mask/lookup.h"
+#include "bridge/mask/walker.h"
+#include "bridge/mask/wrapper.h"
+#include "bridge/object/altrep.h"
+#include "bridge/runtime/shown_call.h"
+
+using namespace gpuvec;
+
+namespace {
+
+SEXP symbol_in(SEXP name) { return Rf_installChar(STRING_ELT(name, 0)); }
+
+}  // namespace
+
+// [[Rcpp::init]]
+void register_mask_classes(DllInfo* dll) { make_transient_class(dll); }
+
+// A wrapper that was saved as a value calls this by name, so it must stay.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_run_wrapper(SEXP plan, SEXP frame) { return run_wrapper(plan, frame); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_look_up(SEXP state, SEXP name, SEXP package) { return look_up(state, name, package); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_notes(SEXP state) {
+  expect_masked_code();
+  return notes_of(state);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_walk_code(SEXP code) { return walk_code(code); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_binding_kinds(SEXP names, SEXP environment) {
+  return kinds_of_bindings(names, environment);
+}
+
+// NULL if the value cannot be had without an effect.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_peek(SEXP name, SEXP environment) {
+  SEXP value = peek(symbol_in(name), environment);
+  return value != nullptr ? value : R_NilValue;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_delayed(SEXP name, SEXP frame) { return is_delayed(symbol_in(name), frame); }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_copy_binding(SEXP name, SEXP from, SEXP to) { copy_binding(symbol_in(name), from, to); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_compiled_body(SEXP closure) { return compiled_body_of(closure); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_frame_under(SEXP mask, SEXP frames) { return innermost_frame_under(mask, frames); }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_may_move_a_target(SEXP assignments, SEXP frame, double least_length) {
+  return may_move_a_target(assignments, frame, static_cast<i64>(least_length));
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_longest_handle() { return static_cast<double>(longest_handle()); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_disguised_call(SEXP f, SEXP call) { return disguised_call(f, call); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_drop_disguise(SEXP disguise) { return drop_disguise(disguise); }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_holds(SEXP x, bool arrays, bool functions) { return holds(x, arrays, functions); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_shown_call(SEXP context) { return shown_call(context); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_call_unheard(SEXP f) { return call_unheard(f); }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_listening() { return find_listeners().are_listening; }
