@@ -201,16 +201,12 @@ cpp_compiled_body <- function(closure) {
     .Call(`_gpuvec_cpp_compiled_body`, closure)
 }
 
-cpp_frame_under <- function(mask, frames) {
-    .Call(`_gpuvec_cpp_frame_under`, mask, frames)
+cpp_may_move_a_target <- function(state, assignments, least_length, package) {
+    .Call(`_gpuvec_cpp_may_move_a_target`, state, assignments, least_length, package)
 }
 
-cpp_may_move_a_target <- function(assignments, frame, least_length) {
-    .Call(`_gpuvec_cpp_may_move_a_target`, assignments, frame, least_length)
-}
-
-cpp_longest_handle <- function() {
-    .Call(`_gpuvec_cpp_longest_handle`)
+cpp_uses_only <- function(code, frame, functions, length) {
+    .Call(`_gpuvec_cpp_uses_only`, code, frame, functions, length)
 }
 
 cpp_disguised_call <- function(f, call) {

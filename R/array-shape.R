@@ -1,5 +1,10 @@
 # Dimensions and names.
 
+# dimnames(), without the cost of its method for an array.
+axis_labels <- function(x) {
+  if (is.atomic(x)) attr(x, "dimnames", exact = TRUE) else dimnames(x)
+}
+
 new_shape <- function(dim = NULL, dimnames = NULL, names = NULL) {
   list(dim, dimnames, names)
 }
@@ -14,7 +19,7 @@ flatten <- function(x, .ctx) {
 }
 
 shape_of <- function(x) {
-  new_shape(dim(x), dimnames(x), if (is.null(dim(x))) names(x))
+  new_shape(dim(x), axis_labels(x), if (is.null(dim(x))) names(x))
 }
 
 # `result` has no attributes, and the length of `model`.

@@ -29,7 +29,7 @@ position_of_element <- function(x, subscripts, .ctx) {
 
 # The subscripts of x[i, j, ...] as the bridge takes them, and the dimnames that they pick.
 resolve_axes <- function(x, subscripts, .ctx, with_labels = TRUE) {
-  labels <- dimnames(x)
+  labels <- axis_labels(x)
   gaps <- cpp_gaps(subscripts)
   for (k in seq_along(subscripts)[!gaps]) {
     if (is_index(subscripts[[k]]) && (!with_labels || is.null(labels[[k]]))) next

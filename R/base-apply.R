@@ -31,7 +31,7 @@ declare(
 
 # NULL unless they are distinct axes of an array of real numbers.
 margin_axes <- function(x, margin) {
-  if (is.character(margin)) margin <- match(margin, names(dimnames(x)))
+  if (is.character(margin)) margin <- match(margin, names(axis_labels(x)))
   axes <- seq_along(dim(x))
   is_valid <- is.numeric(margin) && length(margin) > 0 && all(margin %in% axes) &&
     !anyDuplicated(margin)
@@ -44,18 +44,18 @@ margin_batch <- function(x, margin, .ctx) {
   across <- margin[1] == 1
   values <- cpp_permute(x, if (across) c(margin, others) else c(others, margin), new_shape(), .ctx)
   layout <- even_layout(prod(dim(x)[margin]), prod(dim(x)[others]), across)
-  labels <- if (length(others) == 1) dimnames(x)[[others]]
+  labels <- if (length(others) == 1) axis_labels(x)[[others]]
   new_batch(values, layout, labels, is_array = length(others) > 1)
 }
 
 applied_result <- function(batch, x, margin, .ctx) {
   values <- values_in(batch, in_sequence(batch$layout))
-  labels <- dimnames(x)[margin]
+  labels <- axis_labels(x)[margin]
   if (batch$layout$width == 1) {
     return(reshape_to(values, margin_shape(dim(x)[margin], labels), .ctx))
   }
   own <- list(common_labels(batch))
-  sliced <- dimnames(x)[-margin][1]
+  sliced <- axis_labels(x)[-margin][1]
   # The result's first axis inherits the title of the first sliced one, if that has as many names.
   title <- names(sliced)
   if (isTRUE(nzchar(title, keepNA = TRUE)) && lengths(own) == lengths(sliced)) names(own) <- title

@@ -68,11 +68,11 @@ check_binding <- function(sizes, is_matrix, extent, what, .ctx) {
 # Those of the shared axis first.
 binding_dimnames <- function(values, shared, extent, widths) {
   is_matrix <- vapply(values, is.matrix, NA)
-  offered <- lapply(values, function(x) if (is.matrix(x)) dimnames(x)[[shared]] else names(x))
+  offered <- lapply(values, function(x) if (is.matrix(x)) axis_labels(x)[[shared]] else names(x))
   counts <- lengths(offered)
   has_shared <- any(counts[is_matrix] > 0) || max(counts[!is_matrix], 0) == extent
   own <- Map(function(x, label, width) {
-    if (is.matrix(x)) dimnames(x)[[3 - shared]] else if (width > 0 && nzchar(label)) label
+    if (is.matrix(x)) axis_labels(x)[[3 - shared]] else if (width > 0 && nzchar(label)) label
   }, values, names(values), widths)
   has_own <- any(lengths(own) > 0)
   own[lengths(own) == 0] <- lapply(widths[lengths(own) == 0], character)

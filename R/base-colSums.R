@@ -40,7 +40,7 @@ dense_totals <- function(x, leading, kept, average, na.rm, .ctx) {
   sizes <- c(prod(dim(x)[leading]), prod(dim(x)[-leading]))
   totals <- axis_totals(x, if (kept == 1) c(sizes, 1) else c(1, sizes), average, na.rm, .ctx)
   axes <- if (kept == 1) leading else -leading
-  shape <- margin_shape(dim(x)[axes], dimnames(x)[axes])
+  shape <- margin_shape(dim(x)[axes], axis_labels(x)[axes])
   reshape_to(in_precision_of(totals, x, .ctx), shape, .ctx)
 }
 

@@ -6,28 +6,49 @@ device_ifelse <- function(test, yes, no, .ctx) {
   if (!is_numbers(test)) {
     return(NULL)
   }
-  truth <- if (is_resident(test)) as_operand(test, .ctx) else as.logical(test)
-  if (!is.logical(truth)) truth <- as_type(truth, "logical", .ctx)
-  delayedAssign("taken", if (is_gpu(truth)) cpp_truth_values(truth, .ctx) else unique(truth))
-  branch <- function(name, value) {
-    result <- if (is_gpu(truth)) value_with_no_effect(name, .ctx)
-    if (!is.null(result)) {
-      return(result)
+  if (is.null(.ctx$wanted)) {
+    plan_branches(test, .ctx)
+    if (length(.ctx$wanted) > 0 || !is_resident(test)) {
+      return(NULL)
     }
-    if (value %in% taken) evaluate_in_call(as.name(name), .ctx$wrapper, .ctx$call) else NA
   }
-  branches <- list(branch("yes", TRUE), branch("no", FALSE))
-  if (!is_gpu(truth) && !any(vapply(branches, is_resident, NA))) {
-    return(NULL)
-  }
-  if (!can_join(branches) || recycled_length(branches) == 0) {
+  branches <- .ctx$branches
+  for (name in .ctx$wanted) branches[name] <- list(.ctx$wrapper[[name]])
+  .ctx$wanted <- NULL
+  if (!is_numbers(branches$yes) || !is_numbers(branches$no) || any(lengths(branches) == 0)) {
     return(decline(.ctx, "`yes` or `no` is empty or is not numbers"))
   }
+  truth <- if (is.object(.ctx$truth)) .ctx$truth else as_operand(.ctx$truth, .ctx)
   # A branch that is never taken has no say in the type.
-  if (length(truth) == 0 || differ_in_type(branches[[1]], branches[[2]])) {
-    branches[!c(TRUE, FALSE) %in% taken] <- NA
+  if (length(truth) == 0 || differ_in_type(branches$yes, branches$no)) {
+    branches[!taken_branches(.ctx)] <- NA
   }
-  shaped_like(choose_by(as_operand(truth, .ctx), branches[[1]], branches[[2]], .ctx), test, .ctx)
+  shaped_like(choose_by(truth, branches$yes, branches$no, .ctx), test, .ctx)
+}
+
+# Notes in the context the branches that are known already, and asks for those that are needed.
+plan_branches <- function(test, .ctx) {
+  .ctx$branches <- list(yes = NA, no = NA)
+  is_unknown <- c(yes = TRUE, no = TRUE)
+  if (is_resident(test)) {
+    .ctx$truth <- if (is.logical(test)) as_operand(test, .ctx) else as_type(test, "logical", .ctx)
+    for (name in names(is_unknown)) {
+      value <- value_with_no_effect(name, .ctx)
+      is_unknown[name] <- is.null(value)
+      if (!is.null(value)) .ctx$branches[[name]] <- value
+    }
+  } else {
+    .ctx$truth <- as.logical(test)
+  }
+  .ctx$wanted <- c("yes", "no")[if (any(is_unknown)) is_unknown & taken_branches(.ctx)]
+}
+
+taken_branches <- function(.ctx) {
+  if (is.null(.ctx$taken)) {
+    values <- if (is_gpu(.ctx$truth)) cpp_truth_values(.ctx$truth, .ctx) else .ctx$truth
+    .ctx$taken <- c(any(values, na.rm = TRUE), !all(values, na.rm = TRUE))
+  }
+  .ctx$taken
 }
 
 declare(
@@ -37,30 +58,31 @@ declare(
 )
 
 # The value of the argument `name`, if that is known already, or is R's element-wise functions of
-# numbers that are. NULL if not, or if it fails or gives a warning that a handler would hear.
+# numbers that are. NULL if not, or if it gives a warning that a handler would hear.
 value_with_no_effect <- function(name, .ctx) {
-  known <- cpp_peek(name, .ctx$wrapper)
-  if (!is.null(known) || "..." %in% as.character(Filter(is.name, as.list(.ctx$call)))) {
+  known <- .Call(`_gpuvec_cpp_peek`, name, .ctx$wrapper)
+  # An argument that came through dots was written in another frame.
+  if (!is.null(known) || "..." %in% all.names(.ctx$call)) {
     return(known)
   }
-  code <- eval(call("substitute", as.name(name)), .ctx$wrapper)
-  words <- cpp_walk_code(code)
-  for (called in words$called[words$called != "("]) {
-    f <- cpp_peek(called, .ctx$frame)
-    if (!is.function(f) || !isTRUE(record_of(f, called)$topic %in% elementwise_topics)) {
-      return(NULL)
-    }
-  }
-  for (read in words$values) if (!is_numbers(cpp_peek(read, .ctx$frame))) return(NULL)
-  refuse <- function(condition) if (is_time_limit(condition)) stop(condition)
-  if (cpp_is_listening()) {
-    tryCatch(eval(code, .ctx$frame), error = refuse, warning = refuse)
+  code <- do.call(substitute, list(as.name(name), .ctx$wrapper))
+  if (!cpp_uses_only(code, .ctx$frame, elementwise_functions(), length(.ctx$truth))) {
+    NULL
+  } else if (cpp_is_listening()) {
+    tryCatch(eval(code, .ctx$frame), warning = function(condition) NULL)
   } else {
-    tryCatch(eval(code, .ctx$frame), error = refuse)
+    .ctx$wrapper[[name]]
   }
 }
 
-elementwise_topics <- c("Distributions", "Element by element", "Operators and maths")
+elementwise_functions <- function() {
+  if (is.null(the$elementwise)) {
+    topics <- c("Distributions", "Element by element", "Operators and maths")
+    names <- names(Filter(function(record) isTRUE(record$topic %in% topics), as.list(records)))
+    the$elementwise <- list2env(c(sapply(names, r_function), "(" = `(`))
+  }
+  the$elementwise
+}
 
 differ_in_type <- function(a, b) {
   typeof(a) != typeof(b) && !identical(a, NA) && !identical(b, NA)

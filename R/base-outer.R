@@ -22,7 +22,7 @@ device_outer <- function(X, Y, FUN = "*", ..., .ctx) {
 
 with_outer_shape <- function(result, x, y) {
   extents <- function(x) if (is.array(x)) dim(x) else length(x)
-  labels <- function(x) if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
+  labels <- function(x) if (is.array(x)) axis_labels(x) else if (!is.null(names(x))) list(names(x))
   padded <- function(x) if (is.null(labels(x))) vector("list", length(extents(x))) else labels(x)
   dim(result) <- c(extents(x), extents(y))
   if (!is.null(labels(x)) || !is.null(labels(y))) dimnames(result) <- c(padded(x), padded(y))

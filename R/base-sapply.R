@@ -43,11 +43,13 @@ device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
   if (!is.vector(X) || is.object(X)) X <- as.list(X)
   results <- vector("list", length(X))
   names(results) <- if (is.character(X) && is.null(names(X))) X else names(X)
+  size <- length(FUN.VALUE)
+  type <- typeof(FUN.VALUE)
   fits <- TRUE
   for (i in seq_along(X)) {
     result <- forceAndCall(1, FUN, X[[i]], ...)
     results[i] <- list(result)
-    fits <- fits_template(result, FUN.VALUE)
+    fits <- length(result) == size && (typeof(result) == type || widens_to(result, type))
     if (!fits) break
   }
   if (fits && can_join_resident(results) && is.null(dim(FUN.VALUE))) {
@@ -66,10 +68,8 @@ declare(
   otherwise = "R"
 )
 
-fits_template <- function(x, template) {
-  length(x) == length(template) && (typeof(x) == typeof(template) || isTRUE(
-    match(typeof(x), number_types) <= match(typeof(template), number_types)
-  ))
+widens_to <- function(x, type) {
+  isTRUE(match(typeof(x), number_types) <= match(type, number_types))
 }
 
 number_types <- c("logical", "integer", "double", "complex")

@@ -22,20 +22,20 @@ device_t <- function(x, .ctx) {
   if (length(dim(x)) > 2) abort("bad_argument", "argument is not a matrix", .ctx)
   source <- x
   if (!is.matrix(x)) {
-    labels <- if (is.array(x)) dimnames(x) else list(names(x))
+    labels <- if (is.array(x)) axis_labels(x) else list(names(x))
     source <- as_column(x, if (!is.null(names(x))) c(labels, list(NULL)), .ctx)
   }
-  result <- cpp_permute(source, 2:1, new_shape(rev(dim(source)), rev(dimnames(source))), .ctx)
+  result <- cpp_permute(source, 2:1, new_shape(rev(dim(source)), rev(axis_labels(source))), .ctx)
   with_attributes_of(result, x)
 }
 
 device_aperm <- function(a, perm = NULL, resize = TRUE, ..., .ctx) {
   axes <- seq_along(dim(a))
   # R reads `perm` for us: in an empty array whose extents count up from zero, they name the axes.
-  model <- if (is.array(a)) array(0, axes - 1L, lapply(dimnames(a), function(labels) NULL)) else 0
+  model <- if (is.array(a)) array(0, axes - 1L, lapply(axis_labels(a), function(labels) NULL)) else 0
   axes <- dim(as_if_called(.ctx, aperm(model, as_host(perm)))) + 1L
   shape <- if (check_flag(resize, "resize", .ctx)) {
-    new_shape(dim(a)[axes], dimnames(a)[axes])
+    new_shape(dim(a)[axes], axis_labels(a)[axes])
   } else {
     new_shape(dim(a))
   }

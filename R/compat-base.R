@@ -18,7 +18,7 @@ drop_class_in_copiers <- function(frame) {
 # unname() returns an array with no names as it is, which gpu_free() of the original would release.
 #' @export
 dimnames.gpu_array <- function(x) {
-  if (identical(substitute(x), quote(obj)) && identical(sys.function(sys.parent()), unname)) {
+  if (sys.parent() > 0 && identical(sys.function(sys.parent()), unname)) {
     assign("obj", own_handle(x, NULL), parent.frame())
   }
   attr(x, "dimnames", exact = TRUE)

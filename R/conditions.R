@@ -81,9 +81,13 @@ note <- function(text) {
   message(condition)
 }
 
-# The bridge calls these two from within a .Call().
+# The bridge calls these three from within a .Call().
 call_of_caller <- function() {
   sys.call(-1)
+}
+
+check_interrupt <- function() {
+  .Call(`_gpuvec_cpp_check_interrupt`)
 }
 
 running_frames <- function() {

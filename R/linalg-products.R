@@ -43,7 +43,7 @@ common_product_shape <- function(generic, x, y) {
   axes <- c(1L, 2L) + product_turns[[generic]] * c(1L, -1L)
   if (length(left) == 2 && length(right) == 2 && left[3 - axes[1]] == right[3 - axes[2]]) {
     dim <- c(left[axes[1]], right[axes[2]])
-    if (is.null(dimnames(x)) && is.null(dimnames(y))) {
+    if (is.null(axis_labels(x)) && is.null(axis_labels(y))) {
       return(new_shape(dim))
     }
     labels <- c(labels_along(x, axes[1]), labels_along(y, axes[2]))
@@ -52,7 +52,7 @@ common_product_shape <- function(generic, x, y) {
 }
 
 labels_along <- function(x, axis) {
-  labels <- dimnames(x)
+  labels <- axis_labels(x)
   if (is.null(labels)) list(NULL) else labels[axis]
 }
 
@@ -83,7 +83,7 @@ product_model <- function(x, extents, side) {
   if (!length(dim(x)) %in% 1:2) {
     return(numeric(extents))
   }
-  tags <- dimnames(x)
+  tags <- axis_labels(x)
   for (axis in which(lengths(tags) > 0)) tags[[axis]] <- rep(10 * side + axis, extents[axis])
   array(0, extents, tags)
 }

@@ -130,10 +130,12 @@ map_functions <- function(x, change, ..., classed = FALSE) {
 
 # As match.fun() from the user's frame, but NULL if there is none.
 function_named <- function(f, .ctx) {
-  if (is.name(f) || (is.character(f) && length(f) == 1 && nzchar(f))) {
-    f <- get0(as.character(f), .ctx$frame, mode = "function")
+  if (is.function(f)) {
+    return(f)
   }
-  if (is.function(f)) reach_function(f, .ctx$frame)
+  name <- if (is.name(f) || (is.character(f) && length(f) == 1)) as.character(f)
+  found <- if (isTRUE(nzchar(name))) get0(name, .ctx$frame, mode = "function")
+  if (!is.null(found)) reach_function(found, .ctx$frame, name)
 }
 
 # The version of a function that takes another apart: R's own, on the function that was lent.
@@ -152,12 +154,14 @@ declare("cmpfun", "compiler", version = see_through, data = "f", when = "within"
 # The version of a function that looks up a name given as text. The masks first come up to date for
 # that name, so they neither miss a function nor make one up.
 update_masks <- function(..., .ctx) {
-  names <- .ctx$wrapper[[intersect(.ctx$record$data, ...names())[1]]]
-  states <- Filter(function(state) state$kind == "user", masks_above(.ctx$frame))
-  for (name in if (is.character(names) && length(states) > 0) setdiff(names, c("", NA))) {
+  names <- if (...length() > 0) ..1
+  states <- if (is.character(names)) masks_above(.ctx$frame)
+  states <- states[vapply(states, function(state) state$kind == "user", NA)]
+  for (name in if (length(states) > 0) names[!is.na(names) & nzchar(names)]) {
     kind <- cpp_binding_kinds(name, states[[1]]$home)
     if (kind == "unbound") lapply(states, unbind_name, name)
-    if (kind == "closure" && !states[[1]]$only_functions) bind_name(states[[1]], name)
+    is_new <- kind == "closure" && !exists(name, states[[1]]$mask, inherits = FALSE)
+    if (is_new) bind_name(states[[1]], name)
   }
 }
 
@@ -169,7 +173,7 @@ declare(
 # do.call() puts the function itself in the call, which errors and stored calls then show.
 call_wrapper_as_original <- function(what, args, quote = FALSE, envir = .ctx$frame, .ctx) {
   if (is.null(attr(what, "gpuvec_name")) || !is.list(args)) {
-    return(update_masks(what = what, .ctx = .ctx))
+    return(if (is.character(what)) update_masks(what, .ctx = .ctx))
   }
   call <- as.call(c(unmasked(what), if (quote) lapply(args, enquote) else args))
   result <- eval(cpp_disguised_call(what, call), envir)

@@ -21,6 +21,10 @@ declare("::", lookup = function(f, state) {
       return(value)
     }
     notes$has_lent <- TRUE
+    meaning <- utils::gethash(the$reached, value)
+    if (!is.null(meaning) && is.null(records[[name]]$lookup)) {
+      return(meaning)
+    }
     steps_aside <- name %in% the$masked && !is.null(records[[name]]$lookup) && !is.primitive(value)
     if (steps_aside) reach_value(value, name, state) else reach_function(value, name = name)
   }
@@ -60,21 +64,18 @@ declare(
   "[<-",
   topic = "A plain first argument", alone = TRUE, version = device_subassign, when = "always",
   otherwise = "R", batch = batch_fill,
-  lookup = function(f, state) call("subassignment_for", state)
+  lookup = function(f, state) call("subassignment_for", state, cpp_notes(state))
 )
 
-subassignment_for <- function(state) {
-  if (cpp_longest_handle() < large_length) {
-    return(`[<-`)
-  }
-  notes <- cpp_notes(state)
-  if (isTRUE(notes$withheld > 0)) {
+subassignment_for <- function(state, notes) {
+  if (!is.null(notes$withheld) && notes$withheld > 0) {
     notes$withheld <- notes$withheld - 1
     return(`[<-`)
   }
-  frame <- cpp_frame_under(state$mask, sys.frames())
-  may_move <- !is.null(frame) && cpp_may_move_a_target(notes$words$assignments, frame, large_length)
-  if (may_move) reach_function(`[<-`, name = "[<-") else `[<-`
+  may_move <- .Call(
+    `_gpuvec_cpp_may_move_a_target`, state, notes$words$assignments, large_length, the$namespace
+  )
+  if (may_move) wrapper_for("[<-") else `[<-`
 }
 
 device_subassign <- function(x, ..., value, .ctx) {

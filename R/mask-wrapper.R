@@ -14,7 +14,12 @@
 #
 #   call      the user's call                 record    the function's record
 #   frame     the user's frame                wrapper   the frame of R's function
-#   reason    why it was declined             is_done   set if NULL would be the result itself
+#
+# A version that returns NULL may first set one of these:
+#
+#   reason    why it declines, which decline() sets
+#   is_done   NULL is the result itself
+#   wanted    further arguments to evaluate, after which it runs again if any argument is resident
 #
 # Helpers need only the call, for their errors. So a call alone serves them as a context.
 
@@ -55,7 +60,7 @@ register_record <- function(name) {
   delayedAssign("test", wrapper_test(record, "dispatched", formals(on_host)))
   method <- function(...) {
     # Text can carry the class too, and goes to R's own method.
-    if (is_gpu(..1) && !is_numbers(..1) && !is_sparse(..1)) {
+    if (!is_numbers(..1) && is_gpu(..1) && !is_sparse(..1)) {
       return(call_on_host(qualified(record$package, name), arguments(...), sys.call()))
     }
     .Call(`_gpuvec_cpp_run_wrapper`, test[[3]], environment())

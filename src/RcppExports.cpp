@@ -567,35 +567,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_frame_under
-SEXP cpp_frame_under(SEXP mask, SEXP frames);
-RcppExport SEXP _gpuvec_cpp_frame_under(SEXP maskSEXP, SEXP framesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type mask(maskSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type frames(framesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_frame_under(mask, frames));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_may_move_a_target
-bool cpp_may_move_a_target(SEXP assignments, SEXP frame, double least_length);
-RcppExport SEXP _gpuvec_cpp_may_move_a_target(SEXP assignmentsSEXP, SEXP frameSEXP, SEXP least_lengthSEXP) {
+SEXP cpp_may_move_a_target(SEXP state, SEXP assignments, double least_length, SEXP package);
+RcppExport SEXP _gpuvec_cpp_may_move_a_target(SEXP stateSEXP, SEXP assignmentsSEXP, SEXP least_lengthSEXP, SEXP packageSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type state(stateSEXP);
     Rcpp::traits::input_parameter< SEXP >::type assignments(assignmentsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
     Rcpp::traits::input_parameter< double >::type least_length(least_lengthSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_may_move_a_target(assignments, frame, least_length));
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_may_move_a_target(state, assignments, least_length, package));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_longest_handle
-double cpp_longest_handle();
-RcppExport SEXP _gpuvec_cpp_longest_handle() {
+// cpp_uses_only
+bool cpp_uses_only(SEXP code, SEXP frame, SEXP functions, double length);
+RcppExport SEXP _gpuvec_cpp_uses_only(SEXP codeSEXP, SEXP frameSEXP, SEXP functionsSEXP, SEXP lengthSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_longest_handle());
+    Rcpp::traits::input_parameter< SEXP >::type code(codeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type functions(functionsSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uses_only(code, frame, functions, length));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1374,9 +1368,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_is_delayed", (DL_FUNC) &_gpuvec_cpp_is_delayed, 2},
     {"_gpuvec_cpp_copy_binding", (DL_FUNC) &_gpuvec_cpp_copy_binding, 3},
     {"_gpuvec_cpp_compiled_body", (DL_FUNC) &_gpuvec_cpp_compiled_body, 1},
-    {"_gpuvec_cpp_frame_under", (DL_FUNC) &_gpuvec_cpp_frame_under, 2},
-    {"_gpuvec_cpp_may_move_a_target", (DL_FUNC) &_gpuvec_cpp_may_move_a_target, 3},
-    {"_gpuvec_cpp_longest_handle", (DL_FUNC) &_gpuvec_cpp_longest_handle, 0},
+    {"_gpuvec_cpp_may_move_a_target", (DL_FUNC) &_gpuvec_cpp_may_move_a_target, 4},
+    {"_gpuvec_cpp_uses_only", (DL_FUNC) &_gpuvec_cpp_uses_only, 4},
     {"_gpuvec_cpp_disguised_call", (DL_FUNC) &_gpuvec_cpp_disguised_call, 2},
     {"_gpuvec_cpp_drop_disguise", (DL_FUNC) &_gpuvec_cpp_drop_disguise, 1},
     {"_gpuvec_cpp_holds", (DL_FUNC) &_gpuvec_cpp_holds, 3},

@@ -57,15 +57,15 @@ void cpp_copy_binding(SEXP name, SEXP from, SEXP to) { copy_binding(symbol_in(na
 SEXP cpp_compiled_body(SEXP closure) { return compiled_body_of(closure); }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_frame_under(SEXP mask, SEXP frames) { return innermost_frame_under(mask, frames); }
-
-// [[Rcpp::export(rng = false)]]
-bool cpp_may_move_a_target(SEXP assignments, SEXP frame, double least_length) {
-  return may_move_a_target(assignments, frame, static_cast<i64>(least_length));
+SEXP cpp_may_move_a_target(SEXP state, SEXP assignments, double least_length, SEXP package) {
+  const auto least = static_cast<i64>(least_length);
+  return Rf_ScalarLogical(static_cast<int>(may_move_a_target(state, assignments, least, package)));
 }
 
 // [[Rcpp::export(rng = false)]]
-double cpp_longest_handle() { return static_cast<double>(longest_handle()); }
+bool cpp_uses_only(SEXP code, SEXP frame, SEXP functions, double length) {
+  return uses_only(code, frame, functions, static_cast<i64>(length));
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_disguised_call(SEXP f, SEXP call) { return disguised_call(f, call); }

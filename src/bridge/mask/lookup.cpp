@@ -13,7 +13,16 @@ namespace {
 
 R_altrep_class_t transient_class;
 
-SEXP field(SEXP environment, const char* name) { return Rf_eval(Rf_install(name), environment); }
+// The fields of a mask's state and of its notes.
+struct Fields {
+  SEXP mask = Rf_install("mask"), home = Rf_install("home"), notes = Rf_install("notes"),
+       only_functions = Rf_install("only_functions"), known = Rf_install("known");
+};
+
+const Fields& fields() {
+  static const Fields symbols;
+  return symbols;
+}
 
 // As R looks a variable up, or with `only_functions` the head of a call. Null if there is none.
 SEXP find_value(SEXP symbol, SEXP environment, bool only_functions) {
@@ -43,6 +52,19 @@ const char* kind_of_binding(SEXP symbol, SEXP environment) {
   return is_list_of_functions(value, 3) ? "list" : "other";
 }
 
+// The innermost running frame that lies under `mask`, or null.
+SEXP innermost_frame_under(SEXP mask, SEXP package) {
+  static SEXP lister = Rf_install("running_frames");
+  SEXP found = nullptr;
+  SEXP frames = Rf_eval(PROTECT(Rf_lang1(lister)), package);
+  UNPROTECT(1);
+  for (; frames != R_NilValue; frames = CDR(frames)) {
+    if (is_under_mask(CAR(frames), mask)) found = CAR(frames);
+    SETCAR(frames, R_NilValue);  // R does not release the arguments of a frame that a list holds.
+  }
+  return found;
+}
+
 }  // namespace
 
 void make_transient_class(DllInfo* dll) {
@@ -55,23 +77,22 @@ void make_transient_class(DllInfo* dll) {
 }
 
 SEXP notes_of(SEXP state) {
-  static SEXP symbol = Rf_install("notes");
-  SEXP box = Rf_eval(symbol, state);
+  SEXP box = Rf_eval(fields().notes, state);
   if (ALTREP(box) != 0 && R_altrep_inherits(box, transient_class) == TRUE)
     return R_altrep_data1(box);
   SEXP notes = PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0));
-  Rf_defineVar(Rf_install("known"), PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0)), notes);
-  Rf_defineVar(symbol, PROTECT(R_new_altrep(transient_class, notes, R_NilValue)), state);
+  Rf_defineVar(fields().known, PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0)), notes);
+  Rf_defineVar(fields().notes, PROTECT(R_new_altrep(transient_class, notes, R_NilValue)), state);
   UNPROTECT(3);
   return notes;
 }
 
 SEXP look_up(SEXP state, SEXP name, SEXP package) {
   SEXP symbol = Rf_installChar(STRING_ELT(name, 0));
-  const bool only_functions = Rf_asLogical(field(state, "only_functions")) == TRUE;
-  SEXP value = find_value(symbol, field(state, "home"), only_functions);
+  const bool only_functions = Rf_asLogical(Rf_eval(fields().only_functions, state)) == TRUE;
+  SEXP value = find_value(symbol, Rf_eval(fields().home, state), only_functions);
   PROTECT(value != nullptr ? value : R_NilValue);
-  SEXP known = field(notes_of(state), "known");
+  SEXP known = Rf_eval(fields().known, notes_of(state));
   // It holds the variable's value, what that stands for, and code to run instead if there is any.
   SEXP entry = R_existsVarInFrame(known, symbol) == TRUE ? Rf_eval(symbol, known) : R_NilValue;
   if (entry == R_NilValue || VECTOR_ELT(entry, 0) != value) {
@@ -95,16 +116,10 @@ SEXP kinds_of_bindings(SEXP names, SEXP environment) {
   return kinds;
 }
 
-SEXP innermost_frame_under(SEXP mask, SEXP frames) {
-  SEXP found = R_NilValue;
-  for (; frames != R_NilValue; frames = CDR(frames)) {
-    if (is_under_mask(CAR(frames), mask)) found = CAR(frames);
-    SETCAR(frames, R_NilValue);
-  }
-  return found;
-}
-
-bool may_move_a_target(SEXP assignments, SEXP frame, i64 least_length) {
+bool may_move_a_target(SEXP state, SEXP assignments, i64 least_length, SEXP package) {
+  if (longest_handle() < least_length) return false;
+  SEXP frame = innermost_frame_under(Rf_eval(fields().mask, state), package);
+  if (frame == nullptr) return false;
   // The value has been computed by now, and may be an array that no variable holds.
   const bool has_new_array = take_longest_new_handle() >= least_length;
   for (R_xlen_t k = 0; k < Rf_xlength(assignments); ++k) {

@@ -19,12 +19,8 @@ SEXP look_up(SEXP state, SEXP name, SEXP package);
 // function in it) or "other". A value that only running code could tell is "other".
 SEXP kinds_of_bindings(SEXP names, SEXP environment);
 
-// The innermost of `frames` that lies under `mask`, or NULL. It empties `frames`, because R does
-// not release the arguments of a frame that a list has held.
-SEXP innermost_frame_under(SEXP mask, SEXP frames);
-
 // Whether one of the walker's `assignments` could now put a long array, or a long subscript, into
-// a long plain vector of `frame`.
-bool may_move_a_target(SEXP assignments, SEXP frame, i64 least_length);
+// a long plain vector of the code that is running under this mask.
+bool may_move_a_target(SEXP state, SEXP assignments, i64 least_length, SEXP package);
 
 }  // namespace gpuvec

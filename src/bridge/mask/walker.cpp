@@ -1,11 +1,13 @@
 #include "bridge/mask/walker.h"
 
 #include <algorithm>
-#include <cctype>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
+
+#include "bridge/mask/binding.h"
+#include "bridge/object/operand.h"
 
 namespace gpuvec {
 namespace {
@@ -45,6 +47,8 @@ bool may_be_name(SEXP code) {
 struct Walker {
   Names called, values, strings, assigned;
   std::vector<SEXP> pending, functions, ranges, subassignments;
+  bool has_computed_call = false;
+  bool has_dots = false;
 
   explicit Walker(std::vector<SEXP> roots) : pending(std::move(roots)) {
     while (!pending.empty()) {
@@ -52,6 +56,7 @@ struct Walker {
       pending.pop_back();
       if (TYPEOF(code) == LANGSXP) visit_call(code);
       if (may_be_name(code)) strings.add(Rf_installChar(STRING_ELT(code, 0)));
+      has_dots = has_dots || name_of(code).substr(0, 2) == "..";
       values.add(code);
     }
   }
@@ -64,6 +69,7 @@ struct Walker {
     const std::string_view head = name_of(CAR(call));
     const int arity = Rf_length(CDR(call));
     called.add(CAR(call));
+    has_computed_call = has_computed_call || head.empty();
     if (head.empty()) pending.push_back(CAR(call));
     if (head == "::" || head == ":::") return;
     if (arity == 2 && (head == "$" || head == "@")) return pending.push_back(CADR(call));
@@ -126,6 +132,23 @@ SEXP walk_code(SEXP code) {
       Named("strings") = found.strings.text(), Named("assigned") = found.assigned.text(),
       Named("functions") = list_of(found.functions), Named("ranges") = list_of(found.ranges),
       Named("assignments") = assignments);
+}
+
+bool uses_only(SEXP code, SEXP frame, SEXP functions, i64 length) {
+  const Walker found({code});
+  const auto is_listed = [&](SEXP symbol) {
+    return R_existsVarInFrame(functions, symbol) == TRUE &&
+           peek(symbol, frame) == peek(symbol, functions);
+  };
+  const auto is_known = [&](SEXP symbol) {
+    SEXP x = peek(symbol, frame);
+    return x != nullptr && is_operand(x) && (Rf_xlength(x) == 1 || Rf_xlength(x) == length);
+  };
+  const std::vector<SEXP>& called = found.called.symbols;
+  const std::vector<SEXP>& values = found.values.symbols;
+  return !found.has_computed_call && !found.has_dots && found.strings.symbols.empty() &&
+         std::all_of(called.begin(), called.end(), is_listed) &&
+         std::all_of(values.begin(), values.end(), is_known);
 }
 
 }  // namespace gpuvec

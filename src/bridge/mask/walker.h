@@ -24,4 +24,8 @@ namespace gpuvec {
 // - `assignments`: for each `y[...] <- value`, the symbol `y` and then the others that it reads.
 SEXP walk_code(SEXP code);
 
+// Whether `code`, in `frame`, would call only the functions that the environment `functions` has by
+// the same names, and read only numbers that are known already and are one or `length` long.
+bool uses_only(SEXP code, SEXP frame, SEXP functions, i64 length);
+
 }  // namespace gpuvec

@@ -16,51 +16,84 @@ enum Plan { package_field, name_field, when_field, formals_field, roles_field, p
 // What each formal is to the version.
 enum Role { data_role = 1, required_role = 2, unknown_role = 4 };
 
-SEXP from_base(const char* name) { return Rf_eval(Rf_install(name), R_BaseEnv); }
-
-// Evaluates `function(argument)` in `frame`, with the function from base R.
-SEXP ask(SEXP frame, const char* function, SEXP argument = nullptr) {
-  SEXP head = from_base(function);
-  SEXP answer =
-      Rf_eval(PROTECT(argument != nullptr ? Rf_lang2(head, argument) : Rf_lang1(head)), frame);
+// Evaluates `call` in `frame`. It must be protected only while it runs.
+SEXP evaluate(SEXP call, SEXP frame) {
+  SEXP value = Rf_eval(PROTECT(call), frame);
   UNPROTECT(1);
-  return answer;
+  return value;
+}
+
+// The functions of base R that every call needs, found once. R never collects them.
+struct Base {
+  static SEXP get(const char* name) { return Rf_eval(Rf_install(name), R_BaseEnv); }
+  SEXP missing = get("missing"), substitute = get("substitute"), quote = get("quote"),
+       list = get("list"), dots_length = get("...length"), sys_call = get("sys.call"),
+       parent_frame = get("parent.frame"), dot_call = get(".Call");
+};
+
+const Base& base() {
+  static const Base functions;
+  return functions;
 }
 
 bool is_missing(SEXP symbol, SEXP frame) {
-  return Rf_asLogical(ask(frame, "missing", symbol)) == TRUE;
+  return LOGICAL(evaluate(Rf_lang2(base().missing, symbol), frame))[0] == TRUE;
 }
+
+SEXP call_of(SEXP frame) { return evaluate(Rf_lang1(base().sys_call), frame); }
+SEXP caller_of(SEXP frame) { return evaluate(Rf_lang1(base().parent_frame), frame); }
+int count_dots(SEXP frame) { return Rf_asInteger(evaluate(Rf_lang1(base().dots_length), frame)); }
+
+constexpr int few_dots = 64;
 
 SEXP dot_symbol(int index) {
+  static std::array<SEXP, few_dots> symbols = {};
+  if (index < few_dots && symbols[index] != nullptr) return symbols[index];
   std::array<char, 16> name = {};
   std::snprintf(name.data(), name.size(), "..%d", index + 1);
-  return Rf_install(name.data());
+  SEXP symbol = Rf_install(name.data());
+  if (index < few_dots) symbols[index] = symbol;
+  return symbol;
 }
 
-// Null for a gap, as in x[, 1].
-SEXP dot(int index, SEXP frame) {
-  SEXP symbol = dot_symbol(index);
-  return is_missing(symbol, frame) ? nullptr : Rf_eval(symbol, frame);
-}
+// The dots of a wrapper, each evaluated when it is first asked for. Their promises protect the
+// values.
+class Dots {
+ public:
+  explicit Dots(SEXP frame) : frame_(frame) {}
 
-int count_dots(SEXP frame) { return Rf_asInteger(ask(frame, "...length")); }
-
-// Calls visit(index, value) for the first `count` dots that are no gaps.
-template <class Visitor>
-void each_dot(SEXP frame, int count, Visitor visit) {
-  // R finds a dot by walking the list, which would make a call with thousands of them quadratic.
-  const int singly = count > 64 && !is_missing(dot_symbol(count - 1), frame) ? 0 : count;
-  for (int index = 0; index < singly; ++index) {
-    if (SEXP value = dot(index, frame)) visit(index, value);
+  // Null for a gap, as in x[, 1].
+  SEXP at(int index) {
+    if (index < known_) return values_[index];
+    SEXP symbol = dot_symbol(index);
+    SEXP value = is_missing(symbol, frame_) ? nullptr : Rf_eval(symbol, frame_);
+    if (index == known_ && index < few_dots) values_[known_++] = value;
+    return value;
   }
-  if (singly == count) return;
-  SEXP values = PROTECT(ask(frame, "list", R_DotsSymbol));
-  for (int index = 0; index < count; ++index) {
-    visit(index, VECTOR_ELT(values, index));
-    SET_VECTOR_ELT(values, index, R_NilValue);
+
+  // Calls visit(index, value) for each of the first `count` that is no gap.
+  template <class Visitor>
+  void each(int count, Visitor visit) {
+    // R finds a dot by walking the list, which would make a call with thousands of them quadratic.
+    if (count <= few_dots || is_missing(dot_symbol(count - 1), frame_)) {
+      for (int index = 0; index < count; ++index) {
+        if (SEXP value = at(index)) visit(index, value);
+      }
+      return;
+    }
+    SEXP values = PROTECT(evaluate(Rf_lang2(base().list, R_DotsSymbol), frame_));
+    for (int index = 0; index < count; ++index) {
+      visit(index, VECTOR_ELT(values, index));
+      SET_VECTOR_ELT(values, index, R_NilValue);
+    }
+    UNPROTECT(1);
   }
-  UNPROTECT(1);
-}
+
+ private:
+  SEXP frame_;
+  std::array<SEXP, few_dots> values_;
+  int known_ = 0;
+};
 
 // Whether a method other than gpuvec's comes first for `x`.
 bool is_foreign(SEXP x) {
@@ -79,7 +112,7 @@ bool is_resident_data(SEXP x) {
 class Inspection {
  public:
   Inspection(SEXP plan, SEXP frame)
-      : when_(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))), frame_(frame) {
+      : dots(frame), when_(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))), frame_(frame) {
     applies = when_ == "always" || when_ == "dispatched";
     has_resident = when_ == "dispatched";
     const int* role = INTEGER(VECTOR_ELT(plan, roles_field));
@@ -95,13 +128,15 @@ class Inspection {
     }
   }
 
+  Dots dots;
+  SEXP first = nullptr;
   bool applies, has_resident;
   bool is_incomplete = false;  // R words the error for a missing argument.
   int evaluated_dots = 0;
 
  private:
   void inspect(SEXP value) {
-    if (first_ == nullptr) first_ = value;
+    if (first == nullptr) first = value;
     // R's primitives take a handle with no class for a plain vector.
     has_resident |= is_resident_data(value) && (when_ != "later" || Rf_isObject(value) == TRUE);
     applies |= has_resident || (when_ == "within" && holds(value, true, true));
@@ -110,24 +145,23 @@ class Inspection {
   // A method of another class may take the remaining arguments as code, as data.table's `[` does.
   void inspect_dots(bool is_primitive) {
     const int count = count_dots(frame_);
-    if (first_ == nullptr && count > 0) {
-      first_ = dot(0, frame_);
+    if (first == nullptr && count > 0) {
+      first = dots.at(0);
       evaluated_dots = 1;
-      const bool has_method = when_ == "later" && first_ != nullptr && Rf_isObject(first_) == TRUE;
-      if (has_method || (is_primitive && first_ != nullptr && is_foreign(first_))) {
+      const bool has_method = when_ == "later" && first != nullptr && Rf_isObject(first) == TRUE;
+      if (has_method || (is_primitive && first != nullptr && is_foreign(first))) {
         applies = false;
         return;
       }
-    } else if (first_ != nullptr && is_foreign(first_)) {
+    } else if (first != nullptr && is_foreign(first)) {
       return;
     }
-    each_dot(frame_, count, [&](int /*index*/, SEXP value) { inspect(value); });
+    dots.each(count, [&](int /*index*/, SEXP value) { inspect(value); });
     evaluated_dots = count;
   }
 
   std::string_view when_;
   SEXP frame_;
-  SEXP first_ = nullptr;
 };
 
 // The arguments that were given, as `x = x` and `...`. One that is missing in the caller counts,
@@ -144,7 +178,8 @@ SEXP given_arguments(SEXP plan, SEXP frame, SEXP& unknown) {
         symbol == R_DotsSymbol
             ? count_dots(frame) == 0
             : is_missing(symbol, frame) &&
-                  R_compute_identical(ask(frame, "substitute", symbol), CAR(formal), 0) == TRUE;
+                  R_compute_identical(evaluate(Rf_lang2(base().substitute, symbol), frame),
+                                      CAR(formal), 0) == TRUE;
     if (is_left_out) continue;
     if ((*role & unknown_role) != 0) unknown = symbol;
     last = SETCDR(last, Rf_cons(symbol, R_NilValue));
@@ -171,6 +206,12 @@ SEXP copy_of_call(SEXP call) {
   return copy;
 }
 
+// Null if the version has not set it.
+SEXP field_of(SEXP context, const char* name) {
+  SEXP symbol = Rf_install(name);
+  return R_existsVarInFrame(context, symbol) == TRUE ? Rf_eval(symbol, context) : nullptr;
+}
+
 SEXP context_symbol() {
   static SEXP symbol = Rf_install(".ctx");
   return symbol;
@@ -188,7 +229,8 @@ SEXP call_on_context(SEXP frame, SEXP owner, const char* function, SEXP argument
 }
 
 // The result of the version, or of the host after it. Null leaves the call to R's own function.
-SEXP run_version(SEXP plan, SEXP frame, const Inspection& inspection) {
+SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection) {
+  bool has_resident = inspection.has_resident;
   SEXP package = VECTOR_ELT(plan, package_field);
   SEXP records = Rf_eval(Rf_install("records"), package);
   SEXP name = Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
@@ -203,22 +245,31 @@ SEXP run_version(SEXP plan, SEXP frame, const Inspection& inspection) {
   SEXP arguments = PROTECT(given_arguments(plan, frame, unknown));
   define(context, "record", record);
   define(context, "version", Rf_eval(Rf_install(is_method ? "method" : "version"), record));
-  define(context, "call", copy_of_call(PROTECT(ask(frame, "sys.call"))));
+  define(context, "call", copy_of_call(PROTECT(call_of(frame))));
   UNPROTECT(1);
-  define(context, "frame", ask(frame, "parent.frame"));
+  define(context, "frame", caller_of(frame));
   define(context, "wrapper", frame);
   Rf_defineVar(context_symbol(), context, frame);
 
   SEXP result = R_NilValue;
   if (unknown == nullptr) result = call_on_context(frame, context_symbol(), "version", arguments);
-  if (MAYBE_SHARED(result) && find_handle(result) != nullptr) {
-    // It may be an argument, which gpu_free() must be able to release alone.
+  // Evaluated here, the arguments that it asks for can nest as deeply as in R's own function.
+  SEXP wanted = field_of(context, "wanted");
+  if (wanted != nullptr && wanted != R_NilValue) {
+    for (R_xlen_t k = 0; k < Rf_xlength(wanted); ++k) {
+      has_resident |= is_resident(Rf_eval(Rf_installChar(STRING_ELT(wanted, k)), frame));
+    }
+    if (has_resident) result = call_on_context(frame, context_symbol(), "version", arguments);
+  }
+  if (result == (is_method ? inspection.dots.at(0) : inspection.first) &&
+      find_handle(result) != nullptr) {
+    // gpu_free() of the argument must leave the result alone.
     result = call_on_context(frame, package, "own_handle", PROTECT(Rf_list1(PROTECT(result))));
     UNPROTECT(2);
   }
-  if (result == R_NilValue && R_existsVarInFrame(context, Rf_install("is_done")) == FALSE) {
+  if (result == R_NilValue && field_of(context, "is_done") == nullptr) {
     result = nullptr;
-    if (inspection.has_resident || R_existsVarInFrame(context, Rf_install("reason")) == TRUE) {
+    if (has_resident || field_of(context, "reason") != nullptr) {
       define(context, "arguments", arguments);
       define(context, "is_method", Rf_ScalarLogical(static_cast<int>(is_method)));
       if (unknown != nullptr) define(context, "unknown", unknown);
@@ -238,7 +289,7 @@ SEXP run_version(SEXP plan, SEXP frame, const Inspection& inspection) {
 SEXP quoted(SEXP value) {
   const bool is_code =
       TYPEOF(value) == SYMSXP || TYPEOF(value) == LANGSXP || TYPEOF(value) == BCODESXP;
-  return is_code ? Rf_lang2(from_base("quote"), value) : value;
+  return is_code ? Rf_lang2(base().quote, value) : value;
 }
 
 // R evaluates a call's cells in order, and shows the call only afterwards. So `cell`, the last that
@@ -252,7 +303,7 @@ void add_undoing(SEXP call, SEXP cell, SEXP original) {
     return found;
   }();
   SEXP disguise = PROTECT(Rf_list4(CAR(cell), call, original, R_NilValue));
-  SEXP undoing = Rf_lang3(from_base(".Call"), routine, disguise);
+  SEXP undoing = Rf_lang3(base().dot_call, routine, disguise);
   // The code is still running when its cell lets go of it.
   SETCADDDR(disguise, undoing);
   SETCAR(cell, undoing);
@@ -261,20 +312,21 @@ void add_undoing(SEXP call, SEXP cell, SEXP original) {
 
 // Calls R's primitive as the user did, in the user's frame, with the values that the wrapper has
 // computed. Any later arguments are left for the primitive or its method to evaluate.
-SEXP call_primitive(SEXP primitive, SEXP frame, int evaluated) {
+SEXP call_primitive(SEXP primitive, SEXP frame, Inspection& inspection) {
   static SEXP compiled_value = Rf_install("*vtmp*");
-  SEXP original = PROTECT(copy_of_call(PROTECT(ask(frame, "sys.call"))));
-  SEXP caller = PROTECT(ask(frame, "parent.frame"));
+  SEXP original = PROTECT(copy_of_call(PROTECT(call_of(frame))));
+  SEXP caller = PROTECT(caller_of(frame));
   for (SEXP cell = original; cell != R_NilValue; cell = CDR(cell)) {
     // Byte code gives the value of an assignment this name, but has no such variable.
-    if (CAR(cell) == compiled_value) SETCAR(cell, quoted(dot(count_dots(frame) - 1, frame)));
+    if (CAR(cell) == compiled_value)
+      SETCAR(cell, quoted(inspection.dots.at(count_dots(frame) - 1)));
   }
   SEXP call = PROTECT(copy_of_call(original));
   SETCAR(call, primitive);
   SEXP last_changed = call;
   SEXP cell = CDR(call);
   int cell_index = 0;
-  each_dot(frame, evaluated, [&](int index, SEXP value) {
+  inspection.dots.each(inspection.evaluated_dots, [&](int index, SEXP value) {
     for (; cell != R_NilValue; cell = CDR(cell)) {
       const int width = CAR(cell) == R_DotsSymbol ? count_dots(caller) : 1;
       if (index < cell_index + width) break;
@@ -296,7 +348,7 @@ SEXP call_primitive(SEXP primitive, SEXP frame, int evaluated) {
 // NextMethod() takes a masked primitive for the default method. A primitive that is called by such
 // a name does not dispatch again.
 SEXP call_default_method(SEXP primitive, SEXP frame) {
-  SEXP call = PROTECT(Rf_lang2(CAR(ask(frame, "sys.call")), R_DotsSymbol));
+  SEXP call = PROTECT(Rf_lang2(CAR(call_of(frame)), R_DotsSymbol));
   SEXP result = Rf_eval(PROTECT(disguised_call(primitive, call)), frame);
   UNPROTECT(2);
   return result;
@@ -305,16 +357,17 @@ SEXP call_default_method(SEXP primitive, SEXP frame) {
 }  // namespace
 
 SEXP run_wrapper(SEXP plan, SEXP frame) {
+  static SEXP generic = Rf_install(".Generic");
   SEXP primitive = VECTOR_ELT(plan, primitive_field);
-  if (primitive != R_NilValue && R_existsVarInFrame(frame, Rf_install(".Generic")) == TRUE) {
+  if (primitive != R_NilValue && R_existsVarInFrame(frame, generic) == TRUE) {
     return call_default_method(primitive, frame);
   }
-  const Inspection inspection(plan, frame);
+  Inspection inspection(plan, frame);
   SEXP result = inspection.applies && !inspection.is_incomplete
                     ? run_version(plan, frame, inspection)
                     : nullptr;
   if (primitive != R_NilValue) {
-    return result != nullptr ? result : call_primitive(primitive, frame, inspection.evaluated_dots);
+    return result != nullptr ? result : call_primitive(primitive, frame, inspection);
   }
   if (result != nullptr) define(frame, ".ctx", result);
   return Rf_ScalarLogical(static_cast<int>(result != nullptr));

@@ -26,7 +26,7 @@ void clear() noexcept {
 
 // Through an R function, because a time limit's error takes the call of the innermost one, and a
 // method's call may hold an array.
-void check_interrupt() { call_r("cpp_check_interrupt"); }
+void check_interrupt() { call_r("check_interrupt"); }
 
 Display progress_line() { return {show, clear}; }
 
