@@ -41,6 +41,14 @@ cpp_require_not_freed <- function(x, r_call) {
     invisible(.Call(`_gpuvec_cpp_require_not_freed`, x, r_call))
 }
 
+cpp_stays_single <- function(values) {
+    .Call(`_gpuvec_cpp_stays_single`, values)
+}
+
+cpp_with_attributes_of <- function(result, source) {
+    .Call(`_gpuvec_cpp_with_attributes_of`, result, source)
+}
+
 cpp_coerce <- function(x, prototype, with_class, r_call) {
     .Call(`_gpuvec_cpp_coerce`, x, prototype, with_class, r_call)
 }
@@ -239,6 +247,10 @@ cpp_unary <- function(name, x, r_call) {
 
 cpp_with_parameter <- function(name, x, parameter, r_call) {
     .Call(`_gpuvec_cpp_with_parameter`, name, x, parameter, r_call)
+}
+
+cpp_recycled_length <- function(operands) {
+    .Call(`_gpuvec_cpp_recycled_length`, operands)
 }
 
 cpp_compute <- function(name, operands, length, r_call) {

@@ -1,14 +1,8 @@
 # What the element-wise functions of several arguments share: recycling, choice and attributes.
 
-# The longest length, or none if an operand has none.
-recycled_length <- function(operands) {
-  sizes <- lengths(operands, FALSE)
-  if (any(sizes == 0)) 0 else as.double(max(sizes))
-}
-
 compute <- function(name, ..., .ctx) {
   operands <- list(...)
-  cpp_compute(name, operands, recycled_length(operands), .ctx)
+  cpp_compute(name, operands, cpp_recycled_length(operands), .ctx)
 }
 
 # Like ifelse(), with no attributes.

@@ -78,13 +78,9 @@ push <- function(x, single, .ctx) {
   with_attributes_of(cpp_as_gpu(x, if (single) "single", .ctx), x)
 }
 
-# Those that say nothing of the shape or the precision.
+# Gives the new array `result` those that say nothing of the shape or the precision.
 with_attributes_of <- function(result, source) {
-  others <- setdiff(names(attributes(source)), c("names", "dim", "dimnames", "gpu_precision"))
-  for (name in others) {
-    if (!identical(attr(result, name), attr(source, name))) attr(result, name) <- attr(source, name)
-  }
-  result
+  .Call(`_gpuvec_cpp_with_attributes_of`, result, source)
 }
 
 # `generic` is a function's name, or an expression for it. `rest` is as for call_with().
@@ -96,16 +92,9 @@ call_on_host <- function(generic, values, .ctx, rest = NULL) {
   as_if_called(.ctx, call_with(generic, plain, rest))
 }
 
-# As for operators: single precision survives all but other arrays of doubles.
-stays_single <- function(values) {
-  floats <- Filter(function(x) is.double(x) || is.complex(x), values)
-  single <- vapply(floats, cpp_is_single, NA)
-  any(single) && all(single | vapply(floats, is_plain_scalar, NA))
-}
-
 # `data` are the arguments whose values, and so whose precision, reach the result.
 through_host <- function(generic, values, .ctx, data = values) {
-  push(call_on_host(generic, values, .ctx), stays_single(data), .ctx)
+  push(call_on_host(generic, values, .ctx), cpp_stays_single(data), .ctx)
 }
 
 # Like through_host(), for results that may be decompositions, or matrices of the Matrix package.
@@ -113,7 +102,7 @@ result_from_host <- function(generic, values, .ctx, rest = NULL) {
   data <- lapply(values[!cpp_gaps(values)], function(x) {
     if (is_sparse(x)) sparse_values(x, .ctx) else if (inherits(x, "qr")) x$qr else x
   })
-  single <- stays_single(data)
+  single <- cpp_stays_single(data)
   result <- call_on_host(generic, values, .ctx, rest)
   if (!is.list(result)) {
     return(push(from_matrix_package(result, .ctx, if (single) "single"), single, .ctx))

@@ -4,10 +4,10 @@ pmax_version <- function(name) {
   force(name)
   function(..., na.rm = FALSE, .ctx) {
     operands <- list(...)
-    if (!is_flag(na.rm) || !are_real(operands) || recycled_length(operands) == 0) {
+    if (!is_flag(na.rm) || !are_real(operands) || cpp_recycled_length(operands) == 0) {
       return(NULL)
     }
-    length <- recycled_length(operands)
+    length <- cpp_recycled_length(operands)
     if (any(length %% vapply(operands, length, 0) != 0)) {
       warn("an argument will be fractionally recycled", .ctx)
     }

@@ -64,7 +64,8 @@ record_upload <- function(x, call) {
 
 is_package_frame <- function(frame) {
   home <- if (frame > 0) environment(sys.function(frame))
-  !is.null(home) && isNamespace(topenv(home))
+  # call_with() evaluates its call in a frame of no function.
+  if (is.null(home)) frame > 0 && !is.null(sys.frame(frame)[[".values"]]) else isNamespace(topenv(home))
 }
 
 outermost_package_frame <- function(frame) {
@@ -78,7 +79,9 @@ outermost_package_frame <- function(frame) {
 # The call that the user wrote: sd(), say, and not the var() within it.
 outermost_package_call <- function(frame) {
   frame <- outermost_package_frame(frame)
-  if (frame > 0) sys.call(frame)
+  call <- if (frame > 0) sys.call(frame)
+  name <- if (is.function(call[[1]])) attr(sys.function(frame), "gpuvec_name")
+  if (is.null(name)) call else name_call(call, name)
 }
 
 function_name_in <- function(call) {

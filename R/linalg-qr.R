@@ -45,15 +45,11 @@ reflect <- function(qr, y, transpose, .ctx, shape = new_shape(dim(y)), rank = qr
   cpp_apply_q(qr$qr, qr$qraux, rank, y, transpose, shape, .ctx)
 }
 
-shape_like <- function(x) {
-  new_shape(dim(x), dimnames(x), if (is.null(dim(x))) names(x))
-}
-
 # The version of qr.qy(), or of qr.qty().
 qr_qy_version <- function(transpose) {
   function(qr, y, .ctx) {
     sides <- qr_operand(qr, y, .ctx)
-    if (!is.null(sides)) reflect(qr, sides, transpose, .ctx, shape_like(y))
+    if (!is.null(sides)) reflect(qr, sides, transpose, .ctx, shape_of(y))
   }
 }
 
@@ -64,7 +60,7 @@ project <- function(qr, y, k, within, .ctx) {
   if (!is.null(k)) {
     is_kept <- (gpu_seq(1, nrow(sides)) <= k) == within
     coordinates <- reflect(qr, sides, TRUE, .ctx, rank = k) * is_kept
-    reflect(qr, coordinates, FALSE, .ctx, shape_like(y), k)
+    reflect(qr, coordinates, FALSE, .ctx, shape_of(y), k)
   }
 }
 
@@ -83,7 +79,7 @@ device_qr_coef <- function(qr, y, .ctx, unused = NA) {
     return(NULL)
   }
   coordinates <- first_rows(reflect(qr, sides, TRUE, .ctx), qr$rank, .ctx)
-  found <- cpp_solve_triangular(qr$qr, coordinates, TRUE, FALSE, shape_like(coordinates), .ctx)
+  found <- cpp_solve_triangular(qr$qr, coordinates, TRUE, FALSE, shape_of(coordinates), .ctx)
   if (is.list(found)) {
     return(NULL)
   }

@@ -42,15 +42,17 @@ declare("function", lookup = function(f, state) {
   }
 })
 
-# A formula keeps its frame, so that frame loses its mask when its function returns.
+# A formula keeps its frame, and those around it. So each loses its mask when its function returns.
 declare("~", lookup = function(f, state) call("formula_leaving_masks", state))
 
 formula_leaving_masks <- function(state) {
+  states <- Filter(function(state) !isTRUE(state$is_spliced), masks_above(state$mask))
   for (frame in sys.frames()) {
-    if (identical(parent.env(frame), state$mask)) {
+    own <- Find(function(state) identical(parent.env(frame), state$mask), states)
+    if (!is.null(own)) {
       # An empty parent marks the frame as dealt with.
-      parent.env(frame) <- new.env(parent = state$mask)
-      do.call(on.exit, list(call_off_masks(state$home), add = TRUE), envir = frame)
+      parent.env(frame) <- new.env(parent = own$mask)
+      do.call(on.exit, list(call_off_masks(own$home), add = TRUE), envir = frame)
     }
   }
   baseenv()[["~"]]

@@ -27,7 +27,7 @@ associate <- function(x, y, use, method, standardise, .ctx) {
   given <- c(list(x), if (!is.null(y)) list(y))
   sides <- lapply(given, matrix_operand, .ctx, is_real)
   if (method == "kendall" || is.na(use) || !have_same_rows(sides)) {
-    return(if (method == "kendall") decline(.ctx, 'it has no `method = "kendall"` there'))
+    return(if (method == "kendall") decline(.ctx, "Kendall's method has no device version"))
   }
   result <- association_of(sides, use, method == "spearman", standardise, .ctx)
   # Of NULL, the first element is NULL.
@@ -36,7 +36,7 @@ associate <- function(x, y, use, method, standardise, .ctx) {
   }
   ends <- sides[c(1, length(sides))]
   labels <- labels_if_any(colnames(ends[[1]]), colnames(ends[[2]]))
-  if (stays_single(given)) result <- cpp_as_gpu(result, "single", .ctx)
+  if (cpp_stays_single(given)) result <- cpp_as_gpu(result, "single", .ctx)
   reshape_to(result, new_shape(vapply(ends, ncol, 0), labels), .ctx)
 }
 

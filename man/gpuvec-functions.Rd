@@ -40,6 +40,8 @@ R is.
 \itemize{
 \item If the branches of \code{ifelse()} on a resident test have one type, or one is \code{NA}, the result may
 have that type where R's would be logical because all of it is \code{NA}.
+\item Where nothing listens for warnings, \code{ifelse()} on a resident test computes a branch of plain
+maths even if no element takes it, and so may give that branch's warning.
 \item A sum over a row, a column or a group is infinite as soon as a partial sum overflows.
 \item \code{max.col()} draws among ties with gpuvec's generator.
 \item The signs of \code{prcomp()}'s components may differ.

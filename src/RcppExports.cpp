@@ -113,6 +113,27 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_stays_single
+bool cpp_stays_single(SEXP values);
+RcppExport SEXP _gpuvec_cpp_stays_single(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stays_single(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_attributes_of
+SEXP cpp_with_attributes_of(SEXP result, SEXP source);
+RcppExport SEXP _gpuvec_cpp_with_attributes_of(SEXP resultSEXP, SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type result(resultSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_attributes_of(result, source));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_coerce
 SEXP cpp_coerce(SEXP x, SEXP prototype, bool with_class, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_coerce(SEXP xSEXP, SEXP prototypeSEXP, SEXP with_classSEXP, SEXP r_callSEXP) {
@@ -677,6 +698,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type parameter(parameterSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_with_parameter(name, x, parameter, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_recycled_length
+double cpp_recycled_length(SEXP operands);
+RcppExport SEXP _gpuvec_cpp_recycled_length(SEXP operandsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_recycled_length(operands));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1328,6 +1359,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_is_operand", (DL_FUNC) &_gpuvec_cpp_is_operand, 1},
     {"_gpuvec_cpp_state", (DL_FUNC) &_gpuvec_cpp_state, 1},
     {"_gpuvec_cpp_require_not_freed", (DL_FUNC) &_gpuvec_cpp_require_not_freed, 2},
+    {"_gpuvec_cpp_stays_single", (DL_FUNC) &_gpuvec_cpp_stays_single, 1},
+    {"_gpuvec_cpp_with_attributes_of", (DL_FUNC) &_gpuvec_cpp_with_attributes_of, 2},
     {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 4},
     {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
     {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
@@ -1378,6 +1411,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_is_listening", (DL_FUNC) &_gpuvec_cpp_is_listening, 0},
     {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
     {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
+    {"_gpuvec_cpp_recycled_length", (DL_FUNC) &_gpuvec_cpp_recycled_length, 1},
     {"_gpuvec_cpp_compute", (DL_FUNC) &_gpuvec_cpp_compute, 4},
     {"_gpuvec_cpp_cumulate", (DL_FUNC) &_gpuvec_cpp_cumulate, 3},
     {"_gpuvec_cpp_multiply", (DL_FUNC) &_gpuvec_cpp_multiply, 6},

@@ -1,6 +1,9 @@
 // Entry points that move, store and release arrays.
+#include <vector>
+
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
+#include "bridge/rules/promotion.h"
 #include "bridge/rules/shape.h"
 #include "core/graph/planner.h"
 
@@ -88,4 +91,23 @@ void cpp_require_not_freed(SEXP x, SEXP r_call) {
     if (SEXP object = find_handle(x)) require_not_freed(handle_of(object), "x");
     return R_NilValue;
   });
+}
+
+// Whether a result that the host made from `values` is single, as an operator's would be.
+// [[Rcpp::export(rng = false)]]
+bool cpp_stays_single(SEXP values) {
+  std::vector<SEXP> numbers;
+  for (R_xlen_t k = 0; k < Rf_xlength(values); ++k) {
+    SEXP value = VECTOR_ELT(values, k);
+    if (is_number_type(TYPEOF(value))) numbers.push_back(value);
+  }
+  return is_single(common_type(numbers));
+}
+
+// `result` is a handle that nothing else has seen yet.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_with_attributes_of(SEXP result, SEXP source) {
+  copy_other_attributes(result, source);
+  mark_as_gpu_array(result);
+  return result;
 }

@@ -1,5 +1,4 @@
 // Entry points for unary operators and element-wise functions. NULL leaves the call to the host.
-#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -57,13 +56,22 @@ SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call) {
   const auto body = [&](Call& call) {
     const std::optional<Operation> operation = find_operation(name, 2, common_type(x, parameter));
     if (!operation) return R_NilValue;
-    const i64 length = Rf_xlength(x) == 0 ? 0 : std::max(Rf_xlength(x), Rf_xlength(parameter));
+    const i64 length = recycled_length(Rf_xlength(x), Rf_xlength(parameter));
     NodePtr values = node_of(call, x, "x");
     NodePtr node =
         apply(call, *operation, std::move(values), node_of(call, parameter, "..1"), length);
     return finish(call, std::move(node), name, length == Rf_xlength(x) ? x : parameter);
   };
   return Call::run(r_call, body, name);
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_recycled_length(SEXP operands) {
+  i64 length = 1;
+  for (R_xlen_t k = 0; k < Rf_xlength(operands); ++k) {
+    length = recycled_length(length, Rf_xlength(VECTOR_ELT(operands, k)));
+  }
+  return static_cast<double>(length);
 }
 
 // The operation that R calls `name`, on operands that it recycles to `length`. One that has only a

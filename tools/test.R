@@ -2,6 +2,7 @@
 #
 #   Rscript test.R folder [pattern for the files] [number of the one test to run]
 arguments <- commandArgs(trailingOnly = TRUE)
+Sys.setenv(NOT_CRAN = "true") # Without it, testthat skips the snapshots.
 library(gpuvec, warn.conflicts = FALSE)
 
 masks <- testthat::test_env("gpuvec")

@@ -16,7 +16,7 @@ comparable <- function(value, frame) {
   kept <- attributes(value)[setdiff(names(attributes(value)), "srcref")]
   if (is.list(value) && !is.pairlist(value)) value <- lapply(unclass(value), comparable, frame)
   if (!is.name(value)) attributes(value) <- NULL
-  c(list(value), lapply(kept[order(as.character(names(kept)))], comparable, frame))
+  list(value, if (length(kept) > 0) lapply(kept[order(names(kept))], comparable, frame))
 }
 
 # `run` evaluates the code, and `frame` then gives the environment in which that ran.

@@ -8,16 +8,45 @@ expect_same <- function(object, expected, info = NULL) {
   )
 }
 
-# The value on the host, the warnings and the error that `expr` gives.
-outcome <- function(expr) {
+# Two errors compare as equal, so a mistake in a test could pass on both sides. An outcome must
+# therefore be a value, unless the test says otherwise with one of these.
+failure <- list2env(list(is = "wrong"))
+
+declaring_failure <- function(is, code) {
+  before <- failure$is
+  failure$is <- is
+  on.exit(failure$is <- before)
+  code
+}
+
+must_fail <- function(code) declaring_failure("required", code)
+
+# For cases that are generated, or that mix good arguments with bad.
+may_fail <- function(code) declaring_failure("allowed", code)
+
+# No test compares the error for a mistyped name.
+check_declared <- function(error) {
+  is_mistyped <- grepl("could not find function|object .* not found", conditionMessage(error))
+  if (failure$is == "wrong" || is_mistyped) stop(error)
+}
+
+# The value on the host and the warnings that `expr` gives, or else what `describe` makes of its error.
+outcome <- function(expr, describe = function(error) TRUE) {
   warnings <- character()
   result <- withCallingHandlers(
-    tryCatch(list(value = as_host(gpu_eval(expr))), error = function(e) list(error = TRUE)),
+    tryCatch(
+      list(value = as_host(gpu_eval(expr))),
+      error = function(error) {
+        check_declared(error)
+        list(error = describe(error))
+      }
+    ),
     warning = function(w) {
       warnings <<- c(warnings, trimws(conditionMessage(w)))
       invokeRestart("muffleWarning")
     }
   )
+  if (is.null(result$error) && failure$is == "required") stop("This case gave a value.")
   if (is.null(result$error)) result$warnings <- sort(unique(warnings))
   result
 }
@@ -97,8 +126,7 @@ blurred <- function(f) {
 
 # Like outcome(), with the error's message.
 worded_outcome <- function(expr) {
-  result <- outcome(tryCatch(gpu_eval(expr), error = function(e) simpleError(conditionMessage(e))))
-  if (inherits(result$value, "error")) list(error = conditionMessage(result$value)) else result
+  outcome(expr, conditionMessage)
 }
 
 # Of faults on several axes, those of subscripts that R resolves are reported first.

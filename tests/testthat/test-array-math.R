@@ -42,8 +42,8 @@ test_that("log() takes a base, by position or by name", {
   expect_like_base(function(x, b) (function(...) log(...))(base = b, x), c(8, 100), c(2, 10))
   expect_like_base(function(x) round(digits = 1, x), c(1.26, 2))
   expect_like_base(function(x) log(x, c(u = 2, v = 10)), 1)
-  expect_like_base(function(x) log(x, "a"), 1)
-  expect_like_base(function(x) log(x, other = 2), 1)
+  must_fail(expect_like_base(function(x) log(x, "a"), 1))
+  must_fail(expect_like_base(function(x) log(x, other = 2), 1))
 })
 
 test_that("the gamma family agrees with R to 1e-12", {
@@ -74,7 +74,7 @@ test_that("round() and signif() give R's bits", {
     expect_like_base(function(x) f(x), ties / 7)
     expect_like_base(function(x) f(x, digits = 1:2), c(a = 15L, b = NA, c = 125L))
   })
-  expect_like_base(round, 1.5, numeric())
+  must_fail(expect_like_base(round, 1.5, numeric()))
 })
 
 test_that("%% and %/% follow R", {

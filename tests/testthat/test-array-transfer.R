@@ -94,3 +94,11 @@ test_that("a freed array is an error under every name, and its results live on",
   expect_same(vapply(derived, sum, 0), c(5150, 5050, 5050, 5050, 5050))
   expect_gpuvec_error(gpu_free(1:3), "bad_argument", "`x`")
 })
+
+test_that("as_host() keeps every class but gpu_array", {
+  expect_same(as_host(I(as_gpu(1:2))), I(1:2))
+  for (classes in list(c("mine", "gpu_array"), c("mine", "gpu_array", "yours"))) {
+    x <- structure(as_gpu(c(1, 2)), class = classes)
+    expect_same(as_host(x * 2), structure(c(2, 4), class = setdiff(classes, "gpu_array")))
+  }
+})

@@ -8,10 +8,10 @@ test_that("sweep() and scale() are R's", {
     scale(x, 1:4, TRUE), scale(cbind(x, 0.1))
   )
   for (x in list(labelled(random_matrix(7, 4)), with_gaps(small_counts(9, 4)))) {
-    expect_each_plain(calls, x = x)
+    may_fail(expect_each_plain(calls, x = x))
   }
   expect_each_plain(alist(sweep(x, c("Sex", "Age"), x[1, , , 1])), x = unclass(Titanic))
-  expect_each_plain(alist(scale(x, 1:2)), x = diag(3), on_host = TRUE)
+  may_fail(expect_each_plain(alist(scale(x, 1:2)), x = diag(3), on_host = TRUE))
   mine <- function(a, b) a - 2 * b
   expect_each_plain(alist(sweep(x, 1, 1:3, "mine"), outer(x, 1:2, "mine")), x = diag(3))
 })

@@ -1,4 +1,4 @@
-# It goes through every kind of front and mask.
+# It goes through every kind of wrapper and mask.
 everything <- function(x, frame) {
   spread <- function(v) max(v) - min(v)
   frame[1, ]$dist <- 0
@@ -20,20 +20,20 @@ environment(use_functions) <- globalenv()
 
 expected <- use_functions(list(whole = everything, front = max, inner = colMeans), state.x77)
 
-test_that("saved functions need only the names that every release keeps", {
-  public <- c("as_host", "is_gpu")
-  library <- local_package("future", "gpuvec", public, c(
-    sprintf("%1$s <- gpuvec:::%1$s", c(lasting_names, public)), "this_build <- 0"
-  ))
+test_that("functions that are saved now are small, and need only the names that must stay", {
+  lasting <- c("dispatch_object", "forward_call", "masked_binding")
+  library <- local_package("future", "gpuvec", lasting, sprintf("%1$s <- gpuvec:::%1$s", lasting))
   functions <- list(
     whole = compiler::cmpfun(gpu_function(everything)), front = gpu_function(max),
     inner = evalq(with_gpu(function(x) colMeans(x)), globalenv()),
     generic = gpu_function(as.function(alist(x = NULL, UseMethod("toString")), globalenv())),
     compare = gpu_function(all.equal)
   )
-  # Once they have run, they hold what they looked up.
+  size <- function(f) length(serialize(utils::removeSource(f), NULL))
+  before <- vapply(functions[-1], size, 0)
   use_functions(functions)
-  # In this format a string follows its length. The copies will belong to that package.
+  expect_lt(max(before, vapply(functions[-1], size, 0)), 20000)
+  # In this format a string follows its length. All that names gpuvec will name that package.
   text <- rawToChar(serialize(functions, NULL, ascii = TRUE))
   file <- withr::local_tempfile()
   writeLines(gsub("\n6\ngpuvec\n", "\n6\nfuture\n", text, fixed = TRUE), file)
@@ -45,6 +45,20 @@ test_that("saved functions need only the names that every release keeps", {
     list(as_host(profile$value), profile$fallbacks$call, asked)
   })
   expect_equal(child$value, list(expected, character(), list("1, 2", TRUE)))
+})
+
+test_that("a fit keeps no mask, and opens without gpuvec", {
+  fit <- quote(lm(dist ~ pmax(speed, 10), cars[-1, ]))
+  users <- function(body) as.function(list(body), globalenv())
+  fits <- list(
+    users(call("with_gpu", fit))(), gpu_function(users(fit))(),
+    eval(call("with_gpu", fit), globalenv()),
+    gpu_function(users(bquote(lapply(1, function(k) .(fit))[[1]])))()
+  )
+  for (made in fits) {
+    expect_length(grepRaw("gpuvec", serialize(made, NULL)), 0)
+    expect_equal(predict(made, cars), predict(eval(fit), cars))
+  }
 })
 
 test_that("functions saved in format 1 still run on the device", {

@@ -20,7 +20,8 @@ test_that("a fallback is named by the call that the user wrote", {
   expect_same(
     profile$fallbacks[1, ],
     data.frame(
-      call = "cut(x, 2)", fun = "cut", cause = "cut(x, 2)", direction = "down", bytes = 800
+      call = "cut(x, 2)", fun = "cut", cause = "cut(x, 2)", direction = "down", bytes = 800,
+      reason = "`cut()` runs on the device only where with_gpu() or gpu_function() reaches it."
     )
   )
   expect_match(profile$fallbacks$cause[5], "^var\\(")

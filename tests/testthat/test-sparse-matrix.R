@@ -49,9 +49,9 @@ test_that("products with dense operands on either side are those of the dense ma
       for (k in seq_along(products)) {
         own <- get(c("%*%", "crossprod", "tcrossprod")[c(1:3, 2:3)[k]], baseenv())
         for (side in c(identity, rev)) {
-          expected <- worded_outcome(do.call(own, side(list(form[[2]], other))))
+          expected <- may_fail(worded_outcome(do.call(own, side(list(form[[2]], other)))))
           operands <- side(list(form[[1]], as_gpu(other)))
-          profile <- gpu_profile(worded_outcome(do.call(products[[k]], operands)))
+          profile <- gpu_profile(may_fail(worded_outcome(do.call(products[[k]], operands))))
           expect_same(snapped_to(profile$value, expected, 1e-14), expected)
           expect_same(nrow(profile$fallbacks), 0L)
         }

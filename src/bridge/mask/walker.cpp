@@ -121,11 +121,12 @@ SEXP walk_code(SEXP code) {
   }
   const Walker found(std::move(roots));
   Rcpp::List assignments(found.subassignments.size());
-  std::transform(
-      found.subassignments.begin(), found.subassignments.end(), assignments.begin(), [](SEXP call) {
-        // The walker takes its roots from the last.
-        return list_of(Walker({CADDR(call), CADR(call), CADR(CADR(call))}).values.symbols);
-      });
+  std::transform(found.subassignments.begin(), found.subassignments.end(), assignments.begin(),
+                 [](SEXP call) {
+                   SEXP value = TYPEOF(CADDR(call)) == SYMSXP ? CADDR(call) : R_NilValue;
+                   // The walker takes its roots from the last.
+                   return list_of(Walker({value, CADR(call), CADR(CADR(call))}).values.symbols);
+                 });
   using Rcpp::Named;
   return Rcpp::List::create(
       Named("called") = found.called.text(), Named("values") = found.values.text(),

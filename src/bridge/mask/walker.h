@@ -7,7 +7,7 @@
 //   values        y  i  x
 //   strings       g
 //   assigned      y
-//   assignments   list(y, i, x)
+//   assignments   list(y, i)
 #pragma once
 
 #include "bridge/runtime/r_api.h"
@@ -21,7 +21,8 @@ namespace gpuvec {
 // - `assigned`: the variables that the code sets, and the arguments of its functions.
 // - `functions`: the bodies of the functions that it makes.
 // - `ranges`: the calls that its `for` loops run over.
-// - `assignments`: for each `y[...] <- value`, the symbol `y` and then the others that it reads.
+// - `assignments`: for each `y[...] <- value`, the symbol `y`, those in the subscripts, and
+//   `value` if that is one.
 SEXP walk_code(SEXP code);
 
 // Whether `code`, in `frame`, would call only the functions that the environment `functions` has by

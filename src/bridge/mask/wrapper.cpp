@@ -67,7 +67,7 @@ class Dots {
     if (index < known_) return values_[index];
     SEXP symbol = dot_symbol(index);
     SEXP value = is_missing(symbol, frame_) ? nullptr : Rf_eval(symbol, frame_);
-    if (index == known_ && index < few_dots) values_[known_++] = value;
+    if (index == known_ && index < static_cast<int>(values_.size())) values_[known_++] = value;
     return value;
   }
 
@@ -91,7 +91,7 @@ class Dots {
 
  private:
   SEXP frame_;
-  std::array<SEXP, few_dots> values_;
+  std::array<SEXP, 4> values_ = {};  // Few, as nested calls each hold these on the stack.
   int known_ = 0;
 };
 
@@ -113,8 +113,9 @@ class Inspection {
  public:
   Inspection(SEXP plan, SEXP frame)
       : dots(frame), when_(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))), frame_(frame) {
-    applies = when_ == "always" || when_ == "dispatched";
-    has_resident = when_ == "dispatched";
+    is_method = has_resident = when_ == "dispatched";
+    applies = is_method || when_ == "always";
+    if (is_method) first = dots.at(0);
     const int* role = INTEGER(VECTOR_ELT(plan, roles_field));
     for (SEXP formal = VECTOR_ELT(plan, formals_field); formal != R_NilValue;
          formal = CDR(formal), ++role) {
@@ -130,7 +131,7 @@ class Inspection {
 
   Dots dots;
   SEXP first = nullptr;
-  bool applies, has_resident;
+  bool is_method, applies, has_resident;
   bool is_incomplete = false;  // R words the error for a missing argument.
   int evaluated_dots = 0;
 
@@ -190,7 +191,8 @@ SEXP given_arguments(SEXP plan, SEXP frame, SEXP& unknown) {
 }
 
 void define(SEXP environment, const char* name, SEXP value) {
-  Rf_defineVar(Rf_install(name), PROTECT(value), environment);
+  PROTECT(value);
+  Rf_defineVar(Rf_install(name), value, environment);
   UNPROTECT(1);
 }
 
@@ -228,50 +230,55 @@ SEXP call_on_context(SEXP frame, SEXP owner, const char* function, SEXP argument
   return result;
 }
 
+// R/mask-wrapper.R describes the fields.
+SEXP new_context(SEXP record, SEXP name, SEXP frame, bool is_method) {
+  SEXP context = PROTECT(R_NewEnv(R_EmptyEnv, FALSE, 0));
+  SEXP call = PROTECT(copy_of_call(PROTECT(call_of(frame))));
+  if (Rf_isFunction(CAR(call)) == TRUE) SETCAR(call, name);  // As do.call() leaves it.
+  define(context, "record", record);
+  define(context, "version", Rf_eval(Rf_install(is_method ? "method" : "version"), record));
+  define(context, "is_method", Rf_ScalarLogical(static_cast<int>(is_method)));
+  define(context, "call", call);
+  define(context, "frame", caller_of(frame));
+  define(context, "wrapper", frame);
+  UNPROTECT(3);
+  return context;
+}
+
+// Runs the version, and again if it asks for arguments and any is then resident. Evaluated here,
+// those can nest as deeply as in R's own function.
+SEXP call_version(SEXP context, SEXP frame, SEXP arguments, bool& has_resident) {
+  SEXP result = call_on_context(frame, context_symbol(), "version", arguments);
+  SEXP wanted = result == R_NilValue ? field_of(context, "wanted") : nullptr;
+  if (wanted == nullptr || wanted == R_NilValue) return result;
+  for (R_xlen_t k = 0; k < Rf_xlength(wanted); ++k) {
+    has_resident |= is_resident(Rf_eval(Rf_installChar(STRING_ELT(wanted, k)), frame));
+  }
+  return has_resident ? call_on_context(frame, context_symbol(), "version", arguments) : R_NilValue;
+}
+
 // The result of the version, or of the host after it. Null leaves the call to R's own function.
 SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection) {
-  bool has_resident = inspection.has_resident;
   SEXP package = VECTOR_ELT(plan, package_field);
   SEXP records = Rf_eval(Rf_install("records"), package);
   SEXP name = Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
   // A wrapper may have been saved by a release that had other records.
   if (R_existsVarInFrame(records, name) == FALSE) return nullptr;
-  SEXP record = Rf_eval(name, records);
-  const bool is_method =
-      std::string_view(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))) == "dispatched";
-
-  SEXP context = PROTECT(R_NewEnv(R_EmptyEnv, FALSE, 0));
+  SEXP context = PROTECT(new_context(Rf_eval(name, records), name, frame, inspection.is_method));
+  Rf_defineVar(context_symbol(), context, frame);
   SEXP unknown = nullptr;
   SEXP arguments = PROTECT(given_arguments(plan, frame, unknown));
-  define(context, "record", record);
-  define(context, "version", Rf_eval(Rf_install(is_method ? "method" : "version"), record));
-  define(context, "call", copy_of_call(PROTECT(call_of(frame))));
-  UNPROTECT(1);
-  define(context, "frame", caller_of(frame));
-  define(context, "wrapper", frame);
-  Rf_defineVar(context_symbol(), context, frame);
-
   SEXP result = R_NilValue;
-  if (unknown == nullptr) result = call_on_context(frame, context_symbol(), "version", arguments);
-  // Evaluated here, the arguments that it asks for can nest as deeply as in R's own function.
-  SEXP wanted = field_of(context, "wanted");
-  if (wanted != nullptr && wanted != R_NilValue) {
-    for (R_xlen_t k = 0; k < Rf_xlength(wanted); ++k) {
-      has_resident |= is_resident(Rf_eval(Rf_installChar(STRING_ELT(wanted, k)), frame));
-    }
-    if (has_resident) result = call_on_context(frame, context_symbol(), "version", arguments);
-  }
-  if (result == (is_method ? inspection.dots.at(0) : inspection.first) &&
-      find_handle(result) != nullptr) {
+  if (unknown == nullptr) result = call_version(context, frame, arguments, inspection.has_resident);
+
+  if (result == inspection.first && find_handle(result) != nullptr) {
     // gpu_free() of the argument must leave the result alone.
-    result = call_on_context(frame, package, "own_handle", PROTECT(Rf_list1(PROTECT(result))));
-    UNPROTECT(2);
-  }
-  if (result == R_NilValue && field_of(context, "is_done") == nullptr) {
+    result = call_on_context(frame, package, "own_handle", PROTECT(Rf_list1(result)));
+    UNPROTECT(1);
+  } else if (result == R_NilValue && field_of(context, "is_done") == nullptr) {
     result = nullptr;
-    if (has_resident || field_of(context, "reason") != nullptr) {
+    if (inspection.has_resident) {
       define(context, "arguments", arguments);
-      define(context, "is_method", Rf_ScalarLogical(static_cast<int>(is_method)));
       if (unknown != nullptr) define(context, "unknown", unknown);
       SEXP boxed = call_on_context(frame, package, "run_declined", R_NilValue);
       if (boxed != R_NilValue) result = VECTOR_ELT(boxed, 0);

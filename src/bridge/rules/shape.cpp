@@ -113,7 +113,7 @@ Shape combine_shapes(Call& call, SEXP x, SEXP y, OperatorKind kind) {
                       "  Use c() or as.vector() instead.");
   }
   const auto [shorter, longer] = std::minmax(left.length, right.length);
-  Shape result = {shorter == 0 ? 0 : longer, R_NilValue, R_NilValue, R_NilValue};
+  Shape result = {recycled_length(shorter, longer), R_NilValue, R_NilValue, R_NilValue};
   if (is_array(left) || is_array(right)) {
     take_dim(result, left, right);
   } else if (may_have_names) {

@@ -1,6 +1,7 @@
 // R's rules for the length and the attributes of a result.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "bridge/runtime/call.h"
@@ -15,6 +16,9 @@ struct Shape {
 
 // Throws past R's limit of 2^52 elements, which a lazy array could otherwise pass.
 i64 checked_length(f64 length);
+
+// The length of an element-wise result: the longer, or none if an operand has none.
+inline i64 recycled_length(i64 x, i64 y) { return x == 0 || y == 0 ? 0 : std::max(x, y); }
 
 Shape shape_of(SEXP x);
 
