@@ -3,14 +3,8 @@
 # R evaluates `yes` and `no` only if some element takes them, and recursion relies on that. Finding
 # out costs a resident test a pass of its own, which is spared where a branch can have no effect.
 device_ifelse <- function(test, yes, no, .ctx) {
-  if (!is_numbers(test)) {
+  if (is.null(.ctx$branches) && !has_branches(test, .ctx)) {
     return(NULL)
-  }
-  if (is.null(.ctx$wanted)) {
-    plan_branches(test, .ctx)
-    if (length(.ctx$wanted) > 0 || !is_resident(test)) {
-      return(NULL)
-    }
   }
   branches <- .ctx$branches
   for (name in .ctx$wanted) branches[name] <- list(.ctx$wrapper[[name]])
@@ -27,26 +21,43 @@ device_ifelse <- function(test, yes, no, .ctx) {
 }
 
 # Notes in the context the branches that are known already, and asks for those that are needed.
-plan_branches <- function(test, .ctx) {
-  .ctx$branches <- list(yes = NA, no = NA)
-  is_unknown <- c(yes = TRUE, no = TRUE)
-  if (is_resident(test)) {
-    .ctx$truth <- if (is.logical(test)) as_operand(test, .ctx) else as_type(test, "logical", .ctx)
-    for (name in names(is_unknown)) {
-      value <- value_with_no_effect(name, .ctx)
-      is_unknown[name] <- is.null(value)
-      if (!is.null(value)) .ctx$branches[[name]] <- value
-    }
-  } else {
-    .ctx$truth <- as.logical(test)
+# Returns whether the device can go on without more.
+has_branches <- function(test, .ctx) {
+  if (!is_numbers(test)) {
+    return(FALSE)
   }
-  .ctx$wanted <- c("yes", "no")[if (any(is_unknown)) is_unknown & taken_branches(.ctx)]
+  .ctx$branches <- list(yes = NA, no = NA)
+  if (!is_resident(test)) {
+    .ctx$truth <- as.logical(test)
+    .ctx$wanted <- c("yes", "no")[taken_branches(.ctx)]
+    return(FALSE)
+  }
+  .ctx$truth <- if (is.logical(test)) as_operand(test, .ctx) else as_type(test, "logical", .ctx)
+  plan_branch("yes", .ctx)
+  plan_branch("no", .ctx)
+  is.null(.ctx$wanted)
+}
+
+plan_branch <- function(name, .ctx) {
+  value <- .Call(`_gpuvec_cpp_peek`, name, .ctx$wrapper)
+  code <- if (is.null(value)) code_with_no_effect(name, .ctx)
+  # A handler must not hear the warning of a branch that no element takes.
+  if (!is.null(code) && cpp_is_listening()) {
+    is_short <- length(all.names(code)) < 100
+    value <- if (is_short) tryCatch(eval(code, .ctx$frame), warning = function(condition) NULL)
+    code <- NULL
+  }
+  if (!is.null(value)) {
+    .ctx$branches[[name]] <- value
+  } else if (!is.null(code) || taken_branches(.ctx)[[name]]) {
+    .ctx$wanted <- c(.ctx$wanted, name)
+  }
 }
 
 taken_branches <- function(.ctx) {
   if (is.null(.ctx$taken)) {
     values <- if (is_gpu(.ctx$truth)) cpp_truth_values(.ctx$truth, .ctx) else .ctx$truth
-    .ctx$taken <- c(any(values, na.rm = TRUE), !all(values, na.rm = TRUE))
+    .ctx$taken <- c(yes = any(values, na.rm = TRUE), no = !all(values, na.rm = TRUE))
   }
   .ctx$taken
 }
@@ -57,22 +68,12 @@ declare(
   batch = elementwise_rule(name, "first")
 )
 
-# The value of the argument `name`, if that is known already, or is R's element-wise functions of
-# numbers that are. NULL if not, or if it gives a warning that a handler would hear.
-value_with_no_effect <- function(name, .ctx) {
-  known <- .Call(`_gpuvec_cpp_peek`, name, .ctx$wrapper)
-  # An argument that came through dots was written in another frame.
-  if (!is.null(known) || "..." %in% all.names(.ctx$call)) {
-    return(known)
-  }
+# The code of the argument `name`, if it is R's element-wise functions of numbers that are known.
+code_with_no_effect <- function(name, .ctx) {
   code <- do.call(substitute, list(as.name(name), .ctx$wrapper))
-  if (!cpp_uses_only(code, .ctx$frame, elementwise_functions(), length(.ctx$truth))) {
-    NULL
-  } else if (cpp_is_listening()) {
-    tryCatch(eval(code, .ctx$frame), warning = function(condition) NULL)
-  } else {
-    .ctx$wrapper[[name]]
-  }
+  # An argument that came through dots was written in another frame.
+  is_own <- !"..." %in% all.names(.ctx$call)
+  if (is_own && cpp_uses_only(code, .ctx$frame, elementwise_functions(), length(.ctx$truth))) code
 }
 
 elementwise_functions <- function() {
