@@ -193,6 +193,10 @@ cpp_binding_kinds <- function(names, environment) {
     .Call(`_gpuvec_cpp_binding_kinds`, names, environment)
 }
 
+cpp_masks_above <- function(environment) {
+    .Call(`_gpuvec_cpp_masks_above`, environment)
+}
+
 cpp_peek <- function(name, environment) {
     .Call(`_gpuvec_cpp_peek`, name, environment)
 }

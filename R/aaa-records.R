@@ -3,9 +3,9 @@
 #
 # A record is declared beside the code that it names. This is all that `atan2()` needs:
 #
-#   device_atan2 <- function(y, x, .ctx) ...
-#   declare("atan2", topic = "Element by element", version = device_atan2,
-#     batch = elementwise_rule(name, "first"), needs = "real numbers")
+# > device_atan2 <- function(y, x, .ctx) ...
+# > declare("atan2", topic = "Element by element", version = device_atan2,
+# >   batch = elementwise_rule(name, "first"), needs = "real numbers")
 #
 # A *version* has the arguments of R's function, and `.ctx`: the context, which R/mask-wrapper.R
 # describes. It returns NULL to decline a call. One declaration may cover several names, and its
@@ -61,23 +61,20 @@ r_function <- function(name) {
   get0(name, asNamespace(records[[name]]$package), inherits = FALSE)
 }
 
-# The record of R's function `f`, or of the generic that Matrix or gpuvec puts in front of it. A name
-# is no proof, as the user may have taken it for a function of their own.
+# The record of R's function `f`, or of the generic that Matrix or gpuvec puts in front of it. A
+# name is no proof, as the user may have taken it for a function of their own.
 record_of <- function(f, name = NULL) {
-  is_from <- function(package) {
-    isNamespaceLoaded(package) && identical(f, get0(name, asNamespace(package), inherits = FALSE))
+  if (!is.null(attr(f, "gpuvec_forwards"))) {
+    return(records[[attr(f, "gpuvec_forwards")]])
   }
-  record <- if (!is.null(name)) records[[name]]
-  if (!is.null(record) && (is_from(record$package) || is_from("gpuvec"))) {
-    return(record)
+  home <- if (is.primitive(f)) .BaseNamespaceEnv else topenv(environment(f))
+  # Most functions are the user's, or a package's under its own name, and need no search.
+  if (isNamespace(home)) {
+    is_named <- !is.null(name) && identical(f, get0(name, home, inherits = FALSE))
+    record <- if (is_named) records[[name]]
+    is_settled <- is_named && (is.null(record) || environmentName(home) %in% c(record$package, "gpuvec"))
+    if (is_settled) record else utils::gethash(records_by_address(), f)
   }
-  if (!is.primitive(f) && !isS4(f) && !isNamespace(environment(f))) {
-    name <- intersect(attr(f, "gpuvec_generic"), names(records))
-    return(if (length(name) == 1) records[[name]])
-  }
-  # Under its own name a package's function needs no search, and most have no record.
-  is_named <- is.null(record) && !is.null(name) && is_from(environmentName(topenv(environment(f))))
-  if (!is_named) utils::gethash(records_by_address(), f)
 }
 
 records_by_address <- function() {

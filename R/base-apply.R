@@ -65,8 +65,8 @@ applied_result <- function(batch, x, margin, .ctx) {
 }
 
 # R's own apply(), on `values` and the dots of `frame`. If one of the `others` that the function
-# reads is a long array, each call is a kernel's worth of work, and that stays on the device: as when
-# the array holds a few centres, or a few long columns.
+# reads is a long array, each call is a kernel's worth of work, and that stays on the device: as
+# when the array holds a few centres, or a few long columns.
 apply_by_slice <- function(values, others, frame, .ctx) {
   x <- values$X
   longest <- max(0, vapply(Filter(is_resident, others), length, 0))

@@ -9,15 +9,19 @@ device_ifelse <- function(test, yes, no, .ctx) {
   branches <- .ctx$branches
   for (name in .ctx$wanted) branches[name] <- list(.ctx$wrapper[[name]])
   .ctx$wanted <- NULL
-  if (!is_numbers(branches$yes) || !is_numbers(branches$no) || any(lengths(branches) == 0)) {
+  if (!all(is_numbers(branches$yes), is_numbers(branches$no), lengths(branches) > 0)) {
     return(decline(.ctx, "`yes` or `no` is empty or is not numbers"))
   }
+  shaped_like(choose_branches(branches, .ctx), test, .ctx)
+}
+
+choose_branches <- function(branches, .ctx) {
   truth <- if (is.object(.ctx$truth)) .ctx$truth else as_operand(.ctx$truth, .ctx)
   # A branch that is never taken has no say in the type.
   if (length(truth) == 0 || differ_in_type(branches$yes, branches$no)) {
     branches[!taken_branches(.ctx)] <- NA
   }
-  shaped_like(choose_by(truth, branches$yes, branches$no, .ctx), test, .ctx)
+  choose_by(truth, branches$yes, branches$no, .ctx)
 }
 
 # Notes in the context the branches that are known already, and asks for those that are needed.

@@ -25,8 +25,8 @@ device_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL, 
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
-device_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,
-                           ..., .ctx) {
+device_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE,
+                                 left.open = FALSE, ..., .ctx) {
   # nolint end
   has_flags <- are_flags(rightmost.closed, all.inside, left.open)
   if (!all(has_flags, ...length() == 0, are_real(list(x, vec)))) {

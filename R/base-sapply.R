@@ -11,7 +11,8 @@ declare(
 )
 
 joining_mask <- function() {
-  fill_mask(new.env(parent = .BaseNamespaceEnv), lapply(joiners, function(name) call(name)), "joining")$mask
+  calls <- lapply(joiners, function(name) call(name))
+  fill_mask(new.env(parent = .BaseNamespaceEnv), calls, "joining")$mask
 }
 
 # Plain results stay plain, however long.
@@ -41,24 +42,15 @@ device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
     return(NULL)
   }
   if (!is.vector(X) || is.object(X)) X <- as.list(X)
-  results <- vector("list", length(X))
-  names(results) <- if (is.character(X) && is.null(names(X))) X else names(X)
-  size <- length(FUN.VALUE)
-  type <- typeof(FUN.VALUE)
-  fits <- TRUE
+  results <- stats::setNames(vector("list", length(X)), labels_for_results(X))
+  fits <- template_test(FUN.VALUE)
   for (i in seq_along(X)) {
     result <- forceAndCall(1, FUN, X[[i]], ...)
     results[i] <- list(result)
-    fits <- length(result) == size && (typeof(result) == type || widens_to(result, type))
-    if (!fits) break
-  }
-  if (fits && can_join_resident(results) && is.null(dim(FUN.VALUE))) {
-    return(vapplied_result(results, FUN.VALUE, USE.NAMES, .ctx))
+    if (!fits(result)) break
   }
   list2env(list(X = results, FUN = function(x, ...) x), .ctx$wrapper)
-  if (holds_resident(results)) {
-    as_if_called(.ctx, vapply(results, identity, FUN.VALUE, USE.NAMES = USE.NAMES))
-  }
+  if (holds_resident(results)) vapplied_result(results, FUN.VALUE, USE.NAMES, .ctx)
 }
 # nolint end
 
@@ -68,13 +60,23 @@ declare(
   otherwise = "R"
 )
 
-widens_to <- function(x, type) {
-  isTRUE(match(typeof(x), number_types) <= match(type, number_types))
+labels_for_results <- function(x) {
+  if (is.character(x) && is.null(names(x))) x else names(x)
+}
+
+template_test <- function(template) {
+  size <- length(template)
+  types <- number_types[seq_len(match(typeof(template), number_types))]
+  function(x) length(x) == size && any(typeof(x) == types)
 }
 
 number_types <- c("logical", "integer", "double", "complex")
 
 vapplied_result <- function(results, template, is_named, .ctx) {
+  fits <- can_join(results) && all(vapply(results, template_test(template), NA))
+  if (!fits || !is.null(dim(template))) {
+    return(as_if_called(.ctx, vapply(results, identity, template, USE.NAMES = is_named)))
+  }
   joined <- concatenate(c(list(vector(typeof(template))), results), FALSE, .ctx)
   labels <- if (is_named) names(results)
   if (length(template) == 1) {

@@ -32,7 +32,8 @@ device_t <- function(x, .ctx) {
 device_aperm <- function(a, perm = NULL, resize = TRUE, ..., .ctx) {
   axes <- seq_along(dim(a))
   # R reads `perm` for us: in an empty array whose extents count up from zero, they name the axes.
-  model <- if (is.array(a)) array(0, axes - 1L, lapply(axis_labels(a), function(labels) NULL)) else 0
+  titles <- lapply(axis_labels(a), function(labels) NULL)
+  model <- if (is.array(a)) array(0, axes - 1L, titles) else 0
   axes <- dim(as_if_called(.ctx, aperm(model, as_host(perm)))) + 1L
   shape <- if (check_flag(resize, "resize", .ctx)) {
     new_shape(dim(a)[axes], axis_labels(a)[axes])

@@ -59,7 +59,9 @@ device_ave <- function(x, ..., FUN = mean, .ctx) {
   }
   factors <- if (...length() == 0) list(gpu_fill(1L, length(x))) else list(...)
   groups <- grouped(cross_coded(factors, length(x), .ctx), .ctx)
-  batch <- if (!is.null(groups)) run_on_batch(FUN, group_batch(x, groups, .ctx), frame_of_dots(), .ctx)
+  batch <- if (!is.null(groups)) {
+    run_on_batch(FUN, group_batch(x, groups, .ctx), frame_of_dots(), .ctx)
+  }
   if (!fits_groups(batch, groups)) {
     return(through_host("ave", list(x, ..., FUN = host_closure(FUN, .ctx)), .ctx, list(x)))
   }

@@ -93,7 +93,7 @@ blaming <- function(attempt, label, f) {
 
 with_rule <- function(f, record) {
   rule <- record$batch
-  plain <- if (!is.null(rule) && is.null(record$lookup)) reach_function(f, name = record$name) else f
+  plain <- if (is.null(rule) || !is.null(record$lookup)) f else wrapper_for(record$name)
   function(...) {
     assume(!is.null(rule))
     values <- arguments(...)
@@ -150,14 +150,16 @@ host_closure <- function(f, .ctx) {
   }
   copy <- rebound(f, "host", context = .ctx)
   state <- state_of(environment(copy))
-  for (name in ls(state$mask, all.names = TRUE)) {
-    value <- cpp_peek(name, state$home)
-    if (name %in% words_of(state)$assigned || is.function(value)) unbind_name(state, name)
-    # Slices are many, so R's functions get ordinary bindings, or none where no mask hides them.
-    is_hidden <- is.function(value) && !identical(get(name, state$home), value)
-    if (is_hidden || is_masked(value)) assign(name, unmasked(value), state$mask)
-  }
+  for (name in ls(state$mask, all.names = TRUE)) settle_on_host(state, name)
   copy
+}
+
+# Slices are many, so a function gets an ordinary binding, or none where no mask hides it.
+settle_on_host <- function(state, name) {
+  value <- cpp_peek(name, state$home)
+  if (name %in% words_of(state)$assigned || is.function(value)) unbind_name(state, name)
+  is_hidden <- is.function(value) && !identical(get(name, state$home), value)
+  if (is_hidden || is_masked(value)) assign(name, unmasked(value), state$mask)
 }
 
 value_for_host <- function(value, name, state) {

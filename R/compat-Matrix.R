@@ -43,7 +43,9 @@ declare_matrix_functions <- function(...) {
   of_r <- lapply(c("base", "graphics", "methods", "stats", "utils"), getNamespaceExports)
   names <- setdiff(getNamespaceExports("Matrix"), c(unlist(of_r), names(records)))
   names <- names[!startsWith(names, ".__") & !endsWith(names, "<-")]
-  add_records(bquote(declare(names = .(names), "Matrix", version = on_plain_values, when = "within")))
+  add_records(bquote(
+    declare(names = .(names), "Matrix", version = on_plain_values, when = "within")
+  ))
 }
 
 # S4 dispatch comes first, and Matrix's catch-all methods would refuse an array or recurse.

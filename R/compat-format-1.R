@@ -1,6 +1,6 @@
-# What functions that were saved in format 1 call. Such a function holds copies of the closures of the
-# release that made it. Each copy first compares its build with `this_build`, and then uses only the
-# names in this file, which every release must keep. No other code may use them.
+# What functions that were saved in format 1 call. Such a function holds copies of the closures of
+# the release that made it. Each copy first compares its build with `this_build`, and then uses only
+# the names in this file, which every release must keep. No other code may use them.
 
 this_build <- 0
 
@@ -45,9 +45,7 @@ renewed <- function(f, name) {
 # variables in the subscripts.
 lifting <- function(value, name, others) {
   frame <- parent.frame()
-  involved <- c(list(value), lapply(others, cpp_peek, frame))
-  is_long_array <- function(x) is_gpu(x) && length(x) >= large_length
-  if (any(vapply(involved, is_long_array, NA)) && is_numbers(get(name, frame))) {
+  if (moves_target(get(name, frame), c(list(value), lapply(others, cpp_peek, frame)))) {
     assign(name, as_operand(get(name, frame), sys.call()), frame)
   }
   value

@@ -20,19 +20,7 @@ vec_restore.gpu_array <- function(x, to, ...) {
 
 #' @exportS3Method vctrs::vec_ptype
 vec_ptype.gpu_array <- function(x, ...) {
-  model <- vector(typeof(x))
-  if (is.array(x)) dim(model) <- c(0L, dim(x)[-1])
-  model
-}
-
-#' @exportS3Method scales::rescale
-rescale.gpu_array <- function(x, ...) {
-  scales::rescale(values_for("scales", x), ...)
-}
-
-#' @exportS3Method scales::rescale_mid
-rescale_mid.gpu_array <- function(x, ...) {
-  scales::rescale_mid(values_for("scales", x), ...)
+  structure(plain_prototype(x), class = "gpu_array")
 }
 
 #' @exportS3Method ggplot2::scale_type
@@ -42,17 +30,38 @@ scale_type.gpu_array <- function(x) {
 
 # nolint end
 
+plain_prototype <- function(x) {
+  if (!is_gpu(x)) {
+    return(x)
+  }
+  model <- vector(typeof(x))
+  if (is.array(x)) dim(model) <- c(0L, dim(x)[-1])
+  model
+}
+
 # vctrs looks for a method of each pair of classes.
 register_vctrs_pairs <- function(...) {
-  common_type <- function(x, y, ...) {
-    plain <- function(x) if (is_gpu(x)) vec_ptype.gpu_array(x) else x
-    vctrs::vec_ptype2(plain(x), plain(y), ...)
+  common_type <- function(x, y, ..., x_arg = "", y_arg = "") {
+    # vctrs takes a subscript for a mask if it has a common type with logicals. Only that question
+    # has no name for the logical side.
+    if (is.logical(y) && !is_gpu(y) && !is.logical(x) && !nzchar(y_arg)) {
+      vctrs::stop_incompatible_type(x, y, x_arg = x_arg, y_arg = y_arg)
+    }
+    vctrs::vec_ptype2(plain_prototype(x), plain_prototype(y), ..., x_arg = x_arg, y_arg = y_arg)
   }
-  cast <- function(x, to, ...) {
-    vctrs::vec_cast(values_for("vctrs", x), if (is_gpu(to)) vec_ptype.gpu_array(to) else to, ...)
-  }
+  cast <- function(x, to, ...) vctrs::vec_cast(values_for("vctrs", x), plain_prototype(to), ...)
   others <- c("gpu_array", number_types)
   pairs <- unique(c(paste0("gpu_array.", others), paste0(others, ".gpu_array")))
   register_method("vec_ptype2", common_type, "vctrs", pairs)
   register_method("vec_cast", cast, "vctrs", pairs)
+}
+
+# These have methods for numbers, which the class would hide.
+register_scales_methods <- function(...) {
+  lapply(c("fullseq", "rescale", "rescale_mid", "round_any"), function(generic) {
+    register_method(generic, package = "scales", function(...) {
+      values <- lapply(list(...), values_for, package = "scales")
+      call_with(asNamespace("scales")[[generic]], values)
+    })
+  })
 }

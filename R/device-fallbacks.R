@@ -65,7 +65,8 @@ record_upload <- function(x, call) {
 is_package_frame <- function(frame) {
   home <- if (frame > 0) environment(sys.function(frame))
   # call_with() evaluates its call in a frame of no function.
-  if (is.null(home)) frame > 0 && !is.null(sys.frame(frame)[[".values"]]) else isNamespace(topenv(home))
+  is_relay <- is.null(home) && frame > 0 && exists(".values", sys.frame(frame), inherits = FALSE)
+  is_relay || (!is.null(home) && isNamespace(topenv(home)))
 }
 
 outermost_package_frame <- function(frame) {
@@ -96,25 +97,28 @@ label_for <- function(name) {
 reason_for_pull <- function(.ctx, values) {
   is_context <- is.environment(.ctx)
   name <- if (is_context) .ctx$record$name else function_name_in(tidy_call(.ctx))
-  record <- if (nzchar(name)) records[[name]]
-  cause <- if (is_context) .ctx$reason
-  if (is.null(cause) && (is.null(record$topic) || (!is_context && record$host_method))) {
-    return(reason_for_lack(name))
+  record <- records[[name]]
+  cause <- c(if (is_context) .ctx$reason, cause_in_sparse(values))
+  if (is.null(record$topic) || (!is_context && record$host_method)) {
+    reason_for_lack(name)
+  } else if (is.null(cause) && !is.null(record$needs)) {
+    sprintf("On the device, %s needs %s.", label_for(name), record$needs)
+  } else {
+    cause <- c(cause, cause_in_values(values[!cpp_gaps(values)]))[1]
+    sprintf("%s left the device because %s.", label_for(name), cause)
   }
-  values <- values[!cpp_gaps(values)]
-  if (is.null(cause) && any(vapply(values, is_sparse, NA))) {
-    cause <- "a sparse matrix has only products with dense arrays, scaling, t() and sums there"
+}
+
+cause_in_sparse <- function(values) {
+  if (any(vapply(values[!cpp_gaps(values)], is_sparse, NA))) {
+    "a sparse matrix has only dense products, scaling, t() and sums there"
   }
-  if (is.null(cause) && !is.null(record$needs)) {
-    return(sprintf("On the device, %s needs %s.", label_for(name), record$needs))
-  }
-  sprintf("%s left the device because %s.", label_for(name), c(cause, cause_in_values(values))[1])
 }
 
 cause_in_values <- function(values) {
   stranger <- Position(function(x) !is_numbers(x) && !is.null(x) && !is.function(x), values)
   if (!is.na(stranger)) {
-    sprintf("it met %s, and only numbers go there", describe_kind(as_host(values[[stranger]])))
+    sprintf("it met %s, and only numbers go there", describe_kind(values[[stranger]]))
   } else if (any(vapply(values, is.complex, NA))) {
     "its device version does not take complex numbers"
   } else if (any(lengths(values) == 0 & !vapply(values, is.null, NA))) {
@@ -125,8 +129,7 @@ cause_in_values <- function(values) {
 }
 
 reason_for_lack <- function(name) {
-  record <- if (nzchar(name)) records[[name]]
-  if (is.null(record$topic)) {
+  if (is.null(records[[name]]$topic)) {
     sprintf("%s has no device version.", label_for(name))
   } else {
     sprintf(
@@ -144,7 +147,7 @@ reason_for_reading <- function(call, frame) {
       "R read its values on the host, as `for` and `if` do, and as a primitive does whose first",
       "argument is plain, such as `max(0, x)` outside with_gpu()."
     )
-  } else if (is.null(attr(sys.function(outermost), "gpuvec_name")) || is.null(records[[name]]$topic)) {
+  } else if (!is_masked(sys.function(outermost)) || is.null(records[[name]]$topic)) {
     reason_for_lack(name)
   } else {
     sprintf("%s cannot use an array on the device in that place.", label_for(name))

@@ -8,23 +8,27 @@ dispatching_on_plain_class <- function(f) {
   first <- as.name(sub("^[.]{3}$", "..1", c(names(formals(f)), "...")[1]))
   adapt <- function(code) {
     if (!is.call(code) || !"UseMethod" %in% all.names(code)) {
-      return(code)
+      code
+    } else if (identical(code[[1]], quote(UseMethod))) {
+      dispatch_on_model(code, first)
+    } else if (identical(code[[1]], quote(`function`))) {
+      code
+    } else {
+      as.call(lapply(as.list(code), adapt))
     }
-    if (!identical(code[[1]], quote(UseMethod)) || length(code) < 2) {
-      is_own <- !identical(code[[1]], quote(`function`))
-      return(if (is_own) as.call(lapply(as.list(code), adapt)) else code)
-    }
-    given <- match.call(function(generic, object) NULL, code)
-    object <- if (is.null(given$object)) first else given$object
-    on_model <- bquote(UseMethod(
-      .(given$generic), .(lasting("dispatch_object"))(.(object), .(given$generic))
-    ))
-    if (!is.null(given$object)) {
-      return(on_model)
-    }
-    bquote(if (!missing(.(first)) && is.object(.(first))) .(on_model) else .(code))
   }
   if (length(formals(f)) == 0) body(f) else adapt(body(f))
+}
+
+dispatch_on_model <- function(call, first) {
+  given <- match.call(function(generic, object, ...) NULL, call, envir = frame_of_dots())
+  object <- if (is.null(given$object)) first else given$object
+  model <- as.call(list(lasting("dispatch_object"), object, given$generic))
+  on_model <- call("UseMethod", given$generic, model)
+  if (!is.null(given$object)) {
+    return(on_model)
+  }
+  bquote(if (!missing(.(first)) && is.object(.(first))) .(on_model) else .(call))
 }
 
 # Saved generics call this by name, so it must stay.

@@ -44,8 +44,8 @@
 #'   until `with_gpu()` returns, where a package's code can see them.
 #' - `sys.calls()` and `traceback()` show more frames, and an error in an argument names the masked
 #'   function that was given it.
-#' - A function that the code makes, or passes to a package, has a mask for its environment. If it is
-#'   one of R's or an S3 generic, it also has a test of the class in its body.
+#' - A function that the code makes, or passes to a package, has a mask for its environment. If it
+#'   is one of R's or an S3 generic, it also has a test of the class in its body.
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param f A function.

@@ -57,13 +57,13 @@ NULL
 
 # roxygen2 reads the code without loading the package, so this reads the declarations.
 functions_section <- function() {
-  table <- do.call(rbind, lapply(the$declarations, function(declaration) {
-    is_listed <- !is.null(declaration$topic) && any(c("version", "joins") %in% names(declaration))
-    names <- if (is_listed) setdiff(eval(declaration$names, topenv()), names(product_turns))
-    data.frame(name = as.character(names), topic = rep(as.character(declaration$topic), length(names)))
-  }))
-  table <- table[order(table$topic, tolower(table$name), method = "radix"), ]
-  lists <- tapply(paste0("`", table$name, "`"), factor(table$topic, unique(table$topic)), toString)
+  is_listed <- function(fields) sum(c("topic", "version", "joins") %in% names(fields)) > 1
+  listed <- Filter(is_listed, the$declarations)
+  by_topic <- split(lapply(listed, `[[`, "names"), vapply(listed, `[[`, "", "topic"))
+  lists <- vapply(by_topic[sort(names(by_topic), method = "radix")], function(code) {
+    names <- setdiff(unlist(lapply(code, eval, topenv())), names(product_turns))
+    toString(paste0("`", names[order(tolower(names), method = "radix")], "`"))
+  }, "")
   c("@section Functions:", sprintf("- **%s**: %s.", names(lists), lists))
 }
 

@@ -30,14 +30,17 @@ reach_value <- function(value, name, state) {
     return(if (is_list) map_functions(value, reach_function, state$home) else value)
   }
   record <- if (name %in% the$masked) record_of(value, name)
-  if (is.null(record$lookup)) reach_function(value, state$home, name) else record$lookup(value, state)
+  lookup <- record$lookup
+  if (is.null(lookup)) reach_function(value, state$home, name) else lookup(value, state)
 }
 
 reach_function <- function(f, home = emptyenv(), name = NULL) {
-  if (is_masked(f)) {
+  is_reached <- is_masked(f) || !is.null(attr(f, "gpuvec_forwards"))
+  record <- if (!is_reached) record_of(f, name)
+  if (is_reached) {
     f
-  } else if (!is_users(f, home)) {
-    reach_package_function(f, record_of(f, name))
+  } else if (!is.null(record) || !is_users(f, home)) {
+    reach_package_function(f, record)
   } else if (is_under_masks(environment(f)) && !"UseMethod" %in% all.names(body(f))) {
     f
   } else {
@@ -66,8 +69,8 @@ reach_package_function <- function(f, record) {
   }
   if (is.null(utils::gethash(the$reached, f))) {
     is_wrapped <- !is.null(record$version) || isTRUE(record$joins)
-    meaning <- if (is_wrapped) new_wrapper(f, record) else if (is.null(record)) class_blind(f) else f
-    utils::sethash(the$reached, f, meaning)
+    meaning <- if (is.null(record)) class_blind(f) else f
+    utils::sethash(the$reached, f, if (is_wrapped) new_wrapper(f, record) else meaning)
   }
   utils::gethash(the$reached, f)
 }
@@ -78,13 +81,12 @@ is_users <- function(f, home) {
     return(FALSE)
   }
   top <- topenv(environment(f))
-  is_own <- function() !isBaseNamespace(top) && !identical(top, asNamespace("stats"))
-  !isNamespace(top) || (identical(top, topenv(home)) && !identical(top, the$namespace) && is_own())
+  !isNamespace(top) || (identical(top, topenv(home)) && !identical(top, the$namespace))
 }
 
 # Masks that with_gpu() has spliced in do not count, because they will go.
 is_under_masks <- function(environment) {
-  !all(vapply(masks_above(environment), function(state) isTRUE(state$is_spliced), NA))
+  !all(vapply(cpp_masks_above(environment), function(state) isTRUE(state$is_spliced), NA))
 }
 
 # Whether `f` is a wrapper, or has a mask of its own.
@@ -154,8 +156,9 @@ declare("cmpfun", "compiler", version = see_through, data = "f", when = "within"
 # The version of a function that looks up a name given as text. The masks first come up to date for
 # that name, so they neither miss a function nor make one up.
 update_masks <- function(..., .ctx) {
+  shift_position(..., .ctx = .ctx)
   names <- if (...length() > 0) ..1
-  states <- if (is.character(names)) masks_above(.ctx$frame)
+  states <- if (is.character(names)) cpp_masks_above(.ctx$frame)
   states <- states[vapply(states, function(state) state$kind == "user", NA)]
   for (name in if (length(states) > 0) names[!is.na(names) & nzchar(names)]) {
     kind <- cpp_binding_kinds(name, states[[1]]$home)
@@ -181,4 +184,7 @@ call_wrapper_as_original <- function(what, args, quote = FALSE, envir = .ctx$fra
   result
 }
 
-declare("do.call", version = call_wrapper_as_original, data = "what", when = "always", otherwise = "R")
+declare(
+  "do.call",
+  version = call_wrapper_as_original, data = "what", when = "always", otherwise = "R"
+)

@@ -1,16 +1,16 @@
 # The one way to change what the names in some code stand for.
 #
 # A *mask* is an environment between the code and its *home*, where it was written. It has an active
-# binding for each name that may need another meaning. That looks the name up from home, at each use,
-# and asks the mask's *resolver* what the value stands for:
+# binding for each name that may need another meaning. That looks the name up from home, at each
+# use, and asks the mask's *resolver* what the value stands for:
 #
-#   f <- function(x) helper(pnorm(x))
+# > f <- function(x) helper(pnorm(x))
 #
 #   f's frame -> mask -> home        pnorm    R's function, in its wrapper
 #                                    helper   a copy of the user's function, with a mask of its own
 #
-# So the code itself never changes, and a variable that changes at home is never stale. A mask passes
-# over any other masks above it, and hands `<<-` on to home.
+# So the code itself never changes, and a variable that changes at home is never stale. A mask
+# passes over any other masks above it, and hands `<<-` on to home.
 #
 # Its *state* holds the code, the home and the kind of resolver. Its *notes* hold all that can be
 # worked out again, and are not saved. A mask with no notes surveys its code at the next look-up.
@@ -89,8 +89,8 @@ masked_binding <- function(state, name, value) {
   }
 }
 
-# The bridge calls this when the variable `name` has a new `value`, or has none. It returns the value,
-# what that stands for, and any code to evaluate at each look-up instead.
+# The bridge calls this when the variable `name` has a new `value`, or has none. It returns the
+# value, what that stands for, and any code to evaluate at each look-up instead.
 resolve_binding <- function(state, name, value) {
   words <- words_of(state)
   if (missing(value)) {
@@ -101,7 +101,10 @@ resolve_binding <- function(state, name, value) {
     unbind_name(state, name)
     value <- eval(as.name(name), state$home)
   }
-  is_called <- name %in% words$called
+  note_meaning(state, name, value, name %in% words$called, name %in% words$values)
+}
+
+note_meaning <- function(state, name, value, is_called, is_read) {
   if (is_called && !is.function(value)) bind_for_calls(state, name)
   meaning <- resolver_for(state$kind)$resolve(value, name, state)
   notes <- cpp_notes(state)
@@ -111,19 +114,20 @@ resolve_binding <- function(state, name, value) {
     unbind_name(state, name)
     list(value, value, NULL)
   } else {
-    if (!is_called || name %in% words$values) notes$has_lent <- TRUE
-    notes$known[[name]] <- list(value, meaning, NULL)
+    notes$has_lent <- any(notes$has_lent, is_read, !is_called)
+    entry <- list(value, meaning, NULL)
+    # The notes must not keep the user's data alive, except to spare a copy to the host.
+    if (length(value) < 1000 || state$kind %in% c("batch", "host")) notes$known[[name]] <- entry
+    entry
   }
 }
 
 # Whether a binding has nothing to add, now or later, so that R may look the name up at full speed.
 is_inert <- function(value, meaning, is_called) {
-  if (is.function(value)) {
-    identical(value, meaning) && (is.primitive(value) || isNamespace(environment(value))) &&
-      !is_masked(value)
-  } else {
-    !is_called && !is.list(value) && !is_resident(value)
+  if (!identical(value, meaning) || !is.function(value)) {
+    return(!is_called && identical(value, meaning))
   }
+  is.primitive(value) || (isNamespace(environment(value)) && !is_masked(value))
 }
 
 # In `norm <- 2; norm(x)`, R passes over the variable to find the function. A second mask, above the
@@ -140,14 +144,4 @@ bind_for_calls <- function(state, name) {
     bind_name(fill_mask(above, list(call(name)), state$kind, state$home, TRUE), name)
     parent.env(mask) <- above
   }
-}
-
-# The states of the masks between `environment` and the nearest package, innermost first.
-masks_above <- function(environment) {
-  states <- list()
-  while (!identical(environment, emptyenv()) && !isNamespace(environment)) {
-    states <- c(states, state_of(environment))
-    environment <- parent.env(environment)
-  }
-  states
 }

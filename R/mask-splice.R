@@ -38,6 +38,13 @@ insert_masks <- function(splice) {
   }
 }
 
+# Evaluates `code` in `frame`, beneath a function that shows as `call`.
+evaluate_in_call <- function(code, frame, call, ...) {
+  scope <- new.env(parent = frame)
+  do.call(delayedAssign, list("value", code, frame, scope))
+  eval(cpp_disguised_call(as.function(c(formals(frame_of_dots), as.name("value")), scope), call))
+}
+
 is_ordinary_variable <- function(name, frame) {
   exists(name, frame, inherits = FALSE) && !bindingIsLocked(name, frame) &&
     !bindingIsActive(name, frame)
@@ -84,12 +91,17 @@ remove_masks <- function(splice) {
   } else if (identical(parent.env(frame), state$mask)) {
     parent.env(frame) <- state$home
   }
+  restore_variables(splice)
+}
+
+restore_variables <- function(splice) {
+  frame <- splice$frame
   for (name in Filter(function(name) is_ordinary_variable(name, frame), names(splice$swapped))) {
     is_untouched <- cpp_is_delayed(name, frame) ||
       identical(cpp_peek(name, frame), splice$swapped[[name]])
     if (is_untouched) cpp_copy_binding(name, splice$kept, frame)
   }
-  for (name in if (has_lent(splice)) words_of(state)$assigned) {
+  for (name in if (has_lent(splice)) words_of(splice$state)$assigned) {
     value <- if (is_ordinary_variable(name, frame)) cpp_peek(name, frame)
     if (cpp_holds(value, FALSE, TRUE)) assign(name, given_back(value), frame)
   }
@@ -104,11 +116,16 @@ has_lent <- function(splice) {
 # step aside for them. What they define is reached afterwards.
 declare(
   c(
-    "attach", "detach", "library", "load", "require", "save", "save.image", "search", "searchpaths",
-    "source", "sys.source"
+    ".S3method", "attach", "conflicts", "detach", "library", "load", "registerS3method", "require",
+    "save", "save.image", "search", "searchpaths", "source", "sys.source"
   ),
-  lookup = function(f, state) if (length(the$attached) > 0) forwarder(f, name) else f
+  lookup = stepping_aside(name)
 )
+declare(c("apropos", "find"), "utils", lookup = stepping_aside(name))
+
+stepping_aside <- function(name) {
+  function(f, state) if (length(the$attached) > 0) forwarder(f, name) else f
+}
 
 without_attached_masks <- function(expr) {
   splices <- the$attached
@@ -116,3 +133,24 @@ without_attached_masks <- function(expr) {
   on.exit(lapply(splices, insert_masks))
   expr
 }
+
+# A position on the search path is one that search() shows, and so does not count the masks.
+past_masks <- function(position) {
+  if (is.numeric(position)) position + (position > 1) * length(the$attached) else position
+}
+
+shift_position <- function(..., .ctx) {
+  for (name in if (length(the$attached) > 0) intersect(c("name", "pos", "where"), ...names())) {
+    assign(name, past_masks(.ctx$wrapper[[name]]), .ctx$wrapper)
+  }
+}
+
+declare(
+  c("assign", "ls", "objects"),
+  version = shift_position, data = character(), when = "always", otherwise = "R"
+)
+declare(
+  c("as.environment", "pos.to.env"),
+  version = function(x, .ctx) if (is.numeric(x) && all(x > 1)) r_function(name)(past_masks(x)),
+  when = "always", otherwise = "R"
+)

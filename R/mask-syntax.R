@@ -46,7 +46,7 @@ declare("function", lookup = function(f, state) {
 declare("~", lookup = function(f, state) call("formula_leaving_masks", state))
 
 formula_leaving_masks <- function(state) {
-  states <- Filter(function(state) !isTRUE(state$is_spliced), masks_above(state$mask))
+  states <- Filter(function(state) !isTRUE(state$is_spliced), cpp_masks_above(state$mask))
   for (frame in sys.frames()) {
     own <- Find(function(state) identical(parent.env(frame), state$mask), states)
     if (!is.null(own)) {
@@ -81,22 +81,27 @@ subassignment_for <- function(state, notes) {
 }
 
 device_subassign <- function(x, ..., value, .ctx) {
-  is_long_array <- function(x) is_gpu(x) && length(x) >= large_length
   if (missing(value) || is.object(x) || length(x) < 1000) {
     return(NULL)
   }
   subscripts <- if (...length() == 0) list(substitute()) else arguments(...)
-  moves <- is_numbers(x) && length(x) >= large_length &&
-    any(vapply(c(subscripts[!cpp_gaps(subscripts)], list(value)), is_long_array, NA))
-  for (notes in lapply(masks_above(.ctx$frame), cpp_notes)) {
+  moves <- moves_target(x, c(subscripts[!cpp_gaps(subscripts)], list(value)))
+  for (notes in lapply(cpp_masks_above(.ctx$frame), cpp_notes)) {
     notes$penalty <- if (moves) 0 else 8 * max(notes$penalty, 0) + 1
     notes$withheld <- notes$penalty - 1
   }
   if (moves) assign_any(as_operand(x, .ctx), subscripts, value, .ctx)
 }
 
+moves_target <- function(x, others) {
+  is_long_array <- function(x) is_gpu(x) && length(x) >= large_length
+  is_numbers(x) && length(x) >= large_length && any(vapply(others, is_long_array, NA))
+}
+
 # Whether the call is what a `for` loop runs over, which would read a sequence back from the device.
 is_loop_range <- function(.ctx) {
-  ranges <- do.call(c, lapply(masks_above(.ctx$frame), function(state) words_of(state)$ranges))
-  any(vapply(ranges, function(range) identical(as.list(range), as.list(.ctx$call)), NA))
+  for (state in cpp_masks_above(.ctx$frame)) {
+    for (range in words_of(state)$ranges) if (identical(range, .ctx$call)) return(TRUE)
+  }
+  FALSE
 }

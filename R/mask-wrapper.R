@@ -103,7 +103,8 @@ run_declined <- function(.ctx) {
   })
 }
 
-# A frame whose dots are the `arguments` of `frame`, each passed through `change` if it is ever read.
+# A frame whose dots are the `arguments` of `frame`, each passed through `change` if it is ever
+# read.
 lazy_dots <- function(frame, change, arguments = list(as.name("..."))) {
   is_dots <- as.character(arguments) == "..."
   dots <- lapply(sprintf("..%d", seq_len(if (any(is_dots)) count_dots(frame) else 0)), as.name)
@@ -132,13 +133,6 @@ call_with <- function(f, values, rest = NULL, caller = the$namespace) {
   eval(as.call(c(if (is.function(f)) quote(.f) else f, references)), scope, caller)
 }
 
-# Evaluates `code` in `frame`, beneath a function that shows as `call`.
-evaluate_in_call <- function(code, frame, call, ...) {
-  scope <- new.env(parent = frame)
-  do.call(delayedAssign, list("value", code, frame, scope))
-  eval(cpp_disguised_call(as.function(alist(... = , value), scope), call))
-}
-
 # The version of a function that R writes in terms of others which have one: R's own, under masks.
 r_code_version <- function(name, package = "base") {
   masked <- rebound(get(name, asNamespace(package)), "r_code")
@@ -157,7 +151,7 @@ forwarder <- function(f, name) {
   package <- if (isS4(f)) "Matrix" else records[[name]]$package
   body <- bquote(.(lasting("forward_call"))(.(name), .(package), sys.call(), parent.frame()))
   formals <- formals(if (is.primitive(f)) frame_of_dots else f)
-  structure(as.function(c(formals, body), baseenv()), gpuvec_generic = name)
+  structure(as.function(c(formals, body), baseenv()), gpuvec_forwards = name)
 }
 
 # Saved forwarders call this by name, so it must stay. It makes the call again, as no argument has

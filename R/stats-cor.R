@@ -26,8 +26,11 @@ associate <- function(x, y, use, method, standardise, .ctx) {
   use <- observation_uses[pmatch(use, observation_uses)][1]
   given <- c(list(x), if (!is.null(y)) list(y))
   sides <- lapply(given, matrix_operand, .ctx, is_real)
-  if (method == "kendall" || is.na(use) || !have_same_rows(sides)) {
-    return(if (method == "kendall") decline(.ctx, "Kendall's method has no device version"))
+  if (method == "kendall") {
+    return(decline(.ctx, "Kendall's method has no device version"))
+  }
+  if (any(is.na(use), !have_same_rows(sides))) {
+    return(NULL)
   }
   result <- association_of(sides, use, method == "spearman", standardise, .ctx)
   # Of NULL, the first element is NULL.

@@ -73,8 +73,8 @@ and generics that are called inside a package need \code{as_host()}.
 until \code{with_gpu()} returns, where a package's code can see them.
 \item \code{sys.calls()} and \code{traceback()} show more frames, and an error in an argument names the masked
 function that was given it.
-\item A function that the code makes, or passes to a package, has a mask for its environment. If it is
-one of R's or an S3 generic, it also has a test of the class in its body.
+\item A function that the code makes, or passes to a package, has a mask for its environment. If it
+is one of R's or an S3 generic, it also has a test of the class in its body.
 }
 }
 

@@ -545,6 +545,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_masks_above
+SEXP cpp_masks_above(SEXP environment);
+RcppExport SEXP _gpuvec_cpp_masks_above(SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_masks_above(environment));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_peek
 SEXP cpp_peek(SEXP name, SEXP environment);
 RcppExport SEXP _gpuvec_cpp_peek(SEXP nameSEXP, SEXP environmentSEXP) {
@@ -1397,6 +1407,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_notes", (DL_FUNC) &_gpuvec_cpp_notes, 1},
     {"_gpuvec_cpp_walk_code", (DL_FUNC) &_gpuvec_cpp_walk_code, 1},
     {"_gpuvec_cpp_binding_kinds", (DL_FUNC) &_gpuvec_cpp_binding_kinds, 2},
+    {"_gpuvec_cpp_masks_above", (DL_FUNC) &_gpuvec_cpp_masks_above, 1},
     {"_gpuvec_cpp_peek", (DL_FUNC) &_gpuvec_cpp_peek, 2},
     {"_gpuvec_cpp_is_delayed", (DL_FUNC) &_gpuvec_cpp_is_delayed, 2},
     {"_gpuvec_cpp_copy_binding", (DL_FUNC) &_gpuvec_cpp_copy_binding, 3},

@@ -40,6 +40,11 @@ SEXP cpp_binding_kinds(SEXP names, SEXP environment) {
   return kinds_of_bindings(names, environment);
 }
 
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_masks_above(SEXP environment) {
+  return Rf_PairToVectorList(Shield(masks_above(environment)));
+}
+
 // NULL if the value cannot be had without an effect.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_peek(SEXP name, SEXP environment) {

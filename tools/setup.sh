@@ -76,6 +76,10 @@ missing_r_packages() {
     sed -n 's/^missing: \([^ ]*\) $/\1/p'
 }
 
+# What the suite uses. It runs code from the last six under masks.
+# shellcheck disable=SC2034
+test_packages=(testthat withr Matrix future data.table dplyr ggplot2 MASS mgcv purrr)
+
 package_files=(DESCRIPTION NAMESPACE LICENSE configure cleanup R src inst man)
 
 # Everything that would make an install come out differently.

@@ -1,5 +1,5 @@
-# Runs code in plain R and through each door, and records all that it could show. The code's `g()` is
-# as_gpu() in one run of each door, and does nothing in the others.
+# Runs code in plain R and through each door, and records all that it could show. The code's `g()`
+# is as_gpu() in one run of each door, and does nothing in the others.
 
 # `value`, with what may rightly differ between runs put in a form that does not.
 comparable <- function(value, frame) {
@@ -85,9 +85,15 @@ corpus_differences <- function(code, helpers, fails, observe, doors) {
       show <- function(x) strtrim(vapply(x[parts], deparse1, ""), 300)
       differences <- c(differences, sprintf(
         "%s%s: %s\n  %s: %s\n  in R: %s",
-        door, if (is_resident) ", resident" else "", deparse1(code), parts, show(found), show(expected)
+        door, if (is_resident) ", resident" else "", deparse1(code), parts, show(found),
+        show(expected)
       ))
     }
   }
   differences
+}
+
+group_differences <- function(group, observe, doors) {
+  differ <- function(code, fails) corpus_differences(code, group$helpers, fails, observe, doors)
+  c(lapply(group$cases, differ, FALSE), lapply(group$errors, differ, TRUE))
 }

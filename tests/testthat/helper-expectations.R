@@ -30,7 +30,8 @@ check_declared <- function(error) {
   if (failure$is == "wrong" || is_mistyped) stop(error)
 }
 
-# The value on the host and the warnings that `expr` gives, or else what `describe` makes of its error.
+# The value on the host and the warnings that `expr` gives, or else what `describe` makes of its
+# error.
 outcome <- function(expr, describe = function(error) TRUE) {
   warnings <- character()
   result <- withCallingHandlers(
@@ -273,8 +274,8 @@ expect_distribution <- function(name, arguments, form, floor = 1e-290) {
   do.call(expect_close_to_base, c(unsigned, arguments, settings))
 }
 
-# Evaluates `expr` where no handler listens for warnings, as at the prompt. testthat always does, and
-# masked code then computes at once each operation that may warn.
+# Evaluates `expr` where no handler listens for warnings, as at the prompt. testthat always does,
+# and masked code then computes at once each operation that may warn.
 unheard <- function(expr) {
   result <- cpp_call_unheard(function() tryCatch(list(expr), error = identity))
   if (inherits(result, "error")) stop(result) else result[[1]]

@@ -3,7 +3,9 @@ test_that("every record names one of R's functions, and its fields can be made",
     is_missing_here <- record$host_method && is.null(record$version)
     if (!is_missing_here) expect_true(is.function(r_function(record$name)), info = record$name)
     fields <- mget(c("method", "version", "batch", "lookup"), record)
-    expect_true(all(vapply(fields, function(f) is.null(f) || is.function(f), NA)), info = record$name)
+    expect_true(
+      all(vapply(fields, function(f) is.null(f) || is.function(f), NA)), info = record$name
+    )
     expect_true(record$when %in% c("resident", "later", "within", "always"), info = record$name)
     expect_true(record$otherwise %in% c("host", "placing", "R"), info = record$name)
   }

@@ -131,7 +131,9 @@ test_that("a lazy sequence as a subscript needs no pass of its own, and picks wh
       function(x, k) `[<-`(x, k, k, value = seq_len(length(x[k, k])))
     ))
     found <- may_fail(outcome(pick(x, eval(subscript, list(i = gpu_seq(length(i)))))))
-    may_fail(expect_same(found, outcome(pick(plain, eval(subscript))), deparse1(list(subscript, pick))))
+    may_fail(expect_same(
+      found, outcome(pick(plain, eval(subscript))), deparse1(list(subscript, pick))
+    ))
   }
   overflowing <- gpu_seq(2L) + (.Machine$integer.max - 1L)
   expect_same(outcome(x[overflowing]), outcome(plain[1:2 + (.Machine$integer.max - 1L)]))

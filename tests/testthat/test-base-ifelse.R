@@ -12,6 +12,8 @@ test_that("ifelse() has R's values, types and attributes", {
     ifelse(c(TRUE, FALSE), x, 0), ifelse(TRUE, x, stop("unused")), ifelse(x[0] > 1, 1, 2)
   )
   expect_each_plain(calls, x = c(a = 1, b = 2, c = NA))
-  may_fail(expect_each_plain(alist(ifelse(x > 1, "a", "b"), ifelse(x > 1, NULL, 1)), x = 1:2, on_host = TRUE))
+  may_fail(expect_each_plain(
+    alist(ifelse(x > 1, "a", "b"), ifelse(x > 1, NULL, 1)), x = 1:2, on_host = TRUE
+  ))
   expect_same(with_gpu(ifelse(is.null(NULL), 0, stop("unused"))), 0)
 })

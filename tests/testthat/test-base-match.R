@@ -22,7 +22,9 @@ test_that("findInterval() is R's under every flag", {
     }
   }
   expect_each_plain(alist(findInterval(x, 1)), x = x)
-  may_fail(expect_each_plain(alist(findInterval(x, 2:1), findInterval(x, c(1, NA))), x = x, on_host = TRUE))
+  may_fail(expect_each_plain(
+    alist(findInterval(x, 2:1), findInterval(x, c(1, NA))), x = x, on_host = TRUE
+  ))
 })
 
 test_that("tabulate() is R's", {

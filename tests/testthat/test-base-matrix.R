@@ -34,7 +34,9 @@ test_that("creators leave other data, warnings and errors to R", {
     matrix(0, 0, 5), sample(letters, 27), rep(1:2, 1:3), seq(1, 5, 2, 7), matrix(numeric(), 2, 2)
   )
   for (call in calls) {
-    may_fail(expect_same(outcome(eval(call("with_gpu", call))), outcome(eval(call)), deparse1(call)))
+    may_fail(expect_same(
+      outcome(eval(call("with_gpu", call))), outcome(eval(call)), deparse1(call)
+    ))
   }
 })
 

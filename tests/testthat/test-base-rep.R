@@ -6,7 +6,9 @@ test_that("rep() follows R", {
     uneven <- sample(0:3, length(x) * one_of(1:2), replace = TRUE)
     times <- one_of(list(1, 0, 3, 2.5, uneven, uneven, uneven + 0.5, -1, NA, c(1, NA)))
     length.out <- one_of(list(NA, NA, NA, NA, 0, 5, 70, -2))
-    may_fail(expect_on_device(function(x, a, b, c) rep(x, a, each = b, len = c), x, times, each, length.out))
+    may_fail(expect_on_device(
+      function(x, a, b, c) rep(x, a, each = b, len = c), x, times, each, length.out
+    ))
   }
 })
 

@@ -16,8 +16,12 @@ test_that("unique() and duplicated() compare the slices of an array", {
     x[] <- sample(c(0, -0, NA, NaN, 1), length(x), replace = TRUE, prob = c(9, 9, 1, 1, 1))
     margin <- one_of(list(1, 1, 2, 3, c(3, 1)))
     from_last <- runif(1) < 0.4
-    may_fail(expect_on_device(function(x) unique(x, MARGIN = margin, fromLast = from_last), x, info = margin))
-    may_fail(expect_on_device(function(x) duplicated(x, FALSE, margin, from_last), x, info = margin))
+    may_fail(expect_on_device(
+      function(x) unique(x, MARGIN = margin, fromLast = from_last), x, info = margin
+    ))
+    may_fail(expect_on_device(
+      function(x) duplicated(x, FALSE, margin, from_last), x, info = margin
+    ))
   }
   expect_gpuvec_error(duplicated(as_gpu(diag(3)), MARGIN = 0:1), "bad_argument", "`MARGIN`")
   expect_on_device(unique, matrix(rep(c(1, 2, 1), 300), 3))

@@ -88,3 +88,18 @@ test_that("closures and models that with_gpu() made in format 1 still run", {
   model <- glm(am ~ pmin(wt, 4), binomial, mtcars[-1, ])
   expect_equal(predict(saved$top_model, mtcars), predict(model, mtcars))
 })
+
+test_that("functions saved in format 2 still run on the device", {
+  saved <- readRDS(test_path("fixtures", "masked-format-2.rds"))
+  assign("kind.matrix", function(x) "matrix", environment())
+  x <- as_gpu(state.x77)
+  profile <- gpu_profile(list(
+    saved$whole(x), saved$closure(x), saved$generic(x), saved$density(x), saved$wrappers[[1]](0, x),
+    saved$wrappers[[2]](x), saved$wrappers[[2]](1:3)
+  ))
+  expect_equal(as_host(profile$value), list(
+    pnorm(apply(state.x77, 1, function(v) diff(range(v))), 1e5, 1e5), rowSums(state.x77)[1:2],
+    "matrix", dnorm(state.x77), max(state.x77), sd(state.x77), 1
+  ))
+  expect_same(profile$fallbacks$call, character())
+})

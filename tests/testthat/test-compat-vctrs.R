@@ -7,10 +7,15 @@ test_that("vctrs and dplyr take a resident column for its values", {
     dplyr::slice(dplyr::tibble(a = g(1:3)), 2), dplyr::arrange(dplyr::tibble(a = g(3:1)), a),
     dplyr::filter(dplyr::tibble(a = g(1:3)), a > 1), dplyr::count(dplyr::tibble(a = g(c(1, 1))), a),
     vctrs::vec_c(g(1L), NA, g(2.5)), vctrs::vec_slice(g(diag(2)), 2),
+    vctrs::vec_slice(5:7, g(1L)), vctrs::vec_slice(5:7, g(c(2, 3))), vctrs::vec_c(g(1.5), TRUE),
+    vctrs::vec_slice(5:7, g(c(TRUE, FALSE, TRUE))), dplyr::tibble(a = 5:7)[g(c(1L, 1L, 1L)), ],
+    vctrs::vec_c(g(1)), vctrs::vec_c(g(1), g(TRUE)), vctrs::vec_unique(g(c(1, 1))),
     vctrs::vec_cast(1L, g(1)), vctrs::vec_cast(g(1), 1L), vctrs::vec_c(g(diag(2)), diag(2))
   )
   for (call in calls) {
-    expect_equal(as_host(eval(call, list(g = as_gpu))), eval(call, list(g = identity)), info = deparse1(call))
+    expect_equal(
+      as_host(eval(call, list(g = as_gpu))), eval(call, list(g = identity)), info = deparse1(call)
+    )
   }
   expect_error(vctrs::vec_c(as_gpu(1), "a"), class = "vctrs_error_incompatible_type")
 })
@@ -23,6 +28,7 @@ test_that("ggplot2 maps a resident column as it does a plain one", {
     plot <- ggplot2::ggplot(data, mapping) + ggplot2::geom_point() + ggplot2::scale_fill_gradient2()
     as_host(ggplot2::layer_data(plot))
   }
+  expect_same(scales::label_percent()(as_gpu(0.5)), "50%")
   expect_equal(expect_silent(layer(as_gpu)), layer(identity))
 })
 

@@ -3,7 +3,8 @@ test_that("each fallback has a reason in the user's terms", {
   m <- as_gpu(matrix(c(2, 1, 4, 3), 2))
   calls <- alist(
     lm(1:4 ~ x + 1), toString(x), pnorm(x + 1), cut(x, 2), for (value in x + 1) NULL, x == "a",
-    c(x, list(1)), chol(crossprod(m), pivot = TRUE), with_gpu(eigen(m)), with_gpu(pt(x, 1, ncp = 1)),
+    c(x, list(1)), chol(crossprod(m), pivot = TRUE), with_gpu(eigen(m)),
+    with_gpu(pt(x, 1, ncp = 1)),
     with_gpu(cor(x, x, method = "kendall")), with_gpu(dist(m, "binary")), with_gpu(embed(x, 2)),
     with_gpu(ifelse(x > 2, "a", "b")), with_gpu(match(x, "1")), with_gpu(sd(as.complex(x))),
     with_gpu(apply(m, 1, toString)), with_gpu(apply(m, 1, function(v) sum(v) + rnorm(1))),
@@ -15,7 +16,8 @@ test_that("each fallback has a reason in the user's terms", {
     }
   )
   reasons <- lapply(calls, function(call) {
-    unique(suppressWarnings(gpu_profile(eval(call, list(x = x, m = m), globalenv())))$fallbacks$reason)
+    profile <- suppressWarnings(gpu_profile(eval(call, list(x = x, m = m), globalenv())))
+    unique(profile$fallbacks$reason)
   })
   expect_true(all(lengths(reasons) > 0))
   expect_snapshot(writeLines(unlist(Map(function(call, reasons) {

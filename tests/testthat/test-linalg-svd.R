@@ -77,6 +77,8 @@ test_that("norms are R's, however large or small the elements", {
     }
   }
   expect_algebra(function(a) c(norm(a), norm(a[, 1], "2")), x)
-  for (a in list(1:3, x + 1i, x[0, ], x > 0)) may_fail(expect_algebra(function(a) norm(a), a, on_host = TRUE))
+  for (a in list(1:3, x + 1i, x[0, ], x > 0)) {
+    may_fail(expect_algebra(function(a) norm(a), a, on_host = TRUE))
+  }
   must_fail(expect_algebra(function(a) norm(a, "x"), x, on_host = TRUE))
 })

@@ -1,10 +1,5 @@
 corpus <- source(test_path("fixtures", "corpus.R"), keep.source = FALSE)$value
 
-group_differences <- function(group, observe, doors) {
-  differ <- function(code, fails) corpus_differences(code, group$helpers, fails, observe, doors)
-  c(lapply(group$cases, differ, FALSE), lapply(group$errors, differ, TRUE))
-}
-
 for (name in names(corpus)) {
   test_that(sprintf("masked code behaves as in plain R: %s", name), {
     for (package in corpus[[name]]$packages) skip_if_not_installed(package)
@@ -20,11 +15,11 @@ test_that("masked code behaves as in plain R at top level", {
     options(gpuvec.fallback = "allow")
     source(.(test_path("helper-corpus.R")), local = TRUE)
     corpus <- source(.(test_path("fixtures", "corpus.R")))$value
-    compare <- `environment<-`(.(group_differences), environment())
     can_run <- function(group) {
-      is.null(group$in_function) && all(vapply(group$packages, requireNamespace, NA, quietly = TRUE))
+      is_installed <- vapply(group$packages, requireNamespace, NA, quietly = TRUE)
+      is.null(group$in_function) && all(is_installed)
     }
-    do.call(c, lapply(Filter(can_run, corpus), compare, observe_at_top, "with_gpu"))
+    do.call(c, lapply(Filter(can_run, corpus), group_differences, observe_at_top, "with_gpu"))
   }))
   expect_gt(length(child$value), 100)
   for (differences in child$value) {

@@ -1,4 +1,5 @@
-# Runs `code` through each door, where `helpers` have been defined outside it, and lists the fallbacks.
+# Runs `code` through each door, where `helpers` have been defined outside it, and lists the
+# fallbacks.
 fallbacks_by_door <- function(code, helpers) {
   home <- new.env(parent = globalenv())
   eval(helpers, home)
@@ -20,7 +21,8 @@ test_that("both doors reach a helper however the code comes to call it", {
     integrate(helper, 0, 1), do.call("helper", list(1)), do.call(helper, list(1)), get("helper")(1),
     helpers$first(1), helpers[["more"]][[2]](x), for (f in helpers$more) f(x[[1]]), alias(x),
     lapply(helpers$more[1], function(f) f(1)), sapply(1, "helper"), Vectorize(helper)(1:2),
-    do.call(paste0("p", "norm"), list(x)), eval(quote(helper(1))), (function(f) with_gpu(f(1)))(helper)
+    do.call(paste0("p", "norm"), list(x)), eval(quote(helper(1))),
+    (function(f) with_gpu(f(1)))(helper)
   )
   for (code in calls) expect_same(fallbacks_by_door(code, helpers), character(), deparse1(code))
   expect_gt(length(fallbacks_by_door(quote(environment(helper)$helper(1)), helpers)), 0)
@@ -52,7 +54,9 @@ test_that("a function that the code stores is the one that it named", {
     one <- helper
     list(sd, helper)
   })
-  expect_same(list(kept, one, result), list(list(sd, helper, c, pnorm, held), helper, list(sd, helper)))
+  expect_same(
+    list(kept, one, result), list(list(sd, helper, c, pnorm, held), helper, list(sd, helper))
+  )
 })
 
 test_that("a closure keeps its masks, wherever the code has put it", {

@@ -72,7 +72,9 @@ test_that("a warning reaches the handlers that were active at its call", {
 test_that("with no listener, or no mask, an operation that may warn stays lazy", {
   x <- gpu_eval(as_gpu(c(1, 4)))
   expect_same(unheard(gpu_profile(with_gpu(sum(sqrt(log(x)))))$launches), 1)
-  expect_same(unheard(gpu_profile(with_gpu(sd(log(x))))$launches), gpu_profile(with_gpu(sd(x)))$launches)
+  expect_same(
+    unheard(gpu_profile(with_gpu(sd(log(x))))$launches), gpu_profile(with_gpu(sd(x)))$launches
+  )
   expect_same(gpu_profile(sum(sqrt(log(x))))$launches, 1)
   expect_lt(peak_of(with_gpu(mean(sqrt(gpu_seq(1e7))))), 1e6)
 })

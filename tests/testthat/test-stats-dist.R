@@ -9,7 +9,9 @@ test_that("dist() is R's, and as.matrix() of it stays on the device", {
     rbind(c(Inf, 1), c(Inf, 3), 0)
   )
   for (x in matrices) expect_each_plain(calls, x = x)
-  may_fail(expect_each_plain(alist(dist(x, "canberra"), dist(x, "other")), x = diag(3), on_host = TRUE))
+  may_fail(expect_each_plain(
+    alist(dist(x, "canberra"), dist(x, "other")), x = diag(3), on_host = TRUE
+  ))
   x <- as.matrix(USArrests)
   expect_same(hclust(with_gpu(dist(as_gpu(x))))$merge, hclust(dist(x))$merge)
 })

@@ -52,8 +52,17 @@ bool has_no_effect(SEXP code) {
 
 // What a package binds is loaded on demand, and loading it has no effect.
 bool is_package(SEXP owner) {
-  return owner == R_BaseEnv || R_IsNamespaceEnv(owner) == TRUE || R_IsPackageEnv(owner) == TRUE ||
+  return owner == R_BaseEnv || R_IsNamespaceEnv(owner) == TRUE ||
          R_EnvironmentIsLocked(owner) == TRUE;
+}
+
+// The parent, unless this is a package. No mask lies above one that its code should count.
+SEXP parent_within_users(SEXP environment) {
+  const bool is_top =
+      environment == R_BaseNamespace ||
+      (R_EnvironmentIsLocked(environment) == TRUE &&
+       (R_IsNamespaceEnv(environment) == TRUE || R_IsPackageEnv(environment) == TRUE));
+  return is_top ? R_EmptyEnv : parent_of(environment);
 }
 
 }  // namespace
@@ -74,13 +83,22 @@ SEXP mask_state_of(SEXP environment) {
 }
 
 bool is_under_mask(SEXP environment, SEXP wanted) {
-  for (; environment != R_EmptyEnv; environment = parent_of(environment)) {
-    if (wanted != nullptr ? environment == wanted : mask_state_of(environment) != R_NilValue) {
+  for (; environment != R_EmptyEnv; environment = parent_within_users(environment)) {
+    if (wanted != nullptr ? environment == wanted : mask_state_of(environment) != R_NilValue)
       return true;
-    }
-    if (R_IsNamespaceEnv(environment) == TRUE || R_IsPackageEnv(environment) == TRUE) break;
   }
   return false;
+}
+
+SEXP masks_above(SEXP environment) {
+  SEXP start = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  for (SEXP last = start; environment != R_EmptyEnv;
+       environment = parent_within_users(environment)) {
+    SEXP state = mask_state_of(environment);
+    if (state != R_NilValue) last = SETCDR(last, Rf_cons(state, R_NilValue));
+  }
+  UNPROTECT(1);
+  return CDR(start);
 }
 
 SEXP owner_of(SEXP symbol, SEXP environment) {

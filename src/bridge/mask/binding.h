@@ -23,6 +23,9 @@ SEXP mask_state_of(SEXP environment);
 // nearest namespace.
 bool is_under_mask(SEXP environment, SEXP wanted = nullptr);
 
+// The states of those masks, innermost first, as a pairlist.
+SEXP masks_above(SEXP environment);
+
 // The first environment from `environment` on that binds `symbol` and is no mask, or null.
 SEXP owner_of(SEXP symbol, SEXP environment);
 
