@@ -225,10 +225,6 @@ cpp_disguised_call <- function(f, call) {
     .Call(`_gpuvec_cpp_disguised_call`, f, call)
 }
 
-cpp_drop_disguise <- function(disguise) {
-    .Call(`_gpuvec_cpp_drop_disguise`, disguise)
-}
-
 cpp_holds <- function(x, arrays, functions) {
     .Call(`_gpuvec_cpp_holds`, x, arrays, functions)
 }

@@ -72,7 +72,8 @@ record_of <- function(f, name = NULL) {
   if (isNamespace(home)) {
     is_named <- !is.null(name) && identical(f, get0(name, home, inherits = FALSE))
     record <- if (is_named) records[[name]]
-    is_settled <- is_named && (is.null(record) || environmentName(home) %in% c(record$package, "gpuvec"))
+    homes <- c(record$package, "gpuvec")
+    is_settled <- is_named && (is.null(record) || environmentName(home) %in% homes)
     if (is_settled) record else utils::gethash(records_by_address(), f)
   }
 }

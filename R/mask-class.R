@@ -36,7 +36,8 @@ dispatch_object <- function(x, generic) {
   if (!inherits(x, "gpu_array")) {
     return(x)
   }
-  has_method <- !is.null(utils::getS3method(generic, "gpu_array", TRUE, parent.frame(2)))
+  finds_method <- function(frame) !is.null(utils::getS3method(generic, "gpu_array", TRUE, frame))
+  has_method <- finds_method(parent.frame()) || finds_method(parent.frame(2))
   structure(list(), class = union(if (has_method) class(x), .class2(plain_model(x))))
 }
 

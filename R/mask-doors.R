@@ -87,7 +87,7 @@ gpu_function <- function(f) {
     copy <- masked_copy(f, "user")
     # The first call looks at the names again, as helpers may be defined until then.
     state <- state_of(environment(copy))
-    state$notes <- NULL
+    rm("words", envir = cpp_notes(state))
     copy
   }
 }

@@ -28,6 +28,7 @@ insert_masks <- function(splice) {
   } else {
     new.env(parent = parent.env(frame))
   }
+  splice$mask <- mask
   splice$state <- fill_mask(mask, list(splice$code), "user", is_spliced = TRUE)
   if (splice$is_top) the$attached <- c(the$attached, splice) else parent.env(frame) <- mask
   splice$kept <- new.env(parent = emptyenv())
@@ -79,19 +80,16 @@ swap <- function(splice, name, is_called) {
 }
 
 remove_masks <- function(splice) {
-  state <- splice$state
+  mask <- splice$mask
   frame <- splice$frame
-  if (is.null(state)) {
-    return()
-  }
   if (splice$is_top) {
     the$attached <- Filter(function(other) !identical(other, splice), the$attached)
-    place <- Position(function(k) identical(as.environment(k), state$mask), seq_along(search()))
+    place <- Position(function(k) identical(as.environment(k), mask), seq_along(search()))
     if (!is.na(place)) detach(pos = place)
-  } else if (identical(parent.env(frame), state$mask)) {
-    parent.env(frame) <- state$home
+  } else if (identical(parent.env(frame), mask)) {
+    parent.env(frame) <- splice$state$home
   }
-  restore_variables(splice)
+  if (!is.null(splice$state)) restore_variables(splice)
 }
 
 restore_variables <- function(splice) {

@@ -6,7 +6,7 @@
 #
 # A call that does not need the device therefore runs in the frame that R's function would have had,
 # and substitute(), match.call(), parent.frame(), dispatch and errors all see what they always did.
-# A primitive has no frame, so src/bridge/mask/wrapper.cpp calls it with the user's own call. The S3
+# A primitive has no frame, so src/bridge/mask/disguise.h calls it with the user's own call. The S3
 # methods for gpu_array are wrappers too, with no body to fall back on.
 #
 # A version gets the arguments that were given, by name and unevaluated unless they are the record's

@@ -635,16 +635,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_drop_disguise
-SEXP cpp_drop_disguise(SEXP disguise);
-RcppExport SEXP _gpuvec_cpp_drop_disguise(SEXP disguiseSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type disguise(disguiseSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_drop_disguise(disguise));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_holds
 bool cpp_holds(SEXP x, bool arrays, bool functions);
 RcppExport SEXP _gpuvec_cpp_holds(SEXP xSEXP, SEXP arraysSEXP, SEXP functionsSEXP) {
@@ -1415,7 +1405,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_may_move_a_target", (DL_FUNC) &_gpuvec_cpp_may_move_a_target, 4},
     {"_gpuvec_cpp_uses_only", (DL_FUNC) &_gpuvec_cpp_uses_only, 4},
     {"_gpuvec_cpp_disguised_call", (DL_FUNC) &_gpuvec_cpp_disguised_call, 2},
-    {"_gpuvec_cpp_drop_disguise", (DL_FUNC) &_gpuvec_cpp_drop_disguise, 1},
     {"_gpuvec_cpp_holds", (DL_FUNC) &_gpuvec_cpp_holds, 3},
     {"_gpuvec_cpp_shown_call", (DL_FUNC) &_gpuvec_cpp_shown_call, 1},
     {"_gpuvec_cpp_call_unheard", (DL_FUNC) &_gpuvec_cpp_call_unheard, 1},

@@ -1,6 +1,7 @@
 // Entry points for masks and wrappers. Those that run the user's code let R's errors jump over
 // them, as an error would otherwise lose its call.
 #include "bridge/mask/binding.h"
+#include "bridge/mask/disguise.h"
 #include "bridge/mask/listeners.h"
 #include "bridge/mask/lookup.h"
 #include "bridge/mask/walker.h"
@@ -27,10 +28,7 @@ SEXP cpp_run_wrapper(SEXP plan, SEXP frame) { return run_wrapper(plan, frame); }
 SEXP cpp_look_up(SEXP state, SEXP name, SEXP package) { return look_up(state, name, package); }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_notes(SEXP state) {
-  expect_masked_code();
-  return notes_of(state);
-}
+SEXP cpp_notes(SEXP state) { return notes_of(state); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_walk_code(SEXP code) { return walk_code(code); }
@@ -74,9 +72,6 @@ bool cpp_uses_only(SEXP code, SEXP frame, SEXP functions, double length) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_disguised_call(SEXP f, SEXP call) { return disguised_call(f, call); }
-
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_drop_disguise(SEXP disguise) { return drop_disguise(disguise); }
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_holds(SEXP x, bool arrays, bool functions) { return holds(x, arrays, functions); }

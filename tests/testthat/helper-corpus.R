@@ -43,7 +43,7 @@ observations_of <- function(run, frame, is_resident) {
 }
 
 # As the body of a function whose argument is `type`. The `helpers` are defined beside that.
-observe_in_function <- function(code, helpers, door, is_resident, place) {
+observe_in_function <- function(code, helpers, door, is_resident, place, is_compiled = FALSE) {
   home <- list2env(list(g = place), parent = globalenv())
   eval(helpers, home)
   if (door == "with_gpu") code <- call("with_gpu", code)
@@ -52,9 +52,14 @@ observe_in_function <- function(code, helpers, door, is_resident, place) {
   body <- call("{", quote(keep_frame()), code)
   program <- as.function(c(alist(type = c("first", "second")), body), home)
   if (door == "gpu_function") program <- gpu_function(program)
+  if (is_compiled) program <- compiler::cmpfun(program, list(suppressAll = TRUE))
   found <- observations_of(function() program(), function() frame, is_resident)
   if (door != "gpu_function") found$is_restored <- identical(parent.env(frame), home)
   found
+}
+
+observe_compiled <- function(...) {
+  observe_in_function(..., is_compiled = TRUE)
 }
 
 # As at the prompt, so it is for a process of its own.

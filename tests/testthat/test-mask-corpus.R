@@ -4,7 +4,8 @@ for (name in names(corpus)) {
   test_that(sprintf("masked code behaves as in plain R: %s", name), {
     for (package in corpus[[name]]$packages) skip_if_not_installed(package)
     doors <- c("with_gpu", "gpu_function")
-    for (differences in group_differences(corpus[[name]], observe_in_function, doors)) {
+    compiled <- group_differences(corpus[[name]], observe_compiled, "gpu_function")
+    for (differences in c(group_differences(corpus[[name]], observe_in_function, doors), compiled)) {
       expect(length(differences) == 0, paste(c(differences, ""), collapse = "\n"))
     }
   })

@@ -10,6 +10,9 @@ test_that("at top level the code, its helpers and its formulas share the global 
       k <- 2
       first <- helper()
       stopifnot(identical(environment(y ~ z), globalenv()), identical(search(), path))
+      long <- as.double(1:1e5)
+      wide <- rep_len(x, 1e5)
+      for (i in 1:2) long[wide > 0.7] <- max(0, (1:2)[x > 0.7])
       library(splines)
       source(script)
       with_gpu(later())

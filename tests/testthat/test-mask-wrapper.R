@@ -116,3 +116,10 @@ test_that("a time limit stops a batch, and its error can be shown", {
   })
   expect_match(child$value, "reached elapsed time limit")
 })
+
+test_that("a loaded function's warning reaches its handler, though it has looked nothing up", {
+  file <- withr::local_tempfile()
+  saveRDS(gpu_function(as.function(alist(x = NULL, log(x)), globalenv())), file)
+  child <- in_new_r(tryCatch(is_gpu(readRDS(.(file))(as_gpu(-1))), warning = conditionMessage))
+  expect_same(child$value, "NaNs produced")
+})

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bridge/mask/binding.h"
+#include "bridge/mask/listeners.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
 
@@ -74,12 +75,18 @@ void make_transient_class(DllInfo* dll) {
     static int nothing = 0;
     return &nothing;
   });
+  R_set_altrep_Serialized_state_method(transient_class, [](SEXP /*x*/) { return R_NilValue; });
+  R_set_altrep_Unserialize_method(transient_class, [](SEXP /*r_class*/, SEXP /*state*/) {
+    expect_masked_code();
+    return Rf_allocVector(INTSXP, 0);
+  });
 }
 
 SEXP notes_of(SEXP state) {
   SEXP box = Rf_eval(fields().notes, state);
   if (ALTREP(box) != 0 && R_altrep_inherits(box, transient_class) == TRUE)
     return R_altrep_data1(box);
+  expect_masked_code();
   SEXP notes = PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0));
   Rf_defineVar(fields().known, PROTECT(R_NewEnv(R_EmptyEnv, TRUE, 0)), notes);
   Rf_defineVar(fields().notes, PROTECT(R_new_altrep(transient_class, notes, R_NilValue)), state);

@@ -8,7 +8,8 @@ namespace gpuvec {
 void make_transient_class(DllInfo* dll);
 
 // The environment in which a mask keeps all that it can work out again. It lies inside an ALTREP
-// vector with no elements, which R saves as an empty vector, so a saved mask holds none of it.
+// vector with no elements, which is loaded again as an empty vector, so a saved mask holds none of
+// it.
 SEXP notes_of(SEXP state);
 
 // What `name` stands for under this mask. R's resolve_binding() is asked only when the variable has

@@ -1,10 +1,10 @@
 #include "bridge/mask/wrapper.h"
 
-#include <array>
-#include <cstdio>
 #include <string_view>
 
 #include "bridge/mask/binding.h"
+#include "bridge/mask/disguise.h"
+#include "bridge/mask/frame.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
 
@@ -15,85 +15,6 @@ namespace {
 enum Plan { package_field, name_field, when_field, formals_field, roles_field, primitive_field };
 // What each formal is to the version.
 enum Role { data_role = 1, required_role = 2, unknown_role = 4 };
-
-// Evaluates `call` in `frame`. It must be protected only while it runs.
-SEXP evaluate(SEXP call, SEXP frame) {
-  SEXP value = Rf_eval(PROTECT(call), frame);
-  UNPROTECT(1);
-  return value;
-}
-
-// The functions of base R that every call needs, found once. R never collects them.
-struct Base {
-  static SEXP get(const char* name) { return Rf_eval(Rf_install(name), R_BaseEnv); }
-  SEXP missing = get("missing"), substitute = get("substitute"), quote = get("quote"),
-       list = get("list"), dots_length = get("...length"), sys_call = get("sys.call"),
-       parent_frame = get("parent.frame"), dot_call = get(".Call");
-};
-
-const Base& base() {
-  static const Base functions;
-  return functions;
-}
-
-bool is_missing(SEXP symbol, SEXP frame) {
-  return LOGICAL(evaluate(Rf_lang2(base().missing, symbol), frame))[0] == TRUE;
-}
-
-SEXP call_of(SEXP frame) { return evaluate(Rf_lang1(base().sys_call), frame); }
-SEXP caller_of(SEXP frame) { return evaluate(Rf_lang1(base().parent_frame), frame); }
-int count_dots(SEXP frame) { return Rf_asInteger(evaluate(Rf_lang1(base().dots_length), frame)); }
-
-constexpr int few_dots = 64;
-
-SEXP dot_symbol(int index) {
-  static std::array<SEXP, few_dots> symbols = {};
-  if (index < few_dots && symbols[index] != nullptr) return symbols[index];
-  std::array<char, 16> name = {};
-  std::snprintf(name.data(), name.size(), "..%d", index + 1);
-  SEXP symbol = Rf_install(name.data());
-  if (index < few_dots) symbols[index] = symbol;
-  return symbol;
-}
-
-// The dots of a wrapper, each evaluated when it is first asked for. Their promises protect the
-// values.
-class Dots {
- public:
-  explicit Dots(SEXP frame) : frame_(frame) {}
-
-  // Null for a gap, as in x[, 1].
-  SEXP at(int index) {
-    if (index < known_) return values_[index];
-    SEXP symbol = dot_symbol(index);
-    SEXP value = is_missing(symbol, frame_) ? nullptr : Rf_eval(symbol, frame_);
-    if (index == known_ && index < static_cast<int>(values_.size())) values_[known_++] = value;
-    return value;
-  }
-
-  // Calls visit(index, value) for each of the first `count` that is no gap.
-  template <class Visitor>
-  void each(int count, Visitor visit) {
-    // R finds a dot by walking the list, which would make a call with thousands of them quadratic.
-    if (count <= few_dots || is_missing(dot_symbol(count - 1), frame_)) {
-      for (int index = 0; index < count; ++index) {
-        if (SEXP value = at(index)) visit(index, value);
-      }
-      return;
-    }
-    SEXP values = PROTECT(evaluate(Rf_lang2(base().list, R_DotsSymbol), frame_));
-    for (int index = 0; index < count; ++index) {
-      visit(index, VECTOR_ELT(values, index));
-      SET_VECTOR_ELT(values, index, R_NilValue);
-    }
-    UNPROTECT(1);
-  }
-
- private:
-  SEXP frame_;
-  std::array<SEXP, 4> values_ = {};  // Few, as nested calls each hold these on the stack.
-  int known_ = 0;
-};
 
 // Whether a method other than gpuvec's comes first for `x`.
 bool is_foreign(SEXP x) {
@@ -196,18 +117,6 @@ void define(SEXP environment, const char* name, SEXP value) {
   UNPROTECT(1);
 }
 
-// It has none of the attributes that sys.call() adds.
-SEXP copy_of_call(SEXP call) {
-  SEXP copy = PROTECT(Rf_lcons(CAR(call), R_NilValue));
-  SEXP last = copy;
-  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell)) {
-    last = SETCDR(last, Rf_cons(CAR(cell), R_NilValue));
-    SET_TAG(last, TAG(cell));
-  }
-  UNPROTECT(1);
-  return copy;
-}
-
 // Null if the version has not set it.
 SEXP field_of(SEXP context, const char* name) {
   SEXP symbol = Rf_install(name);
@@ -293,74 +202,6 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection) {
   return result;
 }
 
-SEXP quoted(SEXP value) {
-  const bool is_code =
-      TYPEOF(value) == SYMSXP || TYPEOF(value) == LANGSXP || TYPEOF(value) == BCODESXP;
-  return is_code ? Rf_lang2(base().quote, value) : value;
-}
-
-// R evaluates a call's cells in order, and shows the call only afterwards. So `cell`, the last that
-// differs from `original`, gets code that gives its value and puts all the cells back.
-void add_undoing(SEXP call, SEXP cell, SEXP original) {
-  static SEXP routine = [] {
-    SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("gpuvec"))));
-    SEXP found = Rf_eval(Rf_install("_gpuvec_cpp_drop_disguise"), package);
-    R_PreserveObject(found);
-    UNPROTECT(2);
-    return found;
-  }();
-  SEXP disguise = PROTECT(Rf_list4(CAR(cell), call, original, R_NilValue));
-  SEXP undoing = Rf_lang3(base().dot_call, routine, disguise);
-  // The code is still running when its cell lets go of it.
-  SETCADDDR(disguise, undoing);
-  SETCAR(cell, undoing);
-  UNPROTECT(1);
-}
-
-// Calls R's primitive as the user did, in the user's frame, with the values that the wrapper has
-// computed. Any later arguments are left for the primitive or its method to evaluate.
-SEXP call_primitive(SEXP primitive, SEXP frame, Inspection& inspection) {
-  static SEXP compiled_value = Rf_install("*vtmp*");
-  SEXP original = PROTECT(copy_of_call(PROTECT(call_of(frame))));
-  SEXP caller = PROTECT(caller_of(frame));
-  for (SEXP cell = original; cell != R_NilValue; cell = CDR(cell)) {
-    // Byte code gives the value of an assignment this name, but has no such variable.
-    if (CAR(cell) == compiled_value)
-      SETCAR(cell, quoted(inspection.dots.at(count_dots(frame) - 1)));
-  }
-  SEXP call = PROTECT(copy_of_call(original));
-  SETCAR(call, primitive);
-  SEXP last_changed = call;
-  SEXP cell = CDR(call);
-  int cell_index = 0;
-  inspection.dots.each(inspection.evaluated_dots, [&](int index, SEXP value) {
-    for (; cell != R_NilValue; cell = CDR(cell)) {
-      const int width = CAR(cell) == R_DotsSymbol ? count_dots(caller) : 1;
-      if (index < cell_index + width) break;
-      cell_index += width;
-    }
-    // Dots that were passed on have been forced, and constants stand for themselves.
-    if (CAR(cell) == R_DotsSymbol || (TYPEOF(CAR(cell)) != SYMSXP && TYPEOF(CAR(cell)) != LANGSXP))
-      return;
-    SETCAR(cell, quoted(value));
-    last_changed = cell;
-  });
-  add_undoing(call, last_changed, original);
-  PROTECT(CAR(last_changed));
-  SEXP result = Rf_eval(call, caller);
-  UNPROTECT(5);
-  return result;
-}
-
-// NextMethod() takes a masked primitive for the default method. A primitive that is called by such
-// a name does not dispatch again.
-SEXP call_default_method(SEXP primitive, SEXP frame) {
-  SEXP call = PROTECT(Rf_lang2(CAR(call_of(frame)), R_DotsSymbol));
-  SEXP result = Rf_eval(PROTECT(disguised_call(primitive, call)), frame);
-  UNPROTECT(2);
-  return result;
-}
-
 }  // namespace
 
 SEXP run_wrapper(SEXP plan, SEXP frame) {
@@ -374,30 +215,12 @@ SEXP run_wrapper(SEXP plan, SEXP frame) {
                     ? run_version(plan, frame, inspection)
                     : nullptr;
   if (primitive != R_NilValue) {
-    return result != nullptr ? result : call_primitive(primitive, frame, inspection);
+    return result != nullptr
+               ? result
+               : call_primitive(primitive, frame, inspection.dots, inspection.evaluated_dots);
   }
   if (result != nullptr) define(frame, ".ctx", result);
   return Rf_ScalarLogical(static_cast<int>(result != nullptr));
-}
-
-SEXP disguised_call(SEXP f, SEXP call) {
-  SEXP copy = PROTECT(copy_of_call(call));
-  SETCAR(copy, f);
-  add_undoing(copy, copy, call);
-  UNPROTECT(1);
-  return copy;
-}
-
-SEXP drop_disguise(SEXP disguise) {
-  PROTECT(disguise);
-  SEXP value = PROTECT(Rf_eval(CAR(disguise), R_BaseEnv));
-  SETCAR(disguise, R_NilValue);
-  for (SEXP cell = CADR(disguise), original = CADDR(disguise); cell != R_NilValue;
-       cell = CDR(cell), original = CDR(original)) {
-    SETCAR(cell, CAR(original));
-  }
-  UNPROTECT(2);
-  return value;
 }
 
 bool holds(SEXP x, bool arrays, bool functions) {

@@ -14,13 +14,6 @@ namespace gpuvec {
 // R's primitive if not from the version.
 SEXP run_wrapper(SEXP plan, SEXP frame);
 
-// Code that calls `f` on the arguments of `call`, and by then has become `call` itself, so that
-// errors and sys.call() show what the user wrote. It can be evaluated once.
-SEXP disguised_call(SEXP f, SEXP call);
-
-// What such code calls to turn itself back.
-SEXP drop_disguise(SEXP disguise);
-
 // Whether `x`, or anything in the lists within it, is on the device; or, if `functions`, is a
 // wrapper or has a mask of its own.
 bool holds(SEXP x, bool arrays, bool functions);

@@ -1,0 +1,31 @@
+// Calls a function so that errors, sys.call() and substitute() show the call that the user wrote,
+// although some of its arguments have been evaluated already.
+//
+// R evaluates the cells of a call in order, and looks at the call itself only afterwards. So for
+// `max(f(x), 2)`, with f(x) known to be 7, gpuvec evaluates
+//
+//   <primitive max>(<code that gives 7, and puts `max` and `f(x)` back in their cells>, 2)
+//
+// Errors leave by R's own jump.
+#pragma once
+
+#include "bridge/mask/frame.h"
+
+namespace gpuvec {
+
+// It has none of the attributes that sys.call() adds.
+SEXP copy_of_call(SEXP call);
+
+// Code that calls `f` on the arguments of `call`, and has by then become `call`. It can be
+// evaluated once.
+SEXP disguised_call(SEXP f, SEXP call);
+
+// Calls R's primitive as the user called the wrapper of `frame`, in the user's frame, with the
+// first `evaluated` of its dots. The primitive or its method evaluates any later ones.
+SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated);
+
+// NextMethod() takes a masked primitive for the default method. A primitive that is called by such
+// a name does not dispatch again.
+SEXP call_default_method(SEXP primitive, SEXP frame);
+
+}  // namespace gpuvec
