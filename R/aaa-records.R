@@ -27,6 +27,7 @@ declare <- function(names, ...) {
 #   here or in a file of the class. `host_method` asks for one that only fetches the array.
 # - `version`: the one that masks reach.
 # - `data`: the arguments that a wrapper may evaluate, if not all. R may never read the others.
+# - `first`: those that R's function evaluates out of turn, which matters if they draw.
 # - `when`: the calls that reach the version. "resident": one of those arguments is on the device.
 #   "later": the same, unless the first has a method. "within": one holds an array or a masked
 #   function at any depth. "always": all.
@@ -40,8 +41,9 @@ declare <- function(names, ...) {
 # - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients.
 new_record <- function(name, package = "base", topic = NULL, method = NULL,
                        alone = !is.null(method), host_method = FALSE, version = NULL, data = NULL,
-                       when = "resident", otherwise = "host", needs = NULL, hides_class = FALSE,
-                       joins = FALSE, lookup = NULL, batch = NULL, loop = NULL, derivative = NULL) {
+                       first = NULL, when = "resident", otherwise = "host", needs = NULL,
+                       hides_class = FALSE, joins = FALSE, lookup = NULL, batch = NULL, loop = NULL,
+                       derivative = NULL) {
   environment()
 }
 

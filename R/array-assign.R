@@ -1,4 +1,5 @@
-# The value is the last argument, whether or not it is named.
+# `[<-`, `[[<-` and `length<-` of a gpu_array. The value is the last argument, whether or not it is
+# named.
 
 #' @export
 `[<-.gpu_array` <- function(x, ..., value) {

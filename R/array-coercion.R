@@ -1,3 +1,5 @@
+# as.double() and the other coercions.
+
 # Other code relies on these to drop the class, so they return a handle with no attributes.
 coerce_to <- function(x, mode, .ctx) {
   if (is_numbers(x) && isTRUE(mode %in% c("numeric", "double", "integer", "logical", "complex"))) {

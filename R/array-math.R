@@ -1,3 +1,5 @@
+# The Math and Complex groups, running totals, and the tests for missing values.
+
 # An element-wise function of one array: on the device if it can be, else through the host.
 apply_unary <- function(generic, x, .ctx) {
   result <- .Call(`_gpuvec_cpp_unary`, generic, x, .ctx)

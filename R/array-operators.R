@@ -1,4 +1,5 @@
-# The calls that loops repeat use .Call() directly: an R wrapper adds a microsecond to each.
+# The operators. The calls that loops repeat use .Call() directly: an R wrapper adds a microsecond
+# to each.
 
 #' @export
 Ops.gpu_array <- function(e1, e2) {

@@ -1,3 +1,5 @@
+# print(), str() and format() of a gpu_array, which fetch only what they show.
+
 extents_of <- function(x) {
   if (is.null(dim(x))) length(x) else dim(x)
 }

@@ -1,3 +1,5 @@
+# `[`, `[[`, head() and tail() of a gpu_array.
+
 has_node <- function(x) {
   state <- cpp_state(x)
   state != "plain" && state != "exposed"

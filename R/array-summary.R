@@ -1,3 +1,5 @@
+# The Summary group, mean() and anyNA().
+
 # The device shrinks each array to a few plain values that have the same summary. R's own function
 # then combines those with the other arguments, and so supplies its types and its empty cases.
 #' @export

@@ -1,3 +1,5 @@
+# diff().
+
 device_diff <- function(x, lag = 1, differences = 1, ..., .ctx) {
   lag <- check_number(lag, "lag", .ctx, "a whole number from 1", lowest = 1)
   differences <- check_number(differences, "differences", .ctx, "a whole number from 1", lowest = 1)

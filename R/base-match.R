@@ -76,7 +76,7 @@ declare(
 declare(c("%in%", "is.element"), topic = "Order and search", version = r_code_version(name))
 declare(
   "findInterval",
-  topic = "Order and search", version = device_find_interval,
+  topic = "Order and search", version = device_find_interval, first = "vec",
   needs = "real numbers, and a sorted `vec` with no missing value"
 )
 declare(

@@ -21,5 +21,8 @@ device_replace <- function(x, list, values, .ctx) {
   if (is_numbers(x)) assign_any(as_operand(x, .ctx), base::list(list), values, .ctx)
 }
 
-declare("replace", topic = "A plain first argument", version = device_replace)
-declare("append", topic = "A plain first argument", version = r_code_version(name))
+declare("replace", topic = "A plain first argument", version = device_replace, first = "values")
+declare(
+  "append",
+  topic = "A plain first argument", version = r_code_version(name), first = c("x", "after")
+)

@@ -64,5 +64,6 @@ declare(
 )
 declare(
   c("marginSums", "prop.table", "proportions"),
-  topic = "Rows and columns", version = r_code_version(name)
+  topic = "Rows and columns", version = r_code_version(name),
+  first = if (name != "marginSums") "margin"
 )

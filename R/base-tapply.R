@@ -75,12 +75,12 @@ device_ave <- function(x, ..., FUN = mean, .ctx) {
 
 declare(
   "tapply",
-  topic = "Groups", version = device_tapply, data = c("X", "INDEX"),
+  topic = "Groups", version = device_tapply, data = c("X", "INDEX"), first = "INDEX",
   needs = "real numbers in groups, and a function that gives as many values for each"
 )
 declare(
   "ave", "stats",
-  topic = "Groups", version = device_ave,
+  topic = "Groups", version = device_ave, first = "...",
   needs = "real numbers in groups, and a function that gives one value or one for each member"
 )
 

@@ -1,5 +1,4 @@
-# Linear systems. Like all the device versions of linear algebra, these give NULL for a case that
-# they leave to the host.
+# solve(), backsolve() and forwardsolve(), and what the rest of linear algebra shares with them.
 
 # A vector becomes a column. NULL if it is empty, or not numbers of the kind that `accepts`.
 matrix_operand <- function(x, .ctx, accepts = is_numbers) {

@@ -40,10 +40,11 @@
 #' @section What the code can still observe:
 #' - `class()` and `attributes()` of an array show `"gpu_array"`. S4 slots, your own S4 generics,
 #'   and generics that are called inside a package need `as_host()`.
-#' - `parent.env()` of the running frame is a mask. At top level, the masks lie on the search path
-#'   until `with_gpu()` returns, where a package's code can see them.
-#' - `sys.calls()` and `traceback()` show more frames, and an error in an argument names the masked
-#'   function that was given it.
+#' - A package's code can find a mask as the parent of the running frame, or, while `with_gpu()`
+#'   runs at top level, on the search path.
+#' - The arguments of `seq()` are evaluated in the order in which they were written.
+#' - `sys.calls()` and `traceback()` show more frames, and a condition from an argument or a
+#'   coercion names the masked function that was given it.
 #' - A function that the code makes, or passes to a package, has a mask for its environment. If it
 #'   is one of R's or an S3 generic, it also has a test of the class in its body.
 #'

@@ -148,10 +148,22 @@ see_through <- function(..., .ctx) {
 }
 
 declare(
-  c("body", "body<-", "deparse", "environment", "formals", "formals<-", "is.primitive"),
-  version = see_through, data = c("expr", "fun", "x"), when = "within", otherwise = "R"
+  c("args", "body", "body<-", "deparse", "environment", "formals", "formals<-", "is.primitive"),
+  version = see_through, data = c("expr", "fun", "name", "x"), when = "within", otherwise = "R"
 )
 declare("cmpfun", "compiler", version = see_through, data = "f", when = "within", otherwise = "R")
+
+# Code may keep its state in the parent of its frame, so that must not be a mask.
+parent_past_masks <- function(env, .ctx) {
+  if (!is.environment(env) || identical(env, emptyenv())) {
+    return(NULL)
+  }
+  parent <- parent.env(env)
+  while (!is.null(state_of(parent))) parent <- state_of(parent)$home
+  parent
+}
+
+declare("parent.env", version = parent_past_masks, when = "always", otherwise = "R")
 
 # The version of a function that looks up a name given as text. The masks first come up to date for
 # that name, so they neither miss a function nor make one up.

@@ -49,13 +49,15 @@ formula_leaving_masks <- function(state) {
   states <- Filter(function(state) !isTRUE(state$is_spliced), cpp_masks_above(state$mask))
   for (frame in sys.frames()) {
     own <- Find(function(state) identical(parent.env(frame), state$mask), states)
-    if (!is.null(own)) {
-      # An empty parent marks the frame as dealt with.
-      parent.env(frame) <- new.env(parent = own$mask)
-      do.call(on.exit, list(call_off_masks(own$home), add = TRUE), envir = frame)
-    }
+    if (!is.null(own)) add_exit(frame, call_off_masks(own$home))
   }
   baseenv()[["~"]]
+}
+
+add_exit <- function(frame, code) {
+  exits <- do.call(sys.on.exit, list(), envir = frame)
+  is_there <- any(vapply(c(exits, as.list(exits)), identical, NA, code))
+  if (!is_there) do.call(on.exit, list(code, add = TRUE), envir = frame)
 }
 
 # `y[m] <- x` moves a long plain `y` to the device if `m` or `x` is a long array. But an assignment

@@ -42,7 +42,8 @@ new_wrapper <- function(f, record, when = record$when) {
 wrapper_test <- function(record, when, formals, primitive = NULL) {
   version <- if (when == "dispatched") record$method else record$version
   own <- formals(version)
-  names <- names(formals)
+  names <- union(intersect(record$first, names(formals)), names(formals))
+  formals <- as.pairlist(as.list(formals)[names])
   is_data <- when != "dispatched" & (is.null(record$data) | names %in% record$data)
   is_required <- names %in% names(own)[cpp_gaps(as.list(own))] & cpp_gaps(as.list(formals)) &
     !"missing" %in% all.names(body(version))

@@ -173,7 +173,7 @@ pairwise_moments <- function(sides, standardise, .ctx) {
 
 declare(
   c("cor", "cov"), "stats",
-  topic = "Statistics", version = if (name == "cor") device_cor else device_cov,
+  topic = "Statistics", version = if (name == "cor") device_cor else device_cov, first = "y",
   batch = if (name == "cor") batch_correlation else batch_covariance,
   needs = paste(
     "real numbers in two or more complete rows, and Pearson's method or else Spearman's",

@@ -69,10 +69,11 @@ with what follows. knitr and testthat always listen.
 \itemize{
 \item \code{class()} and \code{attributes()} of an array show \code{"gpu_array"}. S4 slots, your own S4 generics,
 and generics that are called inside a package need \code{as_host()}.
-\item \code{parent.env()} of the running frame is a mask. At top level, the masks lie on the search path
-until \code{with_gpu()} returns, where a package's code can see them.
-\item \code{sys.calls()} and \code{traceback()} show more frames, and an error in an argument names the masked
-function that was given it.
+\item A package's code can find a mask as the parent of the running frame, or, while \code{with_gpu()}
+runs at top level, on the search path.
+\item The arguments of \code{seq()} are evaluated in the order in which they were written.
+\item \code{sys.calls()} and \code{traceback()} show more frames, and a condition from an argument or a
+coercion names the masked function that was given it.
 \item A function that the code makes, or passes to a package, has a mask for its environment. If it
 is one of R's or an S3 generic, it also has a test of the class in its body.
 }

@@ -38,6 +38,19 @@ agrees_with <- function(found, expected) {
     all(a == b | abs(a - b) <= 1e-9 * pmax(abs(b), scale), na.rm = TRUE)
 }
 
+# The order in which `f` evaluates those of its arguments that could be draws.
+order_of_evaluation <- function(f, values, frame) {
+  seen <- integer()
+  note <- function(k) {
+    seen <<- c(seen, k)
+    values[[k]]
+  }
+  arguments <- values
+  for (k in which(!cpp_gaps(values))) arguments[[k]] <- as.call(list(note, k))
+  try(do.call(f, arguments, envir = frame), silent = TRUE)
+  seen[vapply(values[seen], function(x) is.numeric(x) || is.factor(x) || is.list(x), NA)]
+}
+
 # R's function `name`, which also makes each call with the numbers on the device.
 comparing <- function(name, record) {
   f <- r_function(name)
@@ -51,6 +64,10 @@ comparing <- function(name, record) {
     if (any(is_data) && identical(seed, globalenv()$.Random.seed) && !record$busy) {
       record$busy <- TRUE
       on.exit(record$busy <- FALSE)
+      orders <- lapply(list(f, on_device), order_of_evaluation, values, parent.frame())
+      # seq() has only dots, which a wrapper evaluates as they were written.
+      is_in_order <- name == "seq" || identical(orders[[1]], intersect(orders[[2]], orders[[1]]))
+      if (!is_in_order) record$wrong <- c(record$wrong, paste("order:", deparse1(sys.call())))
       moved <- which(is_data & (lengths(values) > 1 | seq_along(values) == which.max(is_data)))
       values[moved] <- lapply(values[moved], function(x) with_attributes_of(as_gpu(x), x))
       found <- try(as_host(do.call(on_device, values, envir = parent.frame())), silent = TRUE)
