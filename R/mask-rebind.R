@@ -141,7 +141,9 @@ bind_for_calls <- function(state, name) {
     }
     notes$shadowed <- c(notes$shadowed, name)
     above <- new.env(parent = parent.env(mask))
-    bind_name(fill_mask(above, list(call(name)), state$kind, state$home, TRUE), name)
+    layer <- fill_mask(above, list(call(name)), state$kind, state$home, TRUE)
+    list2env(mget(setdiff(names(state), names(layer)), state), layer)
+    bind_name(layer, name)
     parent.env(mask) <- above
   }
 }

@@ -26,8 +26,9 @@ SEXP quoted(SEXP value) {
 // the cells back.
 void add_undoing(SEXP call, SEXP cell, SEXP original) {
   static SEXP routine = [] {
-    SEXP found = R_MakeExternalPtrFn(reinterpret_cast<DL_FUNC>(drop_disguise),
-                                     Rf_install("native symbol"), R_NilValue);
+    // Compilers allow any cast of a function that goes by way of this type.
+    const auto address = reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(drop_disguise));
+    SEXP found = R_MakeExternalPtrFn(address, Rf_install("native symbol"), R_NilValue);
     R_PreserveObject(found);
     return found;
   }();
