@@ -34,8 +34,12 @@ gpu_sample <- function(x, size, replace = FALSE, prob = NULL, ..., generator = N
   replace <- check_flag(replace, "replace", call)
   size <- if (missing(size)) members else check_sample_size(size, members, replace, call)
   check_weights(prob, members, call)
-  sample_from <- function(source) cpp_sample(source, members, size, replace, prob, generator, call)
+  draw_members(x, counted, members, size, replace, prob, generator, call)
+}
 
+# The arguments have been checked. `counted` says that `x` stands for `1:x`.
+draw_members <- function(x, counted, members, size, replace, prob, generator, call) {
+  sample_from <- function(source) cpp_sample(source, members, size, replace, prob, generator, call)
   if (counted) {
     sample_from(NULL)
   } else if (!is_numbers(x) || (!has_node(x) && size < members / 8)) {

@@ -38,9 +38,18 @@ device_sample <- function(x = NULL, size, replace = FALSE, prob = NULL, .ctx) {
   if (any(!is.atomic(x), length(x) == 0, is.na(count))) {
     NULL
   } else if (is_long(count) || (is_resident(prob) && is_long(length(prob)))) {
-    unless_refused(gpu_sample(x, count, replace, prob))
+    long_sample(x, counted, members, count, replace, prob, .ctx)
   } else if (is_resident(x) && !counted) {
     as_operand(x, .ctx)[as_if_called(.ctx, sample.int(length(x), count, replace, as_host(prob)))]
+  }
+}
+
+# A permutation test draws in a loop, so the usual call is not checked a second time.
+long_sample <- function(x, counted, members, count, replace, prob, .ctx) {
+  if (is.null(prob) && is_flag(replace) && !is.na(members) && (replace || count <= members)) {
+    draw_members(x, counted, members, count, replace, NULL, NULL, .ctx)
+  } else {
+    unless_refused(gpu_sample(x, count, replace, prob))
   }
 }
 

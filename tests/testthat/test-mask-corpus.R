@@ -5,7 +5,8 @@ for (name in names(corpus)) {
     for (package in corpus[[name]]$packages) skip_if_not_installed(package)
     doors <- c("with_gpu", "gpu_function")
     compiled <- group_differences(corpus[[name]], observe_compiled, "gpu_function")
-    for (differences in c(group_differences(corpus[[name]], observe_in_function, doors), compiled)) {
+    interpreted <- group_differences(corpus[[name]], observe_in_function, doors)
+    for (differences in c(interpreted, compiled)) {
       expect(length(differences) == 0, paste(c(differences, ""), collapse = "\n"))
     }
   })
