@@ -117,6 +117,10 @@ cpp_sabotage_memory <- function(first, last) {
     .Call(`_gpuvec_cpp_sabotage_memory`, first, last)
 }
 
+cpp_limit_launches <- function(additions) {
+    .Call(`_gpuvec_cpp_limit_launches`, additions)
+}
+
 cpp_memory <- function(reset_peak, r_call) {
     .Call(`_gpuvec_cpp_memory`, reset_peak, r_call)
 }
@@ -417,8 +421,8 @@ cpp_product <- function(x, na_rm, r_call) {
     .Call(`_gpuvec_cpp_product`, x, na_rm, r_call)
 }
 
-cpp_reduce_axis <- function(x, extents, highest, r_call) {
-    .Call(`_gpuvec_cpp_reduce_axis`, x, extents, highest, r_call)
+cpp_reduce_axis <- function(x, extents, kind, r_call) {
+    .Call(`_gpuvec_cpp_reduce_axis`, x, extents, kind, r_call)
 }
 
 cpp_describe <- function(x, r_call) {

@@ -27,6 +27,11 @@ in_precision_of <- function(result, model, .ctx) {
   if (cpp_is_single(model)) cpp_as_gpu(result, "single", .ctx) else result
 }
 
+# For the steps of a statistic, whose squares and products would overflow in single precision.
+in_double <- function(x, .ctx) {
+  if (cpp_is_single(x)) cpp_as_gpu(x, "double", .ctx) else x
+}
+
 #' @export
 as.double.gpu_array <- function(x, ...) {
   coerce_to(x, "double", sys.call())

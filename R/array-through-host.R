@@ -88,8 +88,25 @@ call_on_host <- function(generic, values, .ctx, rest = NULL) {
   if (is.character(generic)) generic <- as.name(generic)
   plain <- values
   explain <- function(call) reason_for_pull(.ctx, values)
-  for (k in which(!cpp_gaps(values))) plain[k] <- list(pull(values[[k]], .ctx, explain))
+  withCallingHandlers(
+    for (k in which(!cpp_gaps(values))) plain[k] <- list(pull(values[[k]], .ctx, explain)),
+    gpuvec_relay = identity,
+    gpuvec_out_of_memory = function(condition) require_usable_types(generic, values, .ctx, rest)
+  )
   as_if_called(.ctx, call_with(generic, plain, rest))
+}
+
+# Where the arrays do not fit in the host, a bad argument is still the better thing to report. R
+# sees one element of each, so only its objections to a type or a name count.
+require_usable_types <- function(generic, values, .ctx, rest) {
+  for (k in which(!cpp_gaps(values))) {
+    if (is_gpu(values[[k]])) values[[k]] <- vector(typeof(values[[k]]), 1)
+  }
+  error <- tryCatch(suppressWarnings(call_with(generic, values, rest)), error = identity)
+  objections <- "non-numeric|invalid 'type'|invalid subscript type|unused argument|should be one of"
+  if (inherits(error, "error") && grepl(objections, conditionMessage(error), ignore.case = TRUE)) {
+    abort("bad_argument", conditionMessage(error), .ctx)
+  }
 }
 
 # `data` are the arguments whose values, and so whose precision, reach the result.

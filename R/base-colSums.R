@@ -2,7 +2,7 @@
 
 # `extents` are those before the axis, along it and after it.
 axis_sums <- function(x, extents, .ctx) {
-  cpp_reduce_axis(x, extents, FALSE, .ctx)
+  cpp_reduce_axis(x, extents, "sum", .ctx)
 }
 
 axis_totals <- function(x, extents, average, na.rm, .ctx) {

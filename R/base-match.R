@@ -1,5 +1,11 @@
 # match(), findInterval() and tabulate(): binary searches, which fuse with what surrounds them.
 
+# Both as flat arrays, in the precision in which `==` would compare them.
+as_compared <- function(x, y, .ctx) {
+  sides <- lapply(list(x, y), flatten, .ctx)
+  if (cpp_stays_single(list(x, y))) lapply(sides, cpp_as_gpu, "single", .ctx) else sides
+}
+
 device_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL, .ctx) {
   is_usual <- all(
     are_real(list(x, table, nomatch)), length(nomatch) == 1, length(table) <= .Machine$integer.max,
@@ -8,8 +14,9 @@ device_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL, 
   if (!is_usual) {
     return(NULL)
   }
-  x <- flatten(x, .ctx)
-  table <- flatten(table, .ctx)
+  sides <- as_compared(x, table, .ctx)
+  x <- sides[[1]]
+  table <- sides[[2]]
   # A search finds the last of equal values, so the table is sorted from its end.
   order <- length(table) + 1 - cpp_order_by(list(rev(table)), 0, TRUE, .ctx)
   missing <- sum(is.na(table))
@@ -32,8 +39,9 @@ device_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = 
   if (!all(has_flags, ...length() == 0, are_real(list(x, vec)))) {
     return(NULL)
   }
-  x <- flatten(x, .ctx)
-  vec <- flatten(vec, .ctx)
+  sides <- as_compared(x, vec, .ctx)
+  x <- sides[[1]]
+  vec <- sides[[2]]
   last <- length(vec)
   if (last < 1 + (all.inside || rightmost.closed) || !is_rising(vec)) {
     return(NULL)

@@ -21,10 +21,13 @@ group_sums <- function(x, groups, levels, reorder, na.rm, .ctx) {
   rows <- counting(layout$count)
   if (!reorder) rows <- cpp_order(cpp_take(groups$order, layout$starts + 1, .ctx), FALSE, .ctx)
   ends <- cpp_take(layout$starts + layout$sizes, rows, .ctx)
-  sums <- gpu_eval(reshape_to(running, new_shape(dim(x)), .ctx)[ends, , drop = FALSE])
-  if (is.integer(x)) {
-    sums <- as_type(choose_by(abs(sums) > .Machine$integer.max, NA, sums, .ctx), "integer", .ctx)
+  if (is.integer(x) && max(abs(running), 0, na.rm = TRUE) > .Machine$integer.max) {
+    # In R, a sum that once overflows stays NA.
+    highest <- totals_by_runs(abs(running), slice_places(layout) == 1, "max")
+    running <- choose_by(highest > .Machine$integer.max, NA, running, .ctx)
   }
+  sums <- gpu_eval(reshape_to(running, new_shape(dim(x)), .ctx)[ends, , drop = FALSE])
+  if (is.integer(x)) sums <- as_type(sums, "integer", .ctx)
   labels <- list(levels[as_host(cpp_take(groups$codes, rows, .ctx))], colnames(x))
   reshape_to(in_precision_of(sums, x, .ctx), new_shape(c(layout$count, ncol(x)), labels), .ctx)
 }

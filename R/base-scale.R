@@ -5,12 +5,14 @@ device_scale <- function(x, center = TRUE, scale = TRUE, .ctx) {
   if (is.null(x) || !suits_columns(center, x) || !suits_columns(scale, x)) {
     return(NULL)
   }
+  is_single <- cpp_stays_single(Filter(is.numeric, list(x, center, scale)))
+  x <- in_double(x, .ctx)
   center <- column_statistic(center, x, exact_column_means(x, TRUE, .ctx), .ctx)
   if (!is.null(center)) x <- x - down_columns(center, x, .ctx)
   scale <- column_statistic(scale, x, root_mean_squares(x, .ctx), .ctx)
   if (!is.null(scale)) x <- x / down_columns(scale, x, .ctx)
   statistics <- list("scaled:center" = as_host(center), "scaled:scale" = as_host(scale))
-  with_attributes(x, statistics)
+  with_attributes(if (is_single) cpp_as_gpu(x, "single", .ctx) else x, statistics)
 }
 
 suits_columns <- function(value, x) {
@@ -20,7 +22,7 @@ suits_columns <- function(value, x) {
 # What scale() takes for an argument that is TRUE, FALSE or the numbers themselves.
 column_statistic <- function(given, x, computed, .ctx) {
   if (isTRUE(given)) {
-    reshape_to(in_precision_of(computed, x, .ctx), new_shape(names = colnames(x)), .ctx)
+    reshape_to(computed, new_shape(names = colnames(x)), .ctx)
   } else if (!isFALSE(given)) {
     given
   }

@@ -9,6 +9,9 @@ device_summary <- function(object, ..., digits, quantile.type = 7, .ctx) {
     summarise_numbers(object, if (missing(digits)) Inf else digits, quantile.type, .ctx)
   } else if (is.logical(object)) {
     summarise_logicals(object)
+  } else if (getRversion() >= "4.6.0") {
+    digits <- if (missing(digits)) Inf else digits
+    summarise_complex(object, list(...)[["polar"]], digits, quantile.type, .ctx)
   } else {
     stand_in <- if (is.array(object)) array(0i) else 0i
     replace(summary(stand_in), "Length", length(object))
@@ -32,6 +35,21 @@ summarise_numbers <- function(x, digits, type, .ctx) {
     quartiles <- quantiles_of(reader, 0:4 / 4, type)
     figures <- append(quartiles, cpp_sum(x, TRUE, TRUE, .ctx), 3)
     result[1:6] <- as_if_called(.ctx, signif(figures, digits))
+  }
+  if (absent > 0) result[7] <- absent
+  result
+}
+
+summarise_complex <- function(z, polar, digits, type, .ctx) {
+  check_quantile_type(type, "quantile.type", .ctx)
+  polar <- is.null(polar) || check_flag(polar, "polar", .ctx)
+  absent <- sum(is.na(z))
+  result <- summary(rep(NA_complex_, min(absent, 1)), polar = polar)
+  if (absent < length(z)) {
+    figures <- lapply(if (polar) list(Mod, Arg) else list(Re, Im), function(part) {
+      quantiles_of(rank_reader(choose_by(is.na(z), NA, part(z), .ctx), .ctx), 0:2 / 2, type)
+    })
+    result[1:6] <- as_if_called(.ctx, signif(unlist(figures), digits))
   }
   if (absent > 0) result[7] <- absent
   result

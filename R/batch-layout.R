@@ -97,7 +97,7 @@ slice_running <- function(values, layout, kind) {
 slice_totals <- function(values, layout, kind = "sum") {
   if (!is_ragged(layout) && kind != "prod") {
     sides <- c(layout$count, layout$width, 1)
-    return(cpp_reduce_axis(values, if (layout$across) sides else rev(sides), kind == "max", NULL))
+    return(cpp_reduce_axis(values, if (layout$across) sides else rev(sides), kind, NULL))
   }
   sizes <- slice_sizes(layout)
   totals <- slice_elements(slice_running(values, layout, kind), in_sequence(layout), sizes)

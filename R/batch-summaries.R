@@ -117,8 +117,8 @@ batch_variance <- function(x, y = NULL, na.rm = FALSE) {
 }
 
 batch_sd <- function(x, na.rm = FALSE) {
-  variances <- batch_variance(new_batch(x$values, x$layout), NULL, na.rm)
-  summary_batch(sqrt(variances$values), x)
+  variances <- batch_variance(new_batch(in_double(x$values, NULL), x$layout), NULL, na.rm)
+  real_summary(sqrt(variances$values), x)
 }
 
 # moment(a, b) sums the products of two sides' deviations, and `finish` makes a result of those.

@@ -36,3 +36,8 @@ when_loaded <- function(package, action) {
   setHook(packageEvent(package, "onLoad"), action)
   if (isNamespaceLoaded(package)) action()
 }
+
+# The bridge calls this.
+r_version_code <- function() {
+  sum(unlist(getRversion()) * 256^(2:0))
+}

@@ -44,14 +44,17 @@ associate <- function(x, y, use, method, standardise, .ctx) {
 }
 
 # NULL leaves to R the cases that it refuses, and those with too few rows to be worth a kernel.
-association_of <- function(sides, use, by_ranks, standardise, .ctx) {
+association_of <- function(sides, use, by_ranks, standardise, .ctx, sets_diagonal = TRUE) {
   has_missing <- use != "everything" && any(vapply(sides, anyNA, NA))
-  if (use == "pairwise.complete.obs" && (has_missing || by_ranks)) {
+  if (use == "pairwise.complete.obs" && (has_missing || by_ranks || standardise)) {
     return(pairwise_association(sides, by_ranks, has_missing, standardise, .ctx))
   }
   if (has_missing) sides <- complete_rows(sides, .ctx)
   if (nrow(sides[[1]]) >= 2 && !(has_missing && use == "all.obs")) {
-    whole_association(if (by_ranks) lapply(sides, column_ranks, .ctx) else sides, standardise, .ctx)
+    if (by_ranks) sides <- lapply(sides, column_ranks, .ctx)
+    result <- whole_association(sides, standardise, .ctx)
+    is_square <- standardise && length(sides) == 1
+    if (is_square) with_unit_diagonal(result, sets_diagonal, .ctx) else result
   }
 }
 
@@ -67,9 +70,9 @@ column_ranks <- function(x, .ctx) {
 }
 
 centred <- function(x, na.rm, .ctx) {
-  x <- reshape_to(x, new_shape(dim(x)), .ctx)
+  x <- in_double(reshape_to(x, new_shape(dim(x)), .ctx), .ctx)
   means <- if (ncol(x) == 1) cpp_sum(x, na.rm, TRUE, .ctx) else exact_column_means(x, na.rm, .ctx)
-  x - down_columns(in_precision_of(means, x, .ctx), x, .ctx)
+  x - down_columns(means, x, .ctx)
 }
 
 # With one column on either side, a fused sum reads the data once and stores nothing.
@@ -97,26 +100,50 @@ column_lengths <- function(x, .ctx) {
 }
 
 # R's long double has room for any product. Scaling by a power of two makes room, and is exact.
-near_unit_size <- function(x, .ctx) {
-  largest <- cpp_reduce_axis(abs(x), c(1, dim(x)), TRUE, .ctx)
-  exponent <- choose_by(largest > 0 & is.finite(largest), floor(log2(largest)), 0, .ctx)
-  x / down_columns(in_precision_of(gpu_eval(2^exponent), x, .ctx), x, .ctx)
+column_units <- function(x, .ctx) {
+  largest <- cpp_reduce_axis(abs(x), c(1, dim(x)), "max", .ctx)
+  gpu_eval(2^choose_by(largest > 0 & is.finite(largest), floor(log2(largest)), 0, .ctx))
+}
+
+near_unit_size <- function(x, .ctx, units = column_units(x, .ctx)) {
+  x / down_columns(units, x, .ctx)
+}
+
+# Once scaled, two matrices of singles can be multiplied in that precision, which is faster.
+products_of_sides <- function(values, as_singles, .ctx) {
+  if (as_singles) values <- lapply(values, cpp_as_gpu, "single", .ctx)
+  in_double(cross_products(values[[1]], if (length(values) == 2) values[[2]], .ctx), .ctx)
+}
+
+covariances <- function(deviations, as_singles, .ctx) {
+  degrees <- nrow(deviations[[1]]) - 1
+  if (!as_singles) {
+    products <- products_of_sides(deviations, FALSE, .ctx)
+    if (is_all_finite(products)) {
+      return(products / degrees)
+    }
+  }
+  units <- lapply(deviations, column_units, .ctx)
+  scaled <- Map(function(x, own) near_unit_size(x, .ctx, own), deviations, units)
+  shares <- products_of_sides(scaled, as_singles, .ctx) / degrees
+  each_pair(units, function(first, last) shares * first * last, .ctx)
+}
+
+correlations <- function(deviations, as_singles, .ctx) {
+  scaled <- lapply(deviations, near_unit_size, .ctx)
+  spreads <- each_pair(lapply(scaled, column_lengths, .ctx), `*`, .ctx)
+  standardised(products_of_sides(scaled, as_singles, .ctx), spreads, .ctx)
 }
 
 whole_association <- function(sides, standardise, .ctx) {
-  deviations <- lapply(sides, centred, FALSE, .ctx)
-  if (standardise) deviations <- lapply(deviations, near_unit_size, .ctx)
-  result <- cross_products(deviations[[1]], if (length(sides) == 2) deviations[[2]], .ctx)
-  has_gap <- if (anyNA(result)) {
-    each_pair(lapply(sides, function(x) column_sums(is.na(x), .ctx) > 0), `|`, .ctx)
+  as_singles <- cpp_stays_single(sides) && all(vapply(sides, ncol, 0) > 1)
+  associations <- if (standardise) correlations else covariances
+  result <- associations(lapply(sides, centred, FALSE, .ctx), as_singles, .ctx)
+  if (anyNA(result)) {
+    gaps <- lapply(sides, function(x) column_sums(is.na(x), .ctx) > 0)
+    result <- choose_by(each_pair(gaps, `|`, .ctx), NA, result, .ctx)
   }
-  result <- if (standardise) {
-    standardised(result, each_pair(lapply(deviations, column_lengths, .ctx), `*`, .ctx), .ctx)
-  } else {
-    result / (nrow(sides[[1]]) - 1)
-  }
-  if (!is.null(has_gap)) result <- choose_by(has_gap, NA, result, .ctx)
-  if (standardise && length(sides) == 1) with_unit_diagonal(result, .ctx) else result
+  result
 }
 
 standardised <- function(products, spreads, .ctx) {
@@ -129,8 +156,9 @@ within_unit <- function(x, .ctx) {
   compute("pmin", FALSE, compute("pmax", FALSE, x, -1, .ctx = .ctx), 1, .ctx = .ctx)
 }
 
-with_unit_diagonal <- function(x, .ctx) {
-  choose_by(cpp_positions(length(x), .ctx) %% (sqrt(length(x)) + 1) == 0, 1, x, .ctx)
+with_unit_diagonal <- function(x, even_if_missing, .ctx) {
+  on_diagonal <- cpp_positions(length(x), .ctx) %% (sqrt(length(x)) + 1) == 0
+  choose_by(if (even_if_missing) on_diagonal else on_diagonal & !is.na(x), 1, x, .ctx)
 }
 
 # Ranks would have to be found anew for each pair of columns.
@@ -139,7 +167,8 @@ pairwise_association <- function(sides, by_ranks, has_missing, standardise, .ctx
   if (by_ranks && !standardise) {
     NULL
   } else if (is_one_pair || !has_missing) {
-    association_of(sides, "na.or.complete", by_ranks, standardise, .ctx)
+    # Here R treats the diagonal as it does any pair, so a constant column has NA there.
+    association_of(sides, "na.or.complete", by_ranks, standardise, .ctx, FALSE)
   } else if (!by_ranks && !any(vapply(sides, function(x) any(is.infinite(x)), NA))) {
     pairwise_moments(sides[c(1, length(sides))], standardise, .ctx)
   }

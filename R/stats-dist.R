@@ -35,13 +35,16 @@ row_pairs <- function(rows, .ctx) {
   list(rows - from_end + columns_after * (columns_after + 1) / 2, rows - 1 - columns_after)
 }
 
-# R leaves out a column whose difference is missing, and scales a sum up to make good.
+# R leaves out a column whose difference is missing, and scales a sum up to make good. The sums
+# round as R's do, because their last bits decide the ties in a clustering.
 pair_distances <- function(x, power, .ctx) {
   pairs <- row_pairs(as.double(nrow(x)), .ctx)
   layout <- even_layout(length(pairs[[1]]), ncol(x), across = TRUE)
   starts <- tile(cpp_positions(ncol(x), .ctx) * nrow(x), layout)
   values <- gpu_eval(x * 1)
-  ends <- lapply(pairs, function(rows) cpp_take(values, spread(rows, layout) + starts, .ctx))
+  ends <- lapply(pairs, function(rows) {
+    in_double(cpp_take(values, spread(rows, layout) + starts, .ctx), .ctx)
+  })
   gaps <- abs(ends[[1]] - ends[[2]])
   counts <- ncol(x)
   if (!is_all_finite(values)) {
@@ -51,7 +54,8 @@ pair_distances <- function(x, power, .ctx) {
   if (power == Inf) {
     distances <- slice_totals(gaps, layout, "max")
   } else {
-    totals <- slice_totals(if (power == 1) gaps else gaps^power, layout) / (counts / ncol(x))
+    terms <- if (power == 1) gaps else gaps^power
+    totals <- slice_totals(terms, layout, "rounded sum") / (counts / ncol(x))
     distances <- if (power == 2) sqrt(totals) else totals^(1 / power)
   }
   if (is_gpu(counts)) choose_by(counts == 0, NA, distances, .ctx) else distances

@@ -317,6 +317,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_limit_launches
+SEXP cpp_limit_launches(double additions);
+RcppExport SEXP _gpuvec_cpp_limit_launches(SEXP additionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type additions(additionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_limit_launches(additions));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_memory
 SEXP cpp_memory(bool reset_peak, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_memory(SEXP reset_peakSEXP, SEXP r_callSEXP) {
@@ -1226,15 +1236,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_reduce_axis
-SEXP cpp_reduce_axis(SEXP x, const std::vector<double>& extents, bool highest, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_reduce_axis(SEXP xSEXP, SEXP extentsSEXP, SEXP highestSEXP, SEXP r_callSEXP) {
+SEXP cpp_reduce_axis(SEXP x, const std::vector<double>& extents, const std::string& kind, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_reduce_axis(SEXP xSEXP, SEXP extentsSEXP, SEXP kindSEXP, SEXP r_callSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type extents(extentsSEXP);
-    Rcpp::traits::input_parameter< bool >::type highest(highestSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_reduce_axis(x, extents, highest, r_call));
+    rcpp_result_gen = Rcpp::wrap(cpp_reduce_axis(x, extents, kind, r_call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1378,6 +1388,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_renew_memory_limit", (DL_FUNC) &_gpuvec_cpp_renew_memory_limit, 1},
     {"_gpuvec_cpp_collections", (DL_FUNC) &_gpuvec_cpp_collections, 0},
     {"_gpuvec_cpp_sabotage_memory", (DL_FUNC) &_gpuvec_cpp_sabotage_memory, 2},
+    {"_gpuvec_cpp_limit_launches", (DL_FUNC) &_gpuvec_cpp_limit_launches, 1},
     {"_gpuvec_cpp_memory", (DL_FUNC) &_gpuvec_cpp_memory, 2},
     {"_gpuvec_cpp_gc", (DL_FUNC) &_gpuvec_cpp_gc, 1},
     {"_gpuvec_cpp_counts", (DL_FUNC) &_gpuvec_cpp_counts, 1},

@@ -33,14 +33,15 @@ SEXP cpp_info(bool with_versions, SEXP r_call) {
     Rcpp::CharacterVector versions;
     for (const auto& [name, version] : with_versions ? backend.versions() : Versions())
       versions.push_back(version, name);
-    return Rcpp::List::create(Named("backend") = backend.name(), Named("reason") = started.why_cpu,
-                              Named("device") = device.name,
-                              Named("device_index") = device.index < 0 ? NA_INTEGER : device.index,
-                              Named("compute_capability") = device.capability,
-                              Named("total_memory") = static_cast<double>(backend.memory().total),
-                              Named("other_gpus") = device.other_gpus, Named("versions") = versions,
-                              Named("threads") = started.threads.size(),
-                              Named("cache") = started.cache_folder);
+    return Rcpp::List::create(
+        Named("backend") = backend.name(), Named("reason") = started.why_cpu,
+        Named("device") = device.name,
+        Named("device_index") = device.index < 0 ? NA_INTEGER : device.index,
+        Named("compute_capability") = device.capability,
+        Named("double_slowdown") = device.index < 0 ? NA_INTEGER : device.double_slowdown,
+        Named("total_memory") = static_cast<double>(backend.memory().total),
+        Named("other_gpus") = device.other_gpus, Named("versions") = versions,
+        Named("threads") = started.threads.size(), Named("cache") = started.cache_folder);
   });
 }
 
@@ -83,6 +84,14 @@ SEXP cpp_sabotage_memory(double first, double last) {
     Memory& memory = call.engine().memory;
     return Rcpp::wrap(
         static_cast<double>(memory.sabotage(static_cast<i64>(first), static_cast<i64>(last))));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_limit_launches(double additions) {
+  return Call::run(R_NilValue, [&](Call& call) {
+    Backend& backend = *call.engine().backend;
+    return Rcpp::wrap(static_cast<double>(backend.limit_launches(static_cast<i64>(additions))));
   });
 }
 

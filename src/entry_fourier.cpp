@@ -1,12 +1,15 @@
 // The entry point for Fourier transforms.
 #include "core/linalg/fourier.h"
 
+#include <climits>
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include "bridge/object/handle.h"
 #include "bridge/object/operand.h"
 #include "bridge/rules/promotion.h"
+#include "core/runtime/error.h"
 
 using namespace gpuvec;
 
@@ -15,6 +18,12 @@ namespace {
 // For the CPU back end. R has no C interface to its FFT.
 class FourierOfR final : public Fourier {
  public:
+  void require_extent(i64 extent) const override {
+    if (extent <= INT_MAX) return;
+    throw Error(Fault::unsupported, "R's FFT, which the CPU back end uses, takes at most " +
+                                        std::to_string(INT_MAX) + " elements.");
+  }
+
   void transform(const Transform& shape, bool inverse, const void* input, void* output) override {
     i64 length = shape.count;
     for (const i64 extent : shape.extents) length *= extent;

@@ -24,11 +24,13 @@ SEXP pick(Call& call, SEXP x, const Selection& selection, const Shape& shape = {
   return make_array(call, std::move(picked), TYPEOF(x), shape);
 }
 
-// Unlike coercion, assignment makes both parts of a complex number NA.
+// Before R 4.6, assignment makes both parts of a complex number NA, unlike coercion.
 NodePtr replacement_of(Call& call, SEXP value, Type type) {
   const NodePtr own = node_of(call, value, "value");
   NodePtr promoted = promote(own, type);
-  if (!is_complex_type(type) || is_complex_type(own->type())) return promoted;
+  if (!is_complex_type(type) || is_complex_type(own->type()) ||
+      running_r_version() >= R_Version(4, 6, 0))
+    return promoted;
   const NodePtr is_marked = compute(Op::logical_and, compute(Op::is_na, own),
                                     compute(Op::logical_not, compute(Op::is_nan, own)));
   return compute(Op::select, is_marked, missing_values(type, own->length()), promoted);

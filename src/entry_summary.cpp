@@ -93,12 +93,16 @@ SEXP cpp_product(SEXP x, bool na_rm, SEXP r_call) {
 }
 
 // The sums or the maxima of real `x`, an array with these three `extents`, along the second.
+// `kind` is "max", "sum" or "rounded sum".
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_reduce_axis(SEXP x, const std::vector<double>& extents, bool highest, SEXP r_call) {
+SEXP cpp_reduce_axis(SEXP x, const std::vector<double>& extents, const std::string& kind,
+                     SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {
     const Cube cube = {static_cast<i64>(extents.at(0)), static_cast<i64>(extents.at(1)),
                        static_cast<i64>(extents.at(2))};
-    const Margin margin = highest ? Margin::MarginMaximum : Margin::MarginSum;
+    const Margin margin = kind == "max"   ? Margin::MarginMaximum
+                          : kind == "sum" ? Margin::MarginSum
+                                          : Margin::MarginRoundedSum;
     return make_array(call, reduce_axis(call.engine(), real_node_of(call, x), cube, margin),
                       REALSXP);
   });

@@ -98,7 +98,11 @@ class CpuBackend final : public Backend {
   }
   u64 reduce_strands(const Program& program, Range range, Strands strands, Margin margin,
                      f64* output) override {
-    return cpu::reduce_strands(threads_, program, range, strands, margin, output);
+    if (range.size() * strands.length() <= 2 * slice_length(program)) {
+      return cpu::reduce_strands(threads_, program, range, strands, margin, output);
+    }
+    return reduce_long_strands(threads_, program, range, strands, margin, output,
+                               {slice_length(program), check_interrupt});
   }
 
   void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) override {

@@ -22,8 +22,32 @@ void with_work(Routine routine) {
   routine(work.data(), static_cast<int>(length));
 }
 
+// Relatively robust representations, which R's eigen() uses too. Divide and conquer would need a
+// workspace of twice the matrix, whose length passes 32 bits from order 32,767.
+void decompose_symmetric(Block a, bool vectors, void* values, i32* info) {
+  const auto order = static_cast<std::size_t>(a.rows);
+  std::vector<f64> columns(vectors ? order * order : 1);
+  std::vector<int> supports(2 * order);
+  std::vector<int> integers(10 * order);
+  int found = 0;
+  with_work<f64>([&](f64* work, int length) {
+    call_fortran(F77_NAME(dsyevr), vectors ? 'V' : 'N', 'A', 'L', a.rows, a.data, a.rows, 0.0, 0.0,
+                 0, 0, 0.0, &found, values, columns.data(), a.rows, supports.data(), work, length,
+                 integers.data(), static_cast<int>(integers.size()), info, 1, 1, 1);
+  });
+  if (vectors) std::copy(columns.begin(), columns.end(), static_cast<f64*>(a.data));
+}
+
 class LapackOfR final : public Lapack {
  public:
+  const char* name() const override { return "R's LAPACK"; }
+
+  // gesdd counts in 32 bits a workspace of 4 n^2 + 7 n reals, or 5 n^2 + 7 n for complex numbers.
+  int largest_order(Decomposition problem, int wanted) override {
+    if (!problem.is_singular || !problem.has_vectors) return wanted;
+    return std::min(wanted, problem.type == Type::f64 ? 23169 : 20723);
+  }
+
   void factor_lu(Type type, Block a, i64* pivots, i32* info) override {
     std::vector<int> narrow(a.rows);
     call_for(type, F77_NAME(dgetrf), F77_NAME(zgetrf), a.rows, a.rows, a.data, a.rows,
@@ -51,15 +75,6 @@ class LapackOfR final : public Lapack {
     });
   }
 
-  void apply_q(Type /*type*/, Factor reflectors, const void* scales, Block sides,
-               i32* info) override {
-    with_work<f64>([&](f64* work, int length) {
-      call_fortran(F77_NAME(dormqr), 'L', reflectors.form, sides.rows, sides.columns,
-                   reflectors.columns, reflectors.data, reflectors.rows, scales, sides.data,
-                   sides.rows, work, length, info, 1, 1);
-    });
-  }
-
   void decompose_singular(Type type, Block a, SingularVectors vectors, void* values, void* left,
                           void* right, i32* info) override {
     const auto rows = static_cast<std::size_t>(a.rows);
@@ -81,19 +96,11 @@ class LapackOfR final : public Lapack {
   }
 
   void decompose_hermitian(Type type, Block a, bool vectors, void* values, i32* info) override {
-    const char job = vectors ? 'V' : 'N';
-    const auto order = static_cast<std::size_t>(a.rows);
-    if (type == Type::f64) {
-      std::vector<int> integers(3 + 5 * order);
-      return with_work<f64>([&](f64* work, int length) {
-        call_fortran(F77_NAME(dsyevd), job, 'L', a.rows, a.data, a.rows, values, work, length,
-                     integers.data(), static_cast<int>(integers.size()), info, 1, 1);
-      });
-    }
-    std::vector<f64> reals(3 * order);
+    if (type == Type::f64) return decompose_symmetric(a, vectors, values, info);
+    std::vector<f64> reals(3 * static_cast<std::size_t>(a.rows));
     with_work<c128>([&](c128* work, int length) {
-      call_fortran(F77_NAME(zheev), job, 'L', a.rows, a.data, a.rows, values, work, length,
-                   reals.data(), info, 1, 1);
+      call_fortran(F77_NAME(zheev), vectors ? 'V' : 'N', 'L', a.rows, a.data, a.rows, values, work,
+                   length, reals.data(), info, 1, 1);
     });
   }
 };

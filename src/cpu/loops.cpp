@@ -116,21 +116,46 @@ void total_whole_sheets(Interpreter& interpreter, Range own, Strands strands, f6
   }
 }
 
+// Adds some steps of neighbouring strands, which lie in one sheet, to their totals.
+template <class Total>
+void add_steps(Interpreter& interpreter, Range group, Range steps, Strands strands, Total* totals) {
+  const i64 start = group.begin / strands.width * strands.sheet;
+  const i64 end = start + std::min(strands.sheet, steps.end * strands.width);
+  const i64 first = start + steps.begin * strands.width + group.begin % strands.width;
+  const bool is_unbroken = group.size() == strands.width;
+  const i64 size = is_unbroken ? Interpreter::block_length : group.size();
+  i64 strand = 0;
+  for (i64 begin = first; begin < end; begin += is_unbroken ? size : strands.width) {
+    const Range block = {begin, std::min(begin + size, end)};
+    const auto* elements = static_cast<const f64*>(interpreter.view(block));
+    for (i64 i = 0; i < block.size(); ++i) {
+      totals[strand].add(elements[i]);
+      if (++strand == group.size()) strand = 0;
+    }
+  }
+}
+
+// The first of these strands, with as many of its neighbours as a block spans.
+Range first_group(Range own, Strands strands) {
+  const i64 sheet_end = (own.begin / strands.width + 1) * strands.width;
+  return {own.begin, std::min({own.end, sheet_end, own.begin + Strands::narrow})};
+}
+
+template <class Total>
+void write_totals(Range own, Strands strands, const Total* totals, f64* output) {
+  for (i64 k = own.begin; k < own.end; ++k) {
+    strands.write(output, k / strands.width, k % strands.width, totals[k - own.begin]);
+  }
+}
+
 template <class Total>
 void total_side_by_side(Interpreter& interpreter, Range own, Strands strands, f64* output) {
   while (own.size() > 0) {
-    const i64 sheet = own.begin / strands.width;
-    const i64 first = own.begin % strands.width;
-    const i64 count = std::min({own.size(), strands.width - first, Strands::narrow});
-    const i64 end = (sheet + 1) * strands.sheet;
+    const Range group = first_group(own, strands);
     StrandTotals<Total> totals = {};
-    for (i64 begin = end - strands.sheet + first; begin < end; begin += strands.width) {
-      const Range block = {begin, std::min(begin + count, end)};
-      const auto* elements = static_cast<const f64*>(interpreter.view(block));
-      for (i64 i = 0; i < block.size(); ++i) totals[i].add(elements[i]);
-    }
-    for (i64 k = 0; k < count; ++k) strands.write(output, sheet, first + k, totals[k]);
-    own.begin += count;
+    add_steps(interpreter, group, {0, strands.length()}, strands, totals.data());
+    write_totals(group, strands, totals.data(), output);
+    own.begin = group.end;
   }
 }
 
@@ -232,6 +257,30 @@ u64 reduce_strands(ThreadPool& threads, const Program& program, Range range, Str
       total(interpreter, tasks[task], strands, output);
       warned |= interpreter.warned();
     });
+  });
+  return warned;
+}
+
+u64 reduce_long_strands(ThreadPool& threads, const Program& program, Range range, Strands strands,
+                        Margin margin, f64* output, const Pauses& pauses) {
+  std::vector<Range> groups;
+  for (i64 first = range.begin; first < range.end; first = groups.back().end) {
+    groups.push_back(first_group({first, range.end}, strands));
+  }
+  const i64 steps = std::max<i64>(pauses.elements / range.size(), 1);
+  std::atomic<u64> warned = 0;
+  with_margin(margin, [&](auto tag) {
+    std::vector<typename decltype(tag)::type> totals(static_cast<std::size_t>(range.size()));
+    for (i64 step = 0; step < strands.length(); step += steps) {
+      if (step > 0) pauses.check_interrupt();
+      threads.run(groups.size(), [&](std::size_t task) {
+        Interpreter interpreter(program);
+        add_steps(interpreter, groups[task], {step, step + steps}, strands,
+                  totals.data() + (groups[task].begin - range.begin));
+        warned |= interpreter.warned();
+      });
+    }
+    write_totals(range, strands, totals.data(), output);
   });
   return warned;
 }

@@ -1,6 +1,8 @@
 // The loops around a program, on threads. Backend says what each does.
 #pragma once
 
+#include <functional>
+
 #include "core/runtime/backend.h"
 #include "core/runtime/thread_pool.h"
 
@@ -21,5 +23,14 @@ u64 find_maxima(ThreadPool& threads, const Program& program, Range range, i64 ru
 
 u64 reduce_strands(ThreadPool& threads, const Program& program, Range range, Strands strands,
                    Margin margin, f64* output);
+
+struct Pauses {
+  i64 elements;  // between two
+  const std::function<void()>& check_interrupt;
+};
+
+// As reduce_strands(), with the same bits, for strands that take too long to finish at one go.
+u64 reduce_long_strands(ThreadPool& threads, const Program& program, Range range, Strands strands,
+                        Margin margin, f64* output, const Pauses& pauses);
 
 }  // namespace gpuvec::cpu

@@ -21,8 +21,8 @@ namespace {
 }  // namespace
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the cache
-std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/,
-                                      ThreadPool& /*threads*/) {
+std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/, ThreadPool& /*threads*/,
+                                      const Tell& /*tell*/) {
   lack_device();
 }
 

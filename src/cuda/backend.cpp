@@ -1,7 +1,6 @@
 #include "cuda/backend.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <unordered_map>
@@ -15,12 +14,12 @@
 #include "cuda/device.h"
 #include "cuda/interpreter.h"
 #include "cuda/kernel_store.h"
-#include "cuda/mailbox.h"
-#include "cuda/nvrtc.h"
+#include "cuda/launcher.h"
 #include "cuda/pool.h"
 #include "cuda/routines.h"
 #include "cuda/sort.h"
 #include "cuda/staging.h"
+#include "cuda/toolkit.h"
 #include "cuda/user_code.h"
 
 namespace gpuvec::cuda {
@@ -29,17 +28,18 @@ namespace {
 static_assert(Backend::slice_alignment % tile_length(max_pairs_per_thread) == 0,
               "a slice starts at a tile");
 
-using ReducerBytes = std::array<u64, max_reducer_bytes / sizeof(u64)>;
+i64 tiles_in(Range range, int pairs) {
+  return (range.size() + tile_length(pairs) - 1) / tile_length(pairs);
+}
 
-// On the device, shared by all launches: they run one after another.
-struct Workspace {
-  u64 warned;
-  std::array<u32, max_merging_blocks> arrivals;
-  std::array<ReducerBytes, max_merging_blocks> partials;
-};
+i64 blocks_of(i64 threads) { return (threads + block_threads - 1) / block_threads; }
 
-unsigned tiles_in(Range range, int pairs) {
-  return static_cast<unsigned>((range.size() + tile_length(pairs) - 1) / tile_length(pairs));
+Launch launch_over(Range range, void* output) {
+  Launch launch = {};
+  launch.begin = range.begin;
+  launch.end = range.end;
+  launch.output = output;
+  return launch;
 }
 
 // Null unless the program only reads one array, which needs no kernel of its own.
@@ -70,11 +70,7 @@ class CudaBackend final : public Backend {
         staging_(device.index, stream(), threads),
         kernels_(device.architecture, device.processors, stream(), std::move(kernels)),
         user_code_(make_user_code(device.architecture, stream())),
-        workspace_(static_cast<Workspace*>(pool_.allocate(sizeof(Workspace)))) {
-    if (workspace_ == nullptr) throw Error(Fault::no_device, "the GPU's memory is full");
-    check(cudaMemsetAsync(workspace_, 0, sizeof(Workspace), stream()), "clearing the workspace");
-  }
-  ~CudaBackend() override { pool_.release(workspace_, sizeof(Workspace)); }
+        launcher_(stream(), pool_, kernels_, check_interrupt) {}
 
   const char* name() const override { return "cuda"; }
   DeviceDescription describe() override { return describe_device(device_); }
@@ -116,8 +112,11 @@ class CudaBackend final : public Backend {
     check(copy_on_device({destination, source, bytes}, stream()), "copying an array");
   }
 
-  // Fixed, because the slices are part of a reduction's order.
-  i64 slice_length(const Program& /*program*/) const override { return i64{1} << 28; }
+  i64 slice_length(const Program& program) const override {
+    return launcher_.launch_length(program);
+  }
+  i64 ordered_slice_length(const Program& /*program*/) const override { return longest_slice; }
+  i64 limit_launches(i64 additions) override { return launcher_.limit(additions); }
 
   u64 map(const Program& program, Range range, void* output) override {
     if (const void* source = copied_array(program)) {
@@ -126,19 +125,19 @@ class CudaBackend final : public Backend {
       return 0;
     }
     const Loop loop = map_loop(program);
-    start(program, loop, launch_over(range, output), tiles_in(range, loop.pairs));
-    return warnings_of(program);
+    return launcher_.run(program, loop, launch_over(range, output), {tiles_in(range, loop.pairs)});
   }
 
   u64 reduce(const Program& program, Range range, Reduction reduction, void* reducer) override {
-    mailbox_.clear();
-    start(program, loop_of(reduction), launch_over(range, nullptr),
-          std::min<unsigned>(tiles_in(range, reduction_pairs), blocks_for(reduction)));
-    const u64 warned = warnings_of(program);
+    const i64 tiles = tiles_in(range, reduction_pairs);
+    const i64 blocks = std::min<i64>(tiles, blocks_for(reduction));
+    const Grid grid = {blocks, (tiles + blocks - 1) / blocks, tile_length(reduction_pairs)};
+    u64 warned = 0;
     with_reducer(reduction, [&](auto tag) {
       using Reducer = typename decltype(tag)::type;
       Reducer total = {};
-      mailbox_.receive(&total, sizeof(total), stream());
+      warned = launcher_.run(program, loop_of(reduction), launch_over(range, nullptr), grid,
+                             {&total, sizeof(total)});
       static_cast<Reducer*>(reducer)->merge(total);
     });
     return warned;
@@ -148,31 +147,31 @@ class CudaBackend final : public Backend {
            Memory& memory) override {
     std::size_t bytes = 0;
     with_scanner(scan, [&](auto tag) { bytes = sizeof(typename decltype(tag)::type); });
-    return run_scan(program, loop_of(scan), launch_over(range, output), scanner, bytes, memory);
+    return run_scan(program, loop_of(scan), launch_over(range, output), {scanner, bytes, true},
+                    memory);
   }
 
   u64 compact(const Program& program, Range range, i64& count, i64* output,
               Memory& memory) override {
-    return run_scan(program, compaction_loop(), launch_over(range, output), &count, sizeof(count),
-                    memory);
+    return run_scan(program, compaction_loop(), launch_over(range, output),
+                    {&count, sizeof(count), true}, memory);
   }
 
   u64 find_maxima(const Program& program, Range range, i64 run_length, i32* output) override {
     Launch launch = launch_over(range, output);
     const i64 runs = range.size() / run_length;
     launch.runs = divide_runs(run_length, runs);
-    const i64 blocks = (runs * launch.runs.lanes + block_threads - 1) / block_threads;
-    start(program, maxima_loop(), launch, static_cast<unsigned>(blocks) * launch.runs.blocks);
-    return warnings_of(program);
+    return launcher_.run(program, maxima_loop(), launch,
+                         {blocks_of(runs * launch.runs.lanes) * launch.runs.blocks});
   }
 
   u64 reduce_strands(const Program& program, Range range, Strands strands, Margin margin,
                      f64* output) override {
     Launch launch = launch_over(range, output);
     launch.strands = strands;
-    const i64 blocks = (range.size() * strands.lanes + block_threads - 1) / block_threads;
-    start(program, loop_of(margin), launch, static_cast<unsigned>(blocks), strands.length());
-    return warnings_of(program);
+    const i64 steps = (strands.length() + strands.lanes - 1) / strands.lanes;
+    return launcher_.run(program, loop_of(margin), launch,
+                         {blocks_of(range.size() * strands.lanes), steps, block_threads});
   }
 
   void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) override {
@@ -221,43 +220,16 @@ class CudaBackend final : public Backend {
     return is_exact ? each * device_.processors : reduction_blocks;
   }
 
-  Launch launch_over(Range range, void* output) const {
-    return {range.begin,
-            range.end,
-            output,
-            &workspace_->warned,
-            mailbox_.total(),
-            &workspace_->partials,
-            reinterpret_cast<u32*>(&workspace_->arrivals),
-            {},
-            {},
-            {}};
-  }
-
-  // Each place in the launch's range stands for `weight` elements.
-  void start(const Program& program, const Loop& loop, const Launch& launch, unsigned blocks,
-             i64 weight = 1) {
-    if (const Module* kernel =
-            kernels_.choose(program, loop, (launch.end - launch.begin) * weight)) {
-      kernel->launch(program, launch, blocks, stream());
-    } else {
-      check(interpret(program, loop, launch, blocks, stream()), "launching a kernel");
-    }
-  }
-
-  u64 run_scan(const Program& program, const Loop& loop, Launch launch, void* state,
-               std::size_t state_bytes, Memory& memory) {
-    const unsigned tiles = tiles_in({launch.begin, launch.end}, loop.pairs);
-    const std::size_t tree_bytes = 2 * state_bytes * first_node_of(scan_levels, tiles);
+  u64 run_scan(const Program& program, const Loop& loop, Launch launch, Total total,
+               Memory& memory) {
+    const i64 tiles = tiles_in({launch.begin, launch.end}, loop.pairs);
+    const std::size_t tree_bytes =
+        2 * total.bytes * first_node_of(scan_levels, static_cast<u32>(tiles));
     const Buffer tree = memory.allocate(tree_bytes);
     check(cudaMemsetAsync(tree.get(), 0, tree_bytes, stream()), "clearing a scan's workspace");
     launch.partials = tree.get();
-    std::memcpy(launch.carried, state, state_bytes);
-    mailbox_.clear();
-    start(program, loop, launch, tiles);
-    const u64 warned = wait_for_warnings();
-    mailbox_.receive(state, state_bytes, stream());
-    return warned;
+    std::memcpy(launch.carried, total.state, total.bytes);
+    return launcher_.run(program, loop, launch, {tiles, 1, tile_length(loop.pairs)}, total);
   }
 
   // CUB first says how much it needs.
@@ -269,31 +241,13 @@ class CudaBackend final : public Backend {
     check(sort(workspace.get(), bytes), "sorting");
   }
 
-  u64 warnings_of(const Program& program) {
-    return program.sites.empty() ? 0 : wait_for_warnings();
-  }
-
-  u64 wait_for_warnings() {
-    u64& warned = mailbox_.warned();
-    check(cudaMemcpyAsync(&warned, &workspace_->warned, sizeof(warned), cudaMemcpyDeviceToHost,
-                          stream()),
-          "reading a kernel's warnings");
-    wait();
-    if (warned != 0) {
-      check(cudaMemsetAsync(&workspace_->warned, 0, sizeof(warned), stream()),
-            "clearing a kernel's warnings");
-    }
-    return warned;
-  }
-
   Device device_;
   Stream stream_;
   Pool pool_;
   Staging staging_;
   KernelStore kernels_;
   std::unique_ptr<UserCode> user_code_;
-  Mailbox mailbox_;
-  Workspace* workspace_;
+  Launcher launcher_;
   std::unique_ptr<Blas> blas_;
   std::unique_ptr<Lapack> lapack_;
   std::unique_ptr<Fourier> fourier_;
@@ -301,8 +255,16 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(int index, DiskCache kernels, ThreadPool& threads) {
-  return std::make_unique<CudaBackend>(open_device(index), std::move(kernels), threads);
+std::unique_ptr<Backend> make_backend(int index, DiskCache kernels, ThreadPool& threads,
+                                      const Tell& tell) {
+  try {
+    const Device device = open_device(index);
+    load_kernels(device, kernels, tell);
+    return std::make_unique<CudaBackend>(device, std::move(kernels), threads);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::out_of_memory) throw;
+    throw Error(Fault::no_device, "the GPU's memory is full");
+  }
 }
 
 std::string compile_program(const Program& program, const std::string& loop, int architecture) {
@@ -318,7 +280,9 @@ std::string compile_program(const Program& program, const std::string& loop, int
 #undef GPUVEC_REDUCER
 #undef GPUVEC_SCANNER
   const Loop chosen = loops.count(loop) != 0 ? loops.at(loop) : map_loop(program);
-  return nvrtc::compile(generate_source(program, chosen), architecture);
+  Compiled compiled = compile_source({generate_source(program, chosen), architecture});
+  if (!compiled.log.empty()) throw Error(Fault::cuda_error, "NVRTC objects.\n" + compiled.log);
+  return std::move(compiled.image);
 }
 
 }  // namespace gpuvec::cuda

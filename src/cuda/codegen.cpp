@@ -149,7 +149,7 @@ std::string generate_source(const Program& program, const Loop& loop) {
       << "constexpr int pairs = " << loop.pairs << ";\n"
       << BodyWriter(program).text(pairs_reading(program, loop.tuning.bytes_ahead, most))
       << "extern \"C\" __global__ void __launch_bounds__(block_threads"
-      << (blocks > 0 ? ", " + std::to_string(blocks) : "") << ")\n"
+      << (blocks > 0 ? ", resident_blocks_up_to(" + std::to_string(blocks) + ")" : "") << ")\n"
       << generated_kernel_name << "(const Body body, const Launch launch) {\n"
       << "  " << loop.name << "::run(body, launch);\n"
       << "}\n"

@@ -26,34 +26,41 @@ class Cublas final : public Blas {
     require(cublasSetStream_v2(handle_.get(), stream));
   }
 
-  void multiply(Type type, Factor a, Factor b, void* product) override {
+  void multiply(Type type, Factor a, Factor b, Block product, Update update) override {
+    const Scalars scalars(type, update);
     run(matrix_workspace, gemm_, type, operation(a.form), operation(b.form), a.height(), b.width(),
-        a.width(), one(type), a.data, a.rows, b.data, b.rows, &zero, product, a.height());
+        a.width(), scalars.alpha(), a.stored.data, a.stored.stride, b.stored.data, b.stored.stride,
+        scalars.beta(), product.data, product.stride);
   }
 
-  void multiply_vector(Type type, Factor a, const void* vector, void* product) override {
-    run(vector_workspace, gemv_, type, operation(a.form), a.rows, a.columns, one(type), a.data,
-        a.rows, vector, 1, &zero, product, 1);
+  void multiply_vector(Type type, Factor a, const void* vector, void* product,
+                       Update update) override {
+    const Scalars scalars(type, update);
+    const auto [data, rows, columns, stride] = a.stored;
+    run(vector_workspace, gemv_, type, operation(a.form), rows, columns, scalars.alpha(), data,
+        stride, vector, 1, scalars.beta(), product, 1);
   }
 
-  void multiply_by_transpose(Type type, Factor a, void* product) override {
-    if (a.height() < least_order_for_syrk) {
-      const Form other = a.form == Form::plain ? Form::transposed : Form::plain;
-      return multiply(type, a, {a.data, a.rows, a.columns, other}, product);
-    }
+  void multiply_by_transpose(Type type, Factor a, Block product, Update update) override {
+    if (a.height() < least_order_for_syrk)
+      return multiply(type, a, a.transposed(), product, update);
+    const Scalars scalars(type, update);
     run(matrix_workspace, syrk_, type, upper_half, operation(a.form), a.height(), a.width(),
-        one(type), a.data, a.rows, &zero, product, a.height());
+        scalars.alpha(), a.stored.data, a.stored.stride, scalars.beta(), product.data,
+        product.stride);
   }
 
   void solve_triangular(Type type, Triangle a, Block sides) override {
     const int half = a.upper ? upper_half : lower_half;
     const int diagonal = a.unit_diagonal ? 1 : 0;
+    const auto [square, form] = a.square;
     if (sides.columns == 1) {
-      run(vector_workspace, trsv_, type, half, operation(a.form), diagonal, a.order, a.data, a.rows,
-          sides.data, 1);
+      run(vector_workspace, trsv_, type, half, operation(form), diagonal, sides.rows, square.data,
+          square.stride, sides.data, 1);
     } else {
-      run(matrix_workspace, trsm_, type, left_side, half, operation(a.form), diagonal, a.order,
-          sides.columns, one(type), a.data, a.rows, sides.data, sides.rows);
+      run(matrix_workspace, trsm_, type, left_side, half, operation(form), diagonal, sides.rows,
+          sides.columns, Scalars(type, Update::replace).alpha(), square.data, square.stride,
+          sides.data, sides.stride);
     }
   }
 

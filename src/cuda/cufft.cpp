@@ -17,6 +17,16 @@ constexpr int double_complex = 0x69;
 // A plan takes milliseconds to make, and holds tables on the device.
 constexpr std::size_t max_plans = 16;
 
+// Bluestein's algorithm, for a length with a large prime factor, pads it to at least twice that.
+constexpr i64 longest_awkward_extent = i64{1} << 29;
+
+bool has_small_factors(i64 extent) {
+  for (i64 factor = 2; factor <= 127; ++factor) {
+    while (extent % factor == 0) extent /= factor;
+  }
+  return extent == 1;
+}
+
 struct Api {
   SharedLibrary library = SharedLibrary::of_toolkit(GPUVEC_CUFFT_NAME);
   GPUVEC_IMPORT(cufftCreate, int*);
@@ -77,6 +87,15 @@ class Plan {
 class Cufft final : public Fourier {
  public:
   Cufft(cudaStream_t stream, Memory& memory) : stream_(stream), memory_(memory) {}
+
+  void require_extent(i64 extent) const override {
+    if (extent <= longest_awkward_extent || has_small_factors(extent)) return;
+    throw Error(Fault::unsupported,
+                "cuFFT takes more than " + std::to_string(longest_awkward_extent) +
+                    " elements only if their number has no prime factor above 127, and " +
+                    std::to_string(extent) + " has one. Pad them to a length from nextn().",
+                {{"limit", static_cast<double>(longest_awkward_extent)}});
+  }
 
   void transform(const Transform& shape, bool inverse, const void* input, void* output) override {
     const auto found = std::find_if(plans_.begin(), plans_.end(),

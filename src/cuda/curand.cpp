@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <new>
 #include <string>
 
 #include "config.h"
@@ -35,14 +36,16 @@ const Api& api() {
   return *loaded;
 }
 
-constexpr int allocation_failed = 102;
+constexpr StatusCheck require_on_device = {"cuRAND", 102};
 constexpr int internal_error = 999;
 // The only order of results that cuRAND promises to keep from release to release.
 constexpr int legacy_ordering = 103;
 
-void require_success(int status) {
+// A generator on the host must not start CUDA, even to explain a failure.
+void require_success(int status, const void* stream = nullptr) {
+  if (stream != nullptr) return require_on_device(status);
   if (status == 0) return;
-  if (status == allocation_failed) throw Error(Fault::out_of_memory, "cuRAND ran out of memory.");
+  if (status == require_on_device.allocation_failed) throw std::bad_alloc();
   throw Error(Fault::cuda_error, "cuRAND failed with status " + std::to_string(status) + ".");
 }
 
@@ -93,7 +96,7 @@ std::unique_ptr<void, Destroy> create(const Algorithm& algorithm, void* stream) 
   const auto make =
       stream != nullptr ? api().curandCreateGenerator : api().curandCreateGeneratorHost;
   Handle handle = nullptr;
-  require_success(make(&handle, algorithm.code));
+  require_success(make(&handle, algorithm.code), stream);
   std::unique_ptr<void, Destroy> owner(handle, {static_cast<cudaStream_t>(stream)});
   if (stream != nullptr) require_success(api().curandSetStream(handle, stream));
   return owner;
@@ -120,7 +123,7 @@ class CurandSequence final : public Sequence {
     if (status == internal_error && handle_.get_deleter().stream == nullptr) {
       throw Error(Fault::unsupported, "This cuRAND cannot run this generator without a GPU.");
     }
-    require_success(status);
+    require_success(status, handle_.get_deleter().stream);
   }
 
  private:

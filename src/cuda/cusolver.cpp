@@ -41,6 +41,20 @@ class Cusolver final : public Lapack {
     require(cusolverDnSetStream(handle_.get(), stream));
   }
 
+  const char* name() const override { return "This version of cuSOLVER"; }
+
+  // The limits differ between versions, and NVIDIA states none, so the library is asked.
+  int largest_order(Decomposition problem, int wanted) override {
+    constexpr int surely_taken = 8192;
+    if (wanted <= surely_taken || takes(problem, wanted)) return wanted;
+    int low = surely_taken;
+    for (int high = wanted; high - low > 1;) {
+      const int middle = low + (high - low) / 2;
+      (takes(problem, middle) ? low : high) = middle;
+    }
+    return low;
+  }
+
   void factor_lu(Type type, Block a, i64* pivots, i32* info) override {
     const Kind kind = data_type(type);
     Sizes sizes = {};
@@ -69,18 +83,6 @@ class Cusolver final : public Lapack {
     run(geqrf_, info, a.rows, a.columns, kind, a.data, a.rows, kind, scales, kind);
   }
 
-  void apply_q(Type type, Factor reflectors, const void* scales, Block sides, i32* info) override {
-    const auto call = [&](auto routine, auto... workspace) {
-      require(routine(handle_.get(), left_side, operation(reflectors.form), sides.rows,
-                      sides.columns, reflectors.columns, reflectors.data, reflectors.rows, scales,
-                      sides.data, sides.rows, workspace...));
-    };
-    int length = 0;
-    call(is_single(type) ? cusolverDnSormqr_bufferSize : cusolverDnDormqr_bufferSize, &length);
-    const Buffer workspace = memory_.allocate(bytes_of(type, std::max(length, 1)));
-    call(is_single(type) ? cusolverDnSormqr : cusolverDnDormqr, workspace.get(), length, info);
-  }
-
   void decompose_singular(Type type, Block a, SingularVectors vectors, void* values, void* left,
                           void* right, i32* info) override {
     const Kind kind = data_type(type);
@@ -99,6 +101,25 @@ class Cusolver final : public Lapack {
   struct Sizes {
     std::size_t device, host;
   };
+
+  bool takes(Decomposition problem, int order) const {
+    constexpr int invalid_value = 3;
+    constexpr int not_supported = 9;
+    const Kind kind = data_type(problem.type);
+    const Kind real = real_data_type(problem.type);
+    const auto job =
+        static_cast<Job>(problem.has_vectors ? SingularVectors::thin : SingularVectors::none);
+    Sizes sizes = {};
+    const int status =
+        problem.is_singular
+            ? gesvd_.measure(handle_.get(), options_.get(), job, job, order, order, kind, nullptr,
+                             order, real, nullptr, kind, nullptr, order, kind, nullptr, order, kind,
+                             &sizes.device, &sizes.host)
+            : syevd_.measure(handle_.get(), options_.get(), problem.has_vectors ? 1 : 0, lower_half,
+                             order, kind, nullptr, order, real, nullptr, kind, &sizes.device,
+                             &sizes.host);
+    return status != invalid_value && status != not_supported;
+  }
 
   template <class Routine, class... Arguments>
   void run(const Routine& routine, i32* info, Arguments... arguments) {
@@ -129,14 +150,6 @@ class Cusolver final : public Lapack {
                 std::size_t, void*, std::size_t, int*);
   GPUVEC_IMPORT(cusolverDnXgetrs, Handle, Handle, int, i64, i64, Kind, In, i64, const i64*, Kind,
                 void*, i64, int*);
-  GPUVEC_IMPORT(cusolverDnDormqr_bufferSize, Handle, int, int, int, int, int, In, int, In, In, int,
-                int*);
-  GPUVEC_IMPORT(cusolverDnSormqr_bufferSize, Handle, int, int, int, int, int, In, int, In, In, int,
-                int*);
-  GPUVEC_IMPORT(cusolverDnDormqr, Handle, int, int, int, int, int, In, int, In, void*, int, void*,
-                int, int*);
-  GPUVEC_IMPORT(cusolverDnSormqr, Handle, int, int, int, int, int, In, int, In, void*, int, void*,
-                int, int*);
   Generic<int, i64, Kind, void*, i64, Kind> potrf_{library, "cusolverDnXpotrf"};
   Generic<i64, i64, Kind, void*, i64, Kind, void*, Kind> geqrf_{library, "cusolverDnXgeqrf"};
   Generic<Job, Job, i64, i64, Kind, void*, i64, Kind, void*, Kind, void*, i64, Kind, void*, i64,

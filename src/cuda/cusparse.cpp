@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <type_traits>
 
+#include "cuda/copy.h"
 #include "cuda/library_support.h"
 #include "cuda/routines.h"
 #include "cuda/row_products.h"
@@ -84,8 +86,9 @@ class VectorPlan {
 
   template <class Routine, class Last>
   void call(Routine routine, Last last) const {
-    require(routine(api_.handle.get(), untransposed, one(type_), matrix_.get(), input_.get(), &zero,
-                    output_.get(), data_type(type_), vector_algorithm, last));
+    const Scalars scalars(type_, Update::replace);
+    require(routine(api_.handle.get(), untransposed, scalars.alpha(), matrix_.get(), input_.get(),
+                    scalars.beta(), output_.get(), data_type(type_), vector_algorithm, last));
   }
 
   const Api& api_;
@@ -103,14 +106,34 @@ class Multiplier final : public SparseMultiplier {
     if (suits_row_products(matrix_, product.columns)) {
       return check(multiply_rows(matrix_, dense, product, stream_), "launching a sparse product");
     }
-    if (!plan_) plan_.emplace(api_for(stream_), memory_, matrix_, dense, product.data);
     for (i64 column = 0; column < product.columns; ++column) {
-      plan_->run(static_cast<const char*>(dense) + bytes_of(matrix_.type, column * matrix_.columns),
-                 static_cast<char*>(product.data) + bytes_of(matrix_.type, column * product.rows));
+      multiply_column(
+          static_cast<const char*>(dense) + bytes_of(matrix_.type, column * matrix_.columns),
+          static_cast<char*>(product.data) + bytes_of(matrix_.type, column * product.stride));
     }
   }
 
  private:
+  // CUDA 12's kernels assume that both vectors are aligned to 16 bytes, as only some columns are.
+  void multiply_column(const void* input, void* output) {
+    const auto stand_in_for = [&](const void* vector, int length) {
+      const bool is_aligned = reinterpret_cast<std::uintptr_t>(vector) % 16 == 0;
+      return is_aligned ? nullptr : memory_.allocate(bytes_of(matrix_.type, length));
+    };
+    const auto copy = [&](void* to, const void* from, int length) {
+      check(copy_on_device({to, from, bytes_of(matrix_.type, length)}, stream_),
+            "copying a column");
+    };
+    const Buffer own_input = stand_in_for(input, matrix_.columns);
+    const Buffer own_output = stand_in_for(output, matrix_.rows);
+    if (own_input) copy(own_input.get(), input, matrix_.columns);
+    const void* from = own_input ? own_input.get() : input;
+    void* to = own_output ? own_output.get() : output;
+    if (!plan_) plan_.emplace(api_for(stream_), memory_, matrix_, from, to);
+    plan_->run(from, to);
+    if (own_output) copy(output, to, matrix_.rows);
+  }
+
   cudaStream_t stream_;
   Memory& memory_;
   CompressedRows matrix_;

@@ -1,11 +1,12 @@
 #include "cuda/device.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <sstream>
 #include <string>
 
 #include "config.h"
 #include "core/runtime/error.h"
-#include "cuda/backend.h"
 #include "cuda/interpreter.h"
 #include "cuda/nvrtc.h"
 #include "cuda/shared_library.h"
@@ -67,9 +68,29 @@ int count_devices() {
   if (status == cudaErrorInsufficientDriver) {
     refuse("the NVIDIA driver supports CUDA " + format_version(driver_version()) +
            ", but gpuvec was built with CUDA " GPUVEC_CUDA_VERSION
-           "; update the driver, or reinstall with an older toolkit");
+           "; update the driver, or reinstall with an older toolkit, as gpu_setup() does");
   }
   refuse("CUDA did not start: " + describe_status(status));
+}
+
+// Code for one architecture runs on the later ones of its generation. PTX serves all that follow.
+bool needs_ptx(int architecture) {
+  const char* forced = std::getenv("CUDA_FORCE_PTX_JIT");
+  if (forced != nullptr && forced[0] == '1') return true;
+  std::istringstream list(GPUVEC_ARCHITECTURES);
+  int newest = 0;
+  for (int built = 0; list >> built; newest = built) {
+    if (built / 10 == architecture / 10 && built <= architecture) return false;
+  }
+  return newest < architecture;
+}
+
+std::string remedy_for(int architecture) {
+  constexpr int oldest = CUDART_VERSION >= 13000 ? 75 : 50;
+  if (architecture >= oldest) return "reinstall with CUDA_ARCH=" + std::to_string(architecture);
+  if (architecture < 50) return "no toolkit that gpuvec can use supports so old a card";
+  return "CUDA " GPUVEC_CUDA_VERSION
+         " does not support this card, so reinstall with CUDA 12, as gpu_setup() does";
 }
 
 }  // namespace
@@ -95,18 +116,37 @@ Device open_device(int index) {
   index = std::max(index, 0);
   const std::string gpu = "GPU " + std::to_string(index);
   if (const cudaError_t status = cudaSetDevice(index); status != cudaSuccess) {
+    if (status == cudaErrorMemoryAllocation) refuse("the GPU's memory is full");
     refuse(gpu + " cannot be opened: " + describe_status(status));
   }
   const int architecture = 10 * attribute(cudaDevAttrComputeCapabilityMajor, index) +
                            attribute(cudaDevAttrComputeCapabilityMinor, index);
   if (attribute(cudaDevAttrMemoryPoolsSupported, index) == 0) {
-    refuse(gpu + " has no stream-ordered memory pools");
-  }
-  if (const cudaError_t status = find_interpreter(); status != cudaSuccess) {
-    refuse(gpu + " cannot run kernels built for architectures " GPUVEC_ARCHITECTURES ": " +
-           describe_status(status) + "; reinstall with CUDA_ARCH=" + std::to_string(architecture));
+    refuse(gpu + " has no memory pools, which gpuvec needs and some virtual GPUs lack");
   }
   return {index, architecture, attribute(cudaDevAttrMultiProcessorCount, index)};
+}
+
+void load_kernels(const Device& device, const DiskCache& cache, const Tell& tell) {
+  const std::string own = std::to_string(device.architecture);
+  const std::string key = "ptx " GPUVEC_ARCHITECTURES " on " + own + ", driver " +
+                          std::to_string(driver_version()) + ", CUDA " GPUVEC_CUDA_VERSION;
+  const bool is_slow = needs_ptx(device.architecture) && !cache.find(key);
+  if (is_slow) {
+    tell(
+        "the driver is compiling gpuvec's kernels for this GPU, which can take a few minutes, "
+        "once. "
+        "Installing with CUDA_ARCH=" +
+        own + ", by a toolkit that knows it, avoids that.");
+  }
+  const cudaError_t status = find_interpreter();
+  if (status == cudaErrorMemoryAllocation) check(status, "loading the kernels");
+  if (status != cudaSuccess) {
+    refuse("GPU " + std::to_string(device.index) +
+           " cannot run kernels built for architectures " GPUVEC_ARCHITECTURES ": " +
+           describe_status(status) + "; " + remedy_for(device.architecture));
+  }
+  if (is_slow) cache.insert(key, "done");
 }
 
 DeviceDescription describe_device(const Device& device) {
@@ -115,6 +155,8 @@ DeviceDescription describe_device(const Device& device) {
   description.index = device.index;
   description.capability =
       std::to_string(device.architecture / 10) + "." + std::to_string(device.architecture % 10);
+  description.double_slowdown =
+      attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device.index);
   for (int other = 0, count = count_devices(); other < count; ++other) {
     if (other == device.index) continue;
     description.other_gpus.push_back(std::to_string(other) + ": " + name_of_device(other));

@@ -1,7 +1,7 @@
 // Finds the GPU, or says why there is none.
 #pragma once
 
-#include "core/runtime/backend.h"
+#include "cuda/backend.h"
 
 namespace gpuvec::cuda {
 
@@ -13,6 +13,10 @@ struct Device {
 
 // Makes the device current. A negative index means that the user named none.
 Device open_device(int index);
+
+// Loads the precompiled kernels. If the driver must first compile them, it says so beforehand, and
+// notes in `cache` that it has.
+void load_kernels(const Device& device, const DiskCache& cache, const Tell& tell);
 
 DeviceDescription describe_device(const Device& device);
 

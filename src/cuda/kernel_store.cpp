@@ -69,10 +69,14 @@ const Module* KernelStore::choose(const Program& program, const Loop& loop, i64 
   if (!pays && (entry.sought_on_disk || entry.seconds_lost < seconds_to_load)) return nullptr;
   try {
     obtain(entry, generate_source(program, loop), pays);
-  } catch (const Error&) {
-    // The interpreter gives the same answer. gpu_check() shows what is wrong with NVRTC.
-    entry.failed = true;
+  } catch (const Error& error) {
     if (forced || !is_usable()) throw;
+    // The interpreter gives the same answer. gpu_check() shows what is wrong with NVRTC.
+    entry.failed = error.fault() != Fault::out_of_memory;
+    // A collection may make room. If it has not, the kernel must earn its next try anew.
+    if (!entry.failed && !std::exchange(entry.lacked_memory, true)) throw;
+    entry.seconds_lost = 0;
+    entry.large_launches = 0;
   }
   return entry.module.get();
 }

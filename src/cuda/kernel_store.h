@@ -33,6 +33,7 @@ class KernelStore {
     double seconds_lost = 0;  // to the interpreter, by the model in interpreter_seconds()
     int large_launches = 0;
     bool sought_on_disk = false;
+    bool lacked_memory = false;
     bool failed = false;
   };
 

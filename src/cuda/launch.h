@@ -26,6 +26,17 @@ constexpr int reduction_blocks = 1024;
 // The most blocks of one launch that merge their results.
 constexpr int max_merging_blocks = 4096;
 
+// Launch bounds beyond what a processor can hold are ignored, with a warning.
+GPUVEC_FN constexpr int resident_blocks_up_to(int wanted) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 750 || __CUDA_ARCH__ == 800 || \
+    __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+  constexpr int threads = 2048;
+#else
+  constexpr int threads = __CUDA_ARCH__ == 750 ? 1024 : 1536;
+#endif
+  return wanted < threads / block_threads ? wanted : threads / block_threads;
+}
+
 // What a loop asks of its compiled kernels. Neither changes a result.
 struct Tuning {
   int bytes_ahead;      // about what a thread loads before it computes
@@ -53,6 +64,14 @@ struct Runs {
   u32 blocks;  // that share a run; more than one only if `lanes` is a whole block
 };
 
+// One launch's share of a grid whose work is too long for one: see cuda/launcher.h.
+struct Part {
+  u32 first_block, blocks;   // where its blocks start, and how many the whole grid has
+  i64 first_step, end_step;  // of each thread's loop
+  bool is_last;              // whether that loop ends here
+  void* held;                // each thread's state between two parts
+};
+
 struct Launch {
   i64 begin, end;
   void* output;    // from element `begin` on
@@ -62,6 +81,7 @@ struct Launch {
   u32* arrivals;   // blocks that have finished, for each run; zero between launches
   Runs runs;
   Strands strands;  // for these, `begin` and `end` count strands, and `output` starts at the first
+  Part part;
   u64 carried[max_scanner_bytes / sizeof(u64)];  // a scan's state before `begin`
 };
 

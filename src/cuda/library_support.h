@@ -18,23 +18,6 @@ namespace gpuvec::cuda {
 
 using Handle = void*;
 
-// Each library has its own status for a failed allocation. To all, 0 is success.
-struct StatusCheck {
-  const char* library;
-  int allocation_failed;
-
-  void operator()(int status) const {
-    if (status == 0) return;
-    const std::string name = library;
-    // The cause may be a fault that an earlier kernel left behind.
-    check(cudaDeviceSynchronize(), ("calling " + name).c_str());
-    cudaGetLastError();
-    if (status == allocation_failed)
-      throw Error(Fault::out_of_memory, name + " ran out of memory.");
-    throw Error(Fault::cuda_error, name + " failed with status " + std::to_string(status) + ".");
-  }
-};
-
 // Destroys a library's object, unless the process can no longer use CUDA.
 struct Release {
   int (*destroy)(Handle);
@@ -67,12 +50,25 @@ inline int operation(Form form) {
   return form == Form::transposed ? 1 : 2;
 }
 
-// These serve for real types too, which read the first part.
-inline const void* one(Type type) {
-  static constexpr c64 single = {1, 0};
-  static constexpr c128 wide = {1, 0};
-  return is_single(type) ? static_cast<const void*>(&single) : &wide;
-}
-inline constexpr c128 zero = {0, 0};
+// The addresses of BLAS's two factors, in a type's precision.
+class Scalars {
+ public:
+  Scalars(Type type, Update update)
+      : is_single_(is_single(type)),
+        single_(weights_of<c64>(update)),
+        wide_(weights_of<c128>(update)) {}
+
+  const void* alpha() const {
+    return is_single_ ? static_cast<const void*>(&single_.alpha) : &wide_.alpha;
+  }
+  const void* beta() const {
+    return is_single_ ? static_cast<const void*>(&single_.beta) : &wide_.beta;
+  }
+
+ private:
+  bool is_single_;
+  UpdateWeights<c64> single_;
+  UpdateWeights<c128> wide_;
+};
 
 }  // namespace gpuvec::cuda

@@ -62,7 +62,7 @@ struct Adder {
   }
 };
 
-// Each block reduces every gridDim.x-th tile.
+// At each step, the grid's blocks reduce as many tiles side by side.
 template <class Reducer>
 struct ReduceLoop {
   using Element = typename Reducer::Element;
@@ -73,16 +73,25 @@ struct ReduceLoop {
   template <class Body>
   static __device__ void run(const Body& body, const Launch& launch) {
     Adder<Reducer> adder = {};
+    const Part& part = launch.part;
+    if (part.first_step > 0) adder.reducer = held_state<Reducer>(launch);
     u64 warned = 0;
     constexpr i64 length = tile_length(pairs);
-    for (i64 tile = launch.begin + blockIdx.x * length; tile < launch.end;
-         tile += gridDim.x * length) {
+    const i64 step = part.blocks * length;
+    const i64 end = part.is_last ? launch.end : launch.begin + part.end_step * step;
+    for (i64 tile = launch.begin + part.first_step * step + own_block(launch) * length; tile < end;
+         tile += step) {
       run_tile<pairs>(body, tile, launch.end, adder, warned);
     }
     report(launch, warned);
+    if (!part.is_last) {
+      held_state<Reducer>(launch) = adder.reducer;
+      return;
+    }
     Reducer total = merge_threads(adder.reducer);
     auto* partials = static_cast<Reducer*>(launch.partials);
-    if (merge_blocks(total, blockIdx.x, gridDim.x, partials, launch.arrivals) && threadIdx.x == 0) {
+    if (merge_blocks(total, own_block(launch), part.blocks, partials, launch.arrivals) &&
+        threadIdx.x == 0) {
       write_marked(launch.total, total);
     }
   }

@@ -40,7 +40,9 @@ template <class State>
 class Tree {
  public:
   __device__ explicit Tree(const Launch& launch)
-      : words_(static_cast<volatile u64*>(launch.partials)) {}
+      : words_(static_cast<volatile u64*>(launch.partials)),
+        tile_(own_block(launch)),
+        tiles_(launch.part.blocks) {}
 
   __device__ void write(int level, State total) const {
     write_marked(node_at(level, own_index(level)), total);
@@ -66,19 +68,20 @@ class Tree {
     return scan_lanes(bit_cast<State>(words));
   }
 
-  __device__ static bool is_last_beneath(int level) {
-    return (blockIdx.x + 1) % (1U << scan_level_bits * level) == 0;
+  __device__ bool is_last_beneath(int level) const {
+    return (tile_ + 1) % (1U << scan_level_bits * level) == 0;
   }
 
  private:
   static constexpr int size = Words<State>::count;
 
-  __device__ static u32 own_index(int level) { return blockIdx.x >> scan_level_bits * level; }
+  __device__ u32 own_index(int level) const { return tile_ >> scan_level_bits * level; }
   __device__ volatile u64* node_at(int level, u32 index) const {
-    return words_ + (first_node_of(level, gridDim.x) + index) * size;
+    return words_ + (first_node_of(level, tiles_) + index) * size;
   }
 
   volatile u64* words_;
+  u32 tile_, tiles_;
 };
 
 // The last lane of each warp brings the warp's total. Every thread gets the total before its warp.
@@ -123,7 +126,7 @@ __device__ inline State total_before_warp(State of_own_warp, const Launch& launc
 
 template <class State>
 __device__ inline void report_total(const Launch& launch, const State& total) {
-  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == block_threads - 1) {
+  if (own_block(launch) == launch.part.blocks - 1 && threadIdx.x == block_threads - 1) {
     write_marked(launch.total, total);
   }
 }
@@ -173,7 +176,7 @@ struct ScanLoop {
     constexpr int share = 2 * pairs;
     constexpr int length = tile_length(pairs);
     __shared__ Element slots[Shelf<Element, share>::size];
-    const i64 begin = launch.begin + i64{blockIdx.x} * length;
+    const i64 begin = launch.begin + i64{own_block(launch)} * length;
     const int count = launch.end - begin < length ? static_cast<int>(launch.end - begin) : length;
     Shelf<Element, share> shelf = {slots, begin};
     u64 warned = 0;
@@ -246,7 +249,7 @@ struct CompactLoop {
     constexpr int share = 2 * pairs;
     static_assert(share == warp_threads, "a lane for each of the warp's steps");
     __shared__ Truth truths[tile_length(pairs)];
-    const i64 begin = launch.begin + i64{blockIdx.x} * tile_length(pairs);
+    const i64 begin = launch.begin + i64{own_block(launch)} * tile_length(pairs);
     if (launch.end - begin < tile_length(pairs)) {
       for (int k = 0; k < share; ++k) truths[k * block_threads + threadIdx.x] = Truth::no;
       __syncthreads();

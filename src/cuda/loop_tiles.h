@@ -44,6 +44,16 @@ __device__ inline void report(const Launch& launch, u64 warned) {
   if (warned != 0) atomicOr(launch.warned, warned);
 }
 
+// This block's place in the whole grid.
+__device__ inline u32 own_block(const Launch& launch) {
+  return launch.part.first_block + blockIdx.x;
+}
+
+template <class State>
+__device__ inline State& held_state(const Launch& launch) {
+  return static_cast<State*>(launch.part.held)[blockIdx.x * block_threads + threadIdx.x];
+}
+
 // Hands this thread's elements of one tile to `sink`, in order.
 template <int Pairs, class Body, class Sink>
 __device__ inline void run_tile(const Body& body, i64 tile_begin, i64 end, Sink& sink,

@@ -39,14 +39,22 @@ class Staging::Chunks {
   std::atomic<std::size_t> taken_ = 0;
 };
 
+std::size_t Staging::open_lanes(std::size_t wanted) {
+  try {
+    while (lanes_.size() < wanted) {
+      lanes_.push_back({Slot{make_pinned(slot_bytes), make_event()},
+                        Slot{make_pinned(slot_bytes), make_event()}});
+    }
+  } catch (const Error& error) {
+    if (error.fault() != Fault::out_of_memory || lanes_.empty()) throw;
+  }
+  return std::min(wanted, lanes_.size());
+}
+
 void Staging::in_lanes(std::size_t bytes, const std::function<void(Lane&, Chunks&)>& work) {
   const std::size_t available = std::min(static_cast<std::size_t>(threads_.size()), max_lanes);
   Chunks chunks(bytes, available);
-  const std::size_t lanes = std::min(available, (chunks.count() + 1) / 2);
-  while (lanes_.size() < lanes) {
-    lanes_.push_back(
-        {Slot{make_pinned(slot_bytes), make_event()}, Slot{make_pinned(slot_bytes), make_event()}});
-  }
+  const std::size_t lanes = open_lanes(std::min(available, (chunks.count() + 1) / 2));
   threads_.run(lanes, [&](std::size_t lane) {
     check(cudaSetDevice(device_), "selecting the device");
     work(lanes_[lane], chunks);

@@ -31,6 +31,8 @@ class Staging {
   using Lane = std::array<Slot, 2>;
   class Chunks;
 
+  // Returns how many there are, up to `wanted`: with little memory to pin, one is enough.
+  std::size_t open_lanes(std::size_t wanted);
   void in_lanes(std::size_t bytes, const std::function<void(Lane&, Chunks&)>& work);
   void copy(Slot& slot, void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 

@@ -5,7 +5,6 @@
 #include <mutex>
 #include <vector>
 
-#include "core/runtime/error.h"
 #include "core/runtime/host.h"
 
 namespace gpuvec::cuda {
@@ -35,6 +34,17 @@ std::string name_suspects() {
   return names.empty() ? "" : " The likely cause is " + names + ".";
 }
 
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cudaMemGetInfo(&free, &total) != cudaSuccess) cudaGetLastError();
+  return free;
+}
+
+std::string describe_room() {
+  return " The device has " + format_bytes(static_cast<double>(free_bytes())) + " free.";
+}
+
 bool is_forked() {
   return owner_generation != unclaimed && owner_generation != host::fork_generation();
 }
@@ -45,7 +55,7 @@ std::string describe_status(cudaError_t status) {
   return std::string(cudaGetErrorString(status)) + " (" + cudaGetErrorName(status) + ")";
 }
 
-void check(cudaError_t status, const char* doing) {
+void check(cudaError_t status, const char* doing, Fault if_full) {
   if (status == cudaSuccess) return;
   const std::string failure =
       std::string("CUDA failed while ") + doing + ": " + describe_status(status) + ".";
@@ -56,7 +66,23 @@ void check(cudaError_t status, const char* doing) {
     broken = true;
     require_usable();
   }
-  throw Error(Fault::cuda_error, failure);
+  if (status != cudaErrorMemoryAllocation) throw Error(Fault::cuda_error, failure);
+  throw Error(if_full, failure + describe_room());
+}
+
+// cuSOLVER reports a full device as an internal error, cuBLAS as a failure to start or to execute.
+void StatusCheck::operator()(int status) const {
+  constexpr std::size_t most_that_a_library_takes = 1'000'000'000;
+  if (status == 0) return;
+  const std::string name = library;
+  const cudaError_t last = cudaGetLastError();
+  // The cause may be a fault that an earlier kernel left behind.
+  check(cudaDeviceSynchronize(), ("calling " + name).c_str());
+  if (status == allocation_failed || last == cudaErrorMemoryAllocation ||
+      free_bytes() < most_that_a_library_takes) {
+    throw Error(Fault::out_of_memory, name + " ran out of memory." + describe_room());
+  }
+  throw Error(Fault::cuda_error, name + " failed with status " + std::to_string(status) + ".");
 }
 
 void claim_process() {

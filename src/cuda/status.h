@@ -5,12 +5,23 @@
 
 #include <string>
 
+#include "core/runtime/error.h"
+
 namespace gpuvec::cuda {
 
 std::string describe_status(cudaError_t status);
 
 // Throws unless `status` is success. `doing` completes "CUDA failed while ...". Any thread.
-void check(cudaError_t status, const char* doing);
+// Fault::out_of_memory gets the call a collection and another try.
+void check(cudaError_t status, const char* doing, Fault if_full = Fault::out_of_memory);
+
+// The same for a library, each of which has its own status for a failed allocation. 0 is success.
+struct StatusCheck {
+  const char* library;
+  int allocation_failed;
+
+  void operator()(int status) const;
+};
 
 // Call before the first CUDA call: from then on, a forked child must make none.
 void claim_process();

@@ -141,7 +141,9 @@ class CudaUserCode final : public UserCode {
 
   void check(int status, const std::string& name) override {
     suspect(name);
-    cuda::check(static_cast<cudaError_t>(status), ("running `" + name + "`").c_str());
+    // A client's code cannot be run again, so its lack of memory is a failure like any other.
+    cuda::check(static_cast<cudaError_t>(status), ("running `" + name + "`").c_str(),
+                Fault::cuda_error);
   }
 
   void finish(const std::string& name) override {

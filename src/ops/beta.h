@@ -17,8 +17,14 @@ GPUVEC_LONG_FN f64 log_rising(f64 base, f64 rise) {
     const f64 t = 1 / (x * x);
     return t / x * polynomial(t, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360);
   };
-  const f64 correction =
-      -rise / top / base / 12 + (beyond_first_term(top) - beyond_first_term(base));
+  const auto slope_beyond = [](f64 x) {
+    const f64 t = 1 / (x * x);
+    return t * t * polynomial(t, 1.0 / 120, -1.0 / 252, 1.0 / 240, -1.0 / 132, 691.0 / 32760);
+  };
+  // For a tiny rise the difference would cancel.
+  const f64 beyond = rise < 1e-5 ? rise * slope_beyond(base + rise / 2)
+                                 : beyond_first_term(top) - beyond_first_term(base);
+  const f64 correction = -rise / top / base / 12 + beyond;
   return ((base - 0.5) * log1p(rise / base) - rise) + rise * log(top) + correction - climbed;
 }
 

@@ -59,17 +59,46 @@ GPUVEC_LONG_FN f64 log_lower_beta(Split at, f64 a, f64 b) {
   return log_beta_term(at, a, b) - log(fraction);
 }
 
+// Within this many standard deviations of the mean, the fraction's length grows with a and b.
+constexpr f64 slow_scores = 3;
+
+// The lower tail for such an x below the mean: the fraction at the edge of that zone, and from
+// there Gauss and Legendre's rule of 14 points. It runs over the shortfall, which keeps its digits.
+GPUVEC_LONG_FN f64 lower_beta_by_quadrature(f64 shortfall, f64 spread, f64 a, f64 b) {
+  constexpr f64 rule[7][2] = {
+      {0.9862838086968123, 0.03511946033175186}, {0.9284348836635735, 0.08015808715976021},
+      {0.827201315069765, 0.12151857068790319},  {0.6872929048116855, 0.15720316715819355},
+      {0.5152486363581541, 0.18553839747793782}, {0.31911236892788974, 0.2051984637212956},
+      {0.10805494870734367, 0.2152638534631578}};
+  const Split edge = split_as(a - slow_scores * spread, b + slow_scores * spread);
+  const f64 half = (edge.shortfall(a, b) - shortfall) / 2;
+  f64 sum = 0;
+  for (int k = 0; k < 14; ++k) {
+    const f64 s = shortfall + half * (k < 7 ? 1 + rule[k][0] : 1 - rule[k - 7][0]);
+    const f64 height = exp(-deviance(a, a - s, s) - deviance(b, b + s, -s));
+    sum += rule[k % 7][1] * height * ((a + b) / (b + s) / (a - s));
+  }
+  const f64 peak = stirling_error(a + b) - stirling_error(a) - stirling_error(b) - log_root_two_pi;
+  return exp(log_lower_beta(edge, a, b)) + half * sum * spread * exp(peak);
+}
+
 // For positive and finite a and b.
 GPUVEC_LONG_FN f64 incomplete_beta(Split at, f64 a, f64 b, i32 form) {
   if (at.x <= 0 || at.y <= 0) return settled(at.y <= 0, form);
   const f64 shortfall = at.shortfall(a, b);
   const f64 spread = sqrt(a / (a + b) * b);
-  // Here the fraction is slow, and the saddle point of Lugannani and Rice (1980) is as exact.
+  // Here the saddle point of Lugannani and Rice (1980) is exact to the last digits.
   if (fmin(a, b) > 1e9 && fabs(shortfall) < 4 * spread) {
     const f64 score = -shortfall / spread;
     const f64 root = copysign(sqrt(2 * binomial_deviance(at, a, b)), score);
     const f64 limit = (a - b) / (a + b) / (3 * spread);
     return corrected_normal_tail(root, fabs(score) < 1e-3 ? limit : 1 / score - 1 / root, form);
+  }
+  if (fmin(a, b) > 500 && fabs(shortfall) < slow_scores * spread) {
+    const bool is_lower = shortfall > 0;
+    const f64 tail =
+        lower_beta_by_quadrature(fabs(shortfall), spread, is_lower ? a : b, is_lower ? b : a);
+    return from_log_lower(log(tail), is_lower ? form : other_tail(form));
   }
   if (shortfall > at.x - at.y) return from_log_lower(log_lower_beta(at, a, b), form);
   return from_log_upper(log_lower_beta(at.mirrored(), b, a), form);

@@ -19,6 +19,16 @@ struct MarginSum {
   }
 };
 
+// Rounds after each addition, as the loops in R's dist() do. Its strands are never divided.
+struct MarginRoundedSum {
+  f64 sum;
+
+  GPUVEC_FN void add(f64 x) { sum += x; }
+  GPUVEC_FN void merge(const MarginRoundedSum& other) { sum += other.sum; }
+  GPUVEC_FN f64 value() const { return sum; }
+  static GPUVEC_FN f64 remainder() { return 0; }
+};
+
 // NA outweighs NaN, and both outweigh any number. Zero bytes stand for -Inf.
 struct MarginMaximum {
   u64 bits;
@@ -36,7 +46,7 @@ struct MarginMaximum {
 
 }  // namespace ops
 
-#define GPUVEC_MARGINS(X) X(MarginSum) X(MarginMaximum)
+#define GPUVEC_MARGINS(X) X(MarginSum) X(MarginRoundedSum) X(MarginMaximum)
 
 enum class Margin : u8 {
 #define GPUVEC_ROW(name) name,

@@ -173,19 +173,19 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(r_pweibull,           "pweibull",    just<f64>,                 96, nans)          \
   X(r_qweibull,           "qweibull",    just<f64>,                 96, nans)          \
   X(r_dgamma,             "dgamma",      just<f64>,                256, nans)          \
-  X(r_pgamma,             "pgamma",      just<f64>,                2048, nans)         \
+  X(r_pgamma,             "pgamma",      just<f64>,                4096, nans)         \
   X(r_dpois,              "dpois",       just<f64>,                256, nans)          \
-  X(r_ppois,              "ppois",       just<f64>,                2048, nans)         \
+  X(r_ppois,              "ppois",       just<f64>,                4096, nans)         \
   X(r_dbeta,              "dbeta",       just<f64>,                256, nans)          \
-  X(r_pbeta,              "pbeta",       just<f64>,                2048, nans)         \
+  X(r_pbeta,              "pbeta",       just<f64>,                4096, nans)         \
   X(r_dt,                 "dt",          just<f64>,                256, nans)          \
-  X(r_pt,                 "pt",          just<f64>,                2048, nans)         \
+  X(r_pt,                 "pt",          just<f64>,                4096, nans)         \
   X(r_dbinom,             "dbinom",      just<f64>,                256, nans)          \
-  X(r_pbinom,             "pbinom",      just<f64>,                2048, nans)         \
+  X(r_pbinom,             "pbinom",      just<f64>,                4096, nans)         \
   X(r_dnbinom,            "dnbinom",     just<f64>,                256, nans)          \
-  X(r_pnbinom,            "pnbinom",     just<f64>,                2048, nans)         \
+  X(r_pnbinom,            "pnbinom",     just<f64>,                4096, nans)         \
   X(r_dnbinom_mu,         "dnbinom_mu",  just<f64>,                256, nans)          \
-  X(r_pnbinom_mu,         "pnbinom_mu",  just<f64>,                2048, nans)         \
+  X(r_pnbinom_mu,         "pnbinom_mu",  just<f64>,                4096, nans)         \
   X(r_beta,               "beta",        just<f64>,                384, nans)          \
   X(r_choose,             "choose",      just<f64>,                384, nans)          \
   X(real_part,            "Re",          floats,                      0, none)         \

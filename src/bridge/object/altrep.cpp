@@ -16,7 +16,7 @@ namespace {
 constexpr std::array<SEXPTYPE, 4> r_types = {LGLSXP, INTSXP, REALSXP, CPLXSXP};
 std::array<R_altrep_class_t, r_types.size()> classes;
 // The classes of R's own wrappers, where learn_wrappers() has confirmed their layout.
-std::array<SEXP, r_types.size()> wrapper_classes = {};
+std::array<AltrepKind, r_types.size()> wrapper_classes;
 
 i64 longest_ever = 0;
 i64 longest_new = 0;
@@ -172,7 +172,7 @@ SEXP find_handle(SEXP x) {
   const std::size_t index = index_of(TYPEOF(x));
   for (; ALTREP(x) != 0; x = R_altrep_data1(x)) {
     if (R_altrep_inherits(x, classes[index]) == TRUE) return x;
-    if (ALTREP_CLASS(x) != wrapper_classes[index]) break;
+    if (!(altrep_kind_of(x) == wrapper_classes[index])) break;
   }
   return nullptr;
 }
@@ -209,7 +209,7 @@ void learn_wrappers(const Rcpp::Function& wrap) {
     MARK_NOT_MUTABLE(probe);
     const Shield wrapped(wrap(static_cast<SEXP>(probe)));
     if (ALTREP(wrapped) != 0 && R_altrep_data1(wrapped) == probe) {
-      wrapper_classes[index_of(r_type)] = ALTREP_CLASS(wrapped);
+      wrapper_classes[index_of(r_type)] = altrep_kind_of(wrapped);
     }
   }
 }

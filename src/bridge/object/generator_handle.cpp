@@ -64,6 +64,17 @@ bool is_whole(f64 x, f64 low, f64 high) { return x >= low && x <= high && std::f
 
 bool is_one(SEXP x, int r_type) { return TYPEOF(x) == r_type && Rf_xlength(x) == 1; }
 
+// Either limit is weeks of drawing, and nothing else, on the fastest GPU.
+bool could_have_happened(Runs runs) {
+  f64 requests = 0;
+  f64 numbers = 0;
+  for (const Run run : runs) {
+    requests += run.times;
+    numbers += run.times * run.count;
+  }
+  return requests <= 0x1p38 && numbers <= 0x1p60;
+}
+
 // A record may come from a file.
 void require_sound_record(SEXP pointer) {
   SEXP record = R_ExternalPtrProtected(pointer);
@@ -83,7 +94,7 @@ void require_sound_record(SEXP pointer) {
       is_start(field_of(pointer, seed_field)) && is_start(field_of(pointer, offset_field)) &&
       TYPEOF(field_of(pointer, history_field)) == REALSXP) {
     const Runs runs = runs_of(pointer);
-    if (std::all_of(runs.begin(), runs.end(), is_sound)) return;
+    if (std::all_of(runs.begin(), runs.end(), is_sound) && could_have_happened(runs)) return;
   }
   throw Error(Fault::bad_argument, "`generator` is damaged.");
 }
@@ -127,10 +138,12 @@ std::unique_ptr<Generator> replay(Engine& engine, SEXP pointer) {
                                    number(seed_field), number(offset_field), 0}));
   const Shield history(field_of(pointer, history_field));
   for (const Run run : runs_of(pointer)) {
-    for (auto times = static_cast<i64>(run.times); times > 0; --times) {
-      generator->skip(engine, static_cast<Output>(run.output), static_cast<i64>(run.count));
-      engine.check_interrupt();
-    }
+    in_slices(engine, {0, static_cast<i64>(run.times)}, 64, [&](Range requests) {
+      for (i64 k = 0; k < requests.size(); ++k) {
+        generator->skip(engine, static_cast<Output>(run.output), static_cast<i64>(run.count));
+        engine.check_interrupt();
+      }
+    });
   }
   return generator;
 }

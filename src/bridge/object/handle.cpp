@@ -1,8 +1,10 @@
 #include "bridge/object/handle.h"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <utility>
 
 #include "core/graph/assignment.h"
@@ -12,6 +14,8 @@
 
 namespace gpuvec {
 namespace {
+
+Handle* newest = nullptr;
 
 void finalize(SEXP pointer) noexcept {
   delete static_cast<Handle*>(R_ExternalPtrAddr(pointer));
@@ -35,8 +39,26 @@ SEXP length_tag(i64 length) {
 Handle::Handle(NodePtr node)
     : node_(std::move(node)),
       state_(node_ ? State::on_device : State::freed),
-      single_(node_ && gpuvec::is_single(node_->type())) {
+      single_(node_ && gpuvec::is_single(node_->type())),
+      older_(std::exchange(newest, this)) {
+  if (older_ != nullptr) older_->newer_ = this;
   if (node_) ++node_->handles;
+}
+
+Handle::~Handle() {
+  let_go(State::freed);
+  (newer_ != nullptr ? newer_->older_ : newest) = older_;
+  if (older_ != nullptr) older_->newer_ = newer_;
+}
+
+std::vector<NodePtr> Handle::all_nodes() {
+  std::vector<NodePtr> nodes;
+  std::unordered_set<const Node*> seen;
+  for (const Handle* handle = newest; handle != nullptr; handle = handle->older_) {
+    if (handle->node_ && seen.insert(handle->node_.get()).second) nodes.push_back(handle->node_);
+  }
+  std::reverse(nodes.begin(), nodes.end());
+  return nodes;
 }
 
 void Handle::let_go(State next) noexcept {

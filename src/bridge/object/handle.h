@@ -21,7 +21,7 @@ class Handle {
 
   // With no node, it starts freed.
   explicit Handle(NodePtr node);
-  ~Handle() { let_go(State::freed); }
+  ~Handle();
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
 
@@ -29,6 +29,9 @@ class Handle {
   const NodePtr& node() const { return node_; }
   bool is_single() const { return single_; }
   void let_go(State next) noexcept;
+
+  // The nodes of all handles, each once, the oldest handle's first.
+  static std::vector<NodePtr> all_nodes();
 
   // Elements that R reads one at a time, from a vector that has no host copy.
   struct Page {
@@ -45,6 +48,7 @@ class Handle {
   NodePtr node_;
   State state_;
   bool single_;
+  Handle *older_, *newer_ = nullptr;
 };
 
 // For the ALTREP object itself. Once the finalizer has run, this is a freed handle.

@@ -1,7 +1,5 @@
 #include "bridge/rules/promotion.h"
 
-#include <Rversion.h>
-
 #include <array>
 #include <utility>
 
@@ -43,7 +41,7 @@ NodePtr promote(NodePtr node, Type type) {
   };
   NodePtr imaginary = constant(0);
   // Before R 4.4, both parts of a missing integer are missing.
-  if (R_VERSION < R_Version(4, 4, 0) && node->type() == Type::i32) {
+  if (node->type() == Type::i32 && running_r_version() < R_Version(4, 4, 0)) {
     imaginary = Node::apply(
         Op::select, part,
         {Node::apply(Op::is_na, Type::i32, {node}), constant(ops::na<f64>()), imaginary});

@@ -18,7 +18,7 @@ constexpr i64 longest_irregular = i64{1} << 16;
 bool is_compact_sequence(SEXP x) {
   static const Rcpp::List* const examples = new Rcpp::List(call_r("compact_sequences"));
   const auto is_like = [x](SEXP example) {
-    return ALTREP(example) != 0 && ALTREP_CLASS(example) == ALTREP_CLASS(x);
+    return ALTREP(example) != 0 && altrep_kind_of(example) == altrep_kind_of(x);
   };
   return ALTREP(x) != 0 && DATAPTR_OR_NULL(x) == nullptr &&
          std::any_of(examples->begin(), examples->end(), is_like);

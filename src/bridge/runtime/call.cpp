@@ -1,5 +1,6 @@
 #include "bridge/runtime/call.h"
 
+#include <map>
 #include <memory>
 #include <new>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "bridge/runtime/startup.h"
 #include "core/algorithms/sum.h"
 #include "core/graph/planner.h"
+#include "core/graph/unpin.h"
 #include "core/runtime/error.h"
 
 namespace gpuvec {
@@ -37,6 +39,12 @@ void raise_warning(const std::string& message, SEXP r_call, const char* function
 // Computes every element for the sake of its warnings.
 void settle(Engine& engine, const NodePtr& node) {
   if (!store_if_costly(engine, node)) sum(engine, compute(Op::is_na, node), {false, false});
+}
+
+bool could_ever_fit(const Error& error) {
+  const Error::Figures& figures = error.figures();
+  const std::map<std::string, double> named(figures.begin(), figures.end());
+  return named.count("asked") == 0 || named.at("asked") <= named.at("limit");
 }
 
 }  // namespace
@@ -76,7 +84,7 @@ SEXP Call::run_within_r(const Body& body) {
 
 SEXP Call::attempt(const Body& body) {
   try {
-    return attempt_twice(body);
+    return attempt_with_retries(body);
   } catch (const Error& error) {
     if (at_safe_point_) raise_warnings();
     raise(error, r_call());
@@ -85,16 +93,28 @@ SEXP Call::attempt(const Body& body) {
   }
 }
 
-SEXP Call::attempt_twice(const Body& body) {
-  try {
-    return run_body(body);
-  } catch (const Error& error) {
-    if (error.fault() != Fault::out_of_memory || engine_ == nullptr) throw;
+SEXP Call::attempt_with_retries(const Body& body) {
+  for (int failures = 0;; ++failures) {
+    try {
+      return run_body(body);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::out_of_memory || engine_ == nullptr || failures == 2) throw;
+      if (failures == 1 && !(at_safe_point_ && could_ever_fit(error) && unpin())) throw;
+    }
+    if (failures == 0 && at_safe_point_) collect_everything(engine_->memory);
+    engine_->backend->drop_caches();
+    warnings_.clear();
   }
-  if (at_safe_point_) collect_everything(engine_->memory);
-  engine_->backend->drop_caches();
-  warnings_.clear();
-  return run_body(body);
+}
+
+// A failure here must not hide the one that led to it.
+bool Call::unpin() {
+  try {
+    return unpin_inputs(*engine_, Handle::all_nodes());
+  } catch (const Error& error) {
+    if (error.fault() != Fault::out_of_memory) throw;
+    return true;
+  }
 }
 
 Engine& Call::engine() {

@@ -1,4 +1,4 @@
-// One call from R into the engine: its errors, its warnings, and a second try if memory runs out.
+// One call from R into the engine: its errors, its warnings, and more tries if memory runs out.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,7 @@ namespace gpuvec {
 
 class Call {
  public:
-  // It may run twice, so it must change nothing that R can see before its last allocation.
+  // It may run again, so it must change nothing that R can see before its last allocation.
   using Body = std::function<SEXP(Call&)>;
 
   // For a .Call entry point. `r_call` is the user's call, or a wrapper's context. A group method
@@ -54,7 +54,9 @@ class Call {
 
   SEXP run_body(const Body& body);
   SEXP attempt(const Body& body);
-  SEXP attempt_twice(const Body& body);
+  // After a first lack of memory it collects, and after a second it stores lazy values.
+  SEXP attempt_with_retries(const Body& body);
+  bool unpin();
 
   SEXP r_call_;
   const char* generic_;

@@ -47,6 +47,19 @@ SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {
   });
 }
 
+int running_r_version() {
+  static const int version = Rf_asInteger(call_r("r_version_code"));
+  return version;
+}
+
+AltrepKind altrep_kind_of(SEXP x) {
+#if R_VERSION >= R_Version(4, 6, 0)
+  return {R_altrep_class_name(x), R_altrep_class_package(x)};
+#else
+  return {ALTREP_CLASS(x)};
+#endif
+}
+
 SEXP make_string(const char* text) {
   return safely([&] { return Rf_mkString(text); });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Rcpp.h>
+#include <Rversion.h>
 
 #include <functional>
 #include <initializer_list>
@@ -17,6 +18,18 @@ SEXP safely(const std::function<SEXP()>& code);
 
 // Calls a function of the package's namespace. The caller protects the arguments.
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
+
+// As R_Version() codes it. R's rules follow this, which may be later than the R that built gpuvec.
+int running_r_version();
+
+// What tells one ALTREP class from another. It lives for ever.
+struct AltrepKind {
+  SEXP name = nullptr, package = nullptr;
+  bool operator==(const AltrepKind& other) const {
+    return name == other.name && package == other.package;
+  }
+};
+AltrepKind altrep_kind_of(SEXP x);
 
 SEXP make_string(const char* text);
 

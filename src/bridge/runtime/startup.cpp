@@ -37,13 +37,15 @@ struct Settings {
   double limit_bytes, limit_share;
 };
 
+void tell(const std::string& text) { call_r("note", {Shield(make_string(text.c_str()))}); }
+
 std::unique_ptr<Backend> choose_backend(const Settings& settings, ThreadPool& threads,
                                         std::string& why_cpu) {
   why_cpu = "GPUVEC_BACKEND is \"cpu\"";
   if (settings.backend == "cpu") return cpu::make_backend(threads);
   try {
     why_cpu.clear();
-    return cuda::make_backend(settings.device, DiskCache(settings.cache_folder), threads);
+    return cuda::make_backend(settings.device, DiskCache(settings.cache_folder), threads, tell);
   } catch (const Error& error) {
     if (error.fault() != Fault::no_device) throw;
     why_cpu = error.what();

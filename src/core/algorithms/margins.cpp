@@ -34,9 +34,11 @@ NodePtr reduce_axis(Engine& engine, const NodePtr& values, Cube cube, Margin mar
     throw Error(Fault::internal_error, "An array does not have the extents of its reduction.");
   }
   if (values->length() == 0) {
-    return Node::constant(margin == Margin::MarginSum ? 0 : -ops::infinity<f64>(), count);
+    return Node::constant(margin == Margin::MarginMaximum ? -ops::infinity<f64>() : 0, count);
   }
-  const Strands strands = divide(cube);
+  const Strands strands = margin == Margin::MarginRoundedSum
+                              ? Strands{cube.before * cube.along, cube.before, 1, false}
+                              : divide(cube);
   const Cube left = {cube.before, strands.partial ? 2 * strands.width / cube.before : 1,
                      cube.after};
   Buffer buffer = engine.memory.allocate(bytes_of(Type::f64, count * left.along));

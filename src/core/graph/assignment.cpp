@@ -8,6 +8,7 @@
 #include "core/graph/passes.h"
 #include "core/graph/planner.h"
 #include "core/graph/rearrange.h"
+#include "core/graph/walk.h"
 
 namespace gpuvec {
 namespace {
@@ -27,6 +28,13 @@ NodePtr keep_last_of_each(Engine& engine, const NodePtr& positions, i64 length) 
   return compute(Op::select, overwritten, alongside(positions, ops::nowhere), positions);
 }
 
+template <class Test>
+void store_if_reading(Engine& engine, const NodePtr& root, Test test) {
+  const std::vector<NodePtr> nodes = nodes_under(root);
+  const auto passes = [&](const NodePtr& node) { return test(*node); };
+  if (std::any_of(nodes.begin(), nodes.end(), passes)) store(engine, root);
+}
+
 }  // namespace
 
 NodePtr assign(Engine& engine, const NodePtr& base, Patch patch) {
@@ -36,10 +44,17 @@ NodePtr assign(Engine& engine, const NodePtr& base, Patch patch) {
   }
   const std::size_t charge = undo_charge(*base, *patch.values);
   const bool in_place = charge <= base->undo_budget && 4 * patch.values->bytes() <= base->bytes() &&
-                        base.use_count() == base->handles + 1;
+                        base.use_count() == base->handles + base->readers + 1;
   NodePtr result;
   if (in_place) {
     const std::size_t budget = base->undo_budget - charge;
+    // The Undo keeps the positions, so they must not need an array that could be superseded.
+    store_if_reading(engine, patch.positions, [](const Node& node) {
+      return node.undo_budget > 0 || node.undo() != nullptr;
+    });
+    if (base->readers > 0) {
+      store_if_reading(engine, patch.values, [&](const Node& node) { return &node == base.get(); });
+    }
     // With these saved first, an interrupt or an error in the writing loses nothing.
     NodePtr replaced = stored_copy(engine, gather_or_missing(base, patch.positions));
     result = base->hand_over(patch.positions, std::move(replaced));

@@ -4,6 +4,9 @@
 // assignment copies it. A later one to that copy writes in place, and leaves the old version an
 // Undo that holds the values it replaced (Baker, "Shallow binding makes functional arrays fast",
 // 1991). So a loop that fills a matrix, or reads what it has just written, copies nothing.
+//
+// Lazy values that read the old version are no obstacle, as most of them only await the collector.
+// One that is computed after all has the old version restored first.
 #pragma once
 
 #include "core/runtime/engine.h"
@@ -16,7 +19,8 @@ struct Patch {
   bool distinct;      // whether no position is known to repeat; where one does, the last wins
 };
 
-// `base` is left superseded only if its handles and the caller's pointer are all that hold it.
+// `base` is left superseded only if its handles, lazy nodes and the caller's pointer are all that
+// hold it.
 NodePtr assign(Engine& engine, const NodePtr& base, Patch patch);
 
 // Gives a superseded node its values back. Whoever takes a node from a handle calls this first.

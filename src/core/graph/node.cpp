@@ -92,9 +92,17 @@ void Node::adopt(Inputs inputs) {
   inputs_ = std::move(inputs);
   for (const NodePtr& input : inputs_) {
     if (!input) continue;
+    ++input->readers;
     extent.depth = std::max(extent.depth, input->extent.depth + 1);
     extent.nodes += input->extent.nodes;
     extent.stored_bytes += input->extent.stored_bytes;
+  }
+}
+
+void Node::drop_inputs() noexcept {
+  for (NodePtr& input : inputs_) {
+    if (input) --input->readers;
+    input = nullptr;
   }
 }
 
@@ -107,7 +115,7 @@ const NodePtr& Node::deepest_input() const {
 void Node::store(Buffer buffer) {
   kind_ = Kind::stored;
   buffer_ = std::move(buffer);
-  inputs_ = {};
+  drop_inputs();
   site_ = nullptr;
   undo_ = nullptr;
   extent = {1, 1, static_cast<double>(bytes())};

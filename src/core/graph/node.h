@@ -40,7 +40,7 @@ class Undo {
 
 class Node {
  public:
-  // A superseded node is never part of a graph: see core/graph/assignment.h.
+  // The planner restores a superseded node before it reads one: see core/graph/assignment.h.
   enum class Kind { stored, constant, position, gather, search, scatter, apply, superseded };
   using Inputs = std::array<NodePtr, max_operands>;
 
@@ -65,6 +65,9 @@ class Node {
   static NodePtr apply(Op op, Type type, Inputs inputs, Origin origin = nullptr);
 
   Node(Kind kind, Type type, i64 length) : kind_(kind), type_(type), length_(length) {}
+  ~Node() { drop_inputs(); }
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
 
   Kind kind() const { return kind_; }
   Type type() const { return type_; }
@@ -83,6 +86,8 @@ class Node {
   const Undo* undo() const { return undo_.get(); }
 
   void store(Buffer buffer);
+  // For a stored node that is about to be destroyed.
+  Buffer give_up_memory() { return std::move(buffer_); }
   // Returns a stored node with this one's memory. `values` are those that it holds at `positions`.
   NodePtr hand_over(NodePtr positions, NodePtr values);
 
@@ -96,13 +101,15 @@ class Node {
   Extent extent;
 
   int handles = 0;              // R objects that stand for this node, and an Undo that leads to it
+  int readers = 0;              // the inputs of lazy nodes that are this one
   i64 times_computed = 0;       // by passes that computed all of it, and kept none
   std::size_t undo_budget = 0;  // bytes; zero unless an assignment made this node
   i64 transposed_rows = 0;      // of the source, if this gather transposes a matrix
-  u64 last_walk = 0;            // the planner's latest walk that reached this node
+  u64 last_walk = 0;            // the latest walk that reached this node
 
  private:
   void adopt(Inputs inputs);
+  void drop_inputs() noexcept;
 
   Kind kind_;
   Type type_;

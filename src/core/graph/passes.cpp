@@ -52,8 +52,10 @@ void scatter(Engine& engine, const Program& program) {
 }
 
 void reduce(Engine& engine, const Program& program, Reduction reduction, void* reducer) {
-  run_pass(engine, program, {0, program.length},
-           [&](Range slice) { return engine.backend->reduce(program, slice, reduction, reducer); });
+  run_pass(
+      engine, program, {0, program.length},
+      [&](Range slice) { return engine.backend->reduce(program, slice, reduction, reducer); },
+      engine.backend->ordered_slice_length(program));
 }
 
 bool scan(Engine& engine, const Program& program, Scan scan, void* output) {
@@ -61,10 +63,12 @@ bool scan(Engine& engine, const Program& program, Scan scan, void* output) {
   with_scanner(scan, [&](auto tag) {
     using Scanner = typename decltype(tag)::type;
     Scanner scanner = {};
-    const u64 bits = run_pass(engine, program, {0, program.length}, [&](Range slice) {
+    const auto launch = [&](Range slice) {
       auto* totals = static_cast<typename Scanner::Element*>(output) + slice.begin;
       return engine.backend->scan(program, slice, scan, &scanner, totals, engine.memory);
-    });
+    };
+    const u64 bits = run_pass(engine, program, {0, program.length}, launch,
+                              engine.backend->ordered_slice_length(program));
     overflowed = (bits & overflow_risk_bit) != 0;
     if constexpr (std::is_same_v<Scanner, ops::RunningIntegerSum>)
       overflowed = scanner.overflowed();
@@ -91,7 +95,8 @@ void find_maxima(Engine& engine, const Program& program, i64 run_length, i32* ou
 void reduce_strands(Engine& engine, const Program& program, Strands strands, Margin margin,
                     f64* output) {
   // However long the strands are, a slice needs enough of them to fill the device.
-  const i64 wanted = engine.backend->slice_length(program) / std::min<i64>(strands.length(), 4096);
+  const i64 wanted =
+      engine.backend->ordered_slice_length(program) / std::min<i64>(strands.length(), 4096);
   const i64 unit = strands.width > Strands::narrow ? 1 : strands.width;
   const auto launch = [&](Range slice) {
     return engine.backend->reduce_strands(program, slice, strands, margin, output);

@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/graph/assignment.h"
 #include "core/graph/passes.h"
+#include "core/graph/walk.h"
 #include "core/runtime/error.h"
 
 namespace gpuvec {
@@ -14,27 +16,6 @@ namespace {
 
 // From this cost for each element, computing a value again is dearer than writing and reading it.
 constexpr int costly = 48;
-
-u64 walks = 0;
-
-// Each node beneath `root` once, `root` first, going into those that `descend` accepts.
-template <class Descend>
-std::vector<NodePtr> nodes_under(const NodePtr& root, Descend descend) {
-  const u64 walk = ++walks;
-  std::vector<NodePtr> nodes = {root};
-  for (std::size_t next = 0; next < nodes.size(); ++next) {
-    const Node& node = *nodes[next];
-    if (!descend(node)) continue;
-    for (const NodePtr& input : node.inputs()) {
-      if (input && std::exchange(input->last_walk, walk) != walk) nodes.push_back(input);
-    }
-  }
-  return nodes;
-}
-
-std::vector<NodePtr> nodes_under(const NodePtr& root) {
-  return nodes_under(root, [](const Node& /*node*/) { return true; });
-}
 
 int cost_of(const NodePtr& root) {
   int cost = 0;
@@ -129,9 +110,10 @@ void store_gathered_often(Engine& engine, const NodePtr& root) {
 
 Program plan_part(Engine& engine, const NodePtr& node) {
   for (;;) {
-    std::optional<Program> program = lower(node);
+    NodePtr superseded;
+    std::optional<Program> program = lower(node, superseded);
     if (program) return std::move(*program);
-    store(engine, middle_of(node));
+    store(engine, superseded ? superseded : middle_of(node));
   }
 }
 
@@ -142,6 +124,7 @@ Program plan_whole(Engine& engine, const NodePtr& node) {
 }
 
 void store(Engine& engine, const NodePtr& node) {
+  restore(engine, node);
   if (node->is_stored()) return;
   if (node->length() == 0) return node->store(nullptr);
   store_in(engine, node, engine.memory.allocate(node->bytes()));
@@ -151,6 +134,13 @@ bool store_if_costly(Engine& engine, const NodePtr& node) {
   if (!node->is_stored() && node->length() > 0) {
     if (Buffer buffer = room_to_keep(engine, node)) store_in(engine, node, std::move(buffer));
   }
+  return node->is_stored();
+}
+
+bool store_if_room(Engine& engine, const NodePtr& node) {
+  if (node->is_stored()) return true;
+  Buffer buffer = engine.memory.try_allocate(node->bytes());
+  if (buffer) fill(engine, node, plan_part(engine, node), std::move(buffer));
   return node->is_stored();
 }
 
@@ -186,7 +176,7 @@ void keep_bounded(Engine& engine, const NodePtr& node) {
 }
 
 void keep_apart_if_small(Engine& engine, const NodePtr& part, const Node& source) {
-  // A lazy part of an array that is being assigned to would force a copy at the next assignment.
+  // Reading a lazy part of an array after the next assignment to it would rebuild the whole array.
   const double most = source.undo_budget > 0 ? 1.0 / 4 : 1.0 / 64;
   if (static_cast<double>(part->bytes()) <= most * source.extent.stored_bytes) store(engine, part);
 }

@@ -15,6 +15,9 @@ void store(Engine& engine, const NodePtr& node);
 // stored.
 bool store_if_costly(Engine& engine, const NodePtr& node);
 
+// Stores `node` if there is room. Returns whether it is stored.
+bool store_if_room(Engine& engine, const NodePtr& node);
+
 // The same values in new memory, for a caller that will change them or soon drop them.
 NodePtr stored_copy(Engine& engine, const NodePtr& node);
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/graph/node.h"
-#include "core/runtime/error.h"
 
 namespace gpuvec {
 namespace {
@@ -20,6 +19,8 @@ constexpr Values no_values = {none, none, none, none};
 
 class Lowering {
  public:
+  explicit Lowering(NodePtr& superseded) : superseded_(superseded) {}
+
   std::optional<Program> run(const NodePtr& root) {
     const Value result = value_of(root, none);
     if (!fits()) return std::nullopt;
@@ -41,7 +42,7 @@ class Lowering {
   using Division = std::tuple<Op, Value, i64>;
 
   bool fits() const {
-    return program_.code.size() <= max_instructions &&
+    return !superseded_ && program_.code.size() <= max_instructions &&
            program_.arguments.size() <= max_argument_words &&
            program_.sites.size() <= max_warning_sites;
   }
@@ -79,7 +80,8 @@ class Lowering {
       case Node::Kind::superseded:
         break;
     }
-    throw Error(Fault::internal_error, "An array was read after its memory had been handed over.");
+    superseded_ = node;
+    return 0;
   }
 
   Value position() {
@@ -190,6 +192,7 @@ class Lowering {
     return true;
   }
 
+  NodePtr& superseded_;
   Program program_;
   std::vector<Values> reads_;
   std::vector<Known> known_;
@@ -199,6 +202,8 @@ class Lowering {
 
 }  // namespace
 
-std::optional<Program> lower(const NodePtr& root) { return Lowering().run(root); }
+std::optional<Program> lower(const NodePtr& root, NodePtr& superseded) {
+  return Lowering(superseded).run(root);
+}
 
 }  // namespace gpuvec

@@ -26,7 +26,8 @@ struct Program {
   bool scatters() const { return code.back().step() == Step::scatter; }
 };
 
-// Empty if the graph does not fit in one program.
-std::optional<Program> lower(const std::shared_ptr<Node>& root);
+// Empty if the graph does not fit in one program, or if it reads a superseded node, which is then
+// put in `superseded`.
+std::optional<Program> lower(const std::shared_ptr<Node>& root, std::shared_ptr<Node>& superseded);
 
 }  // namespace gpuvec

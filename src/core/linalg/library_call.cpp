@@ -1,6 +1,7 @@
 #include "core/linalg/library_call.h"
 
 #include <string>
+#include <utility>
 
 #include "core/graph/planner.h"
 #include "core/runtime/error.h"
@@ -44,12 +45,19 @@ Matrix writable(Engine& engine, const Matrix& matrix) {
 }
 
 Block block_of(const Matrix& matrix) {
-  return {matrix.node->data(), static_cast<int>(matrix.rows), static_cast<int>(matrix.columns)};
+  const auto rows = static_cast<int>(matrix.rows);
+  return {matrix.node->data(), rows, static_cast<int>(matrix.columns), rows};
 }
 
-Factor factor_of(const Matrix& matrix, Form form) {
-  const Block block = block_of(matrix);
-  return {block.data, block.rows, block.columns, form};
+Block part_of(Type type, Block block, Range rows, Range columns) {
+  return {
+      static_cast<char*>(block.data) + bytes_of(type, rows.begin + columns.begin * block.stride),
+      static_cast<int>(rows.size()), static_cast<int>(columns.size()), block.stride};
+}
+
+Factor part_of(Type type, Factor factor, Range rows, Range columns) {
+  if (factor.form != Form::plain) std::swap(rows, columns);
+  return {part_of(type, factor.stored, rows, columns), factor.form};
 }
 
 Outcome::Outcome(Engine& engine) : engine_(engine), info_(blank(engine, Type::i32, 1)) {}

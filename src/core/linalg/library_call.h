@@ -20,7 +20,10 @@ Matrix writable(Engine& engine, const Matrix& matrix);
 
 // For a stored matrix.
 Block block_of(const Matrix& matrix);
-Factor factor_of(const Matrix& matrix, Form form);
+
+Block part_of(Type type, Block block, Range rows, Range columns);
+// The ranges are of the factor as it enters a product, which may be transposed.
+Factor part_of(Type type, Factor factor, Range rows, Range columns);
 
 // Where a LAPACK routine reports.
 class Outcome {

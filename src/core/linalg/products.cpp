@@ -3,6 +3,7 @@
 #include "core/algorithms/sum.h"
 #include "core/linalg/library_call.h"
 #include "core/linalg/norms.h"
+#include "core/linalg/tiles.h"
 
 namespace gpuvec {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 struct Operand {
   Matrix stored;
   Form form;
-  Factor factor() const { return factor_of(stored, form); }
+  Factor factor() const { return {block_of(stored), form}; }
 };
 
 Operand operand_of(Engine& engine, const Matrix& matrix) {
@@ -28,10 +29,10 @@ NodePtr inner_product(Engine& engine, const NodePtr& x, const NodePtr& y) {
 NodePtr times_vector(Engine& engine, const Matrix& a, const NodePtr& x) {
   const Operand matrix = operand_of(engine, a);
   const NodePtr vector = readable(engine, x);
-  NodePtr product = blank(engine, vector->type(), a.rows);
-  use_blas(engine).multiply_vector(vector->type(), matrix.factor(), vector->data(),
-                                   product->data());
-  return product;
+  const Matrix product = blank(engine, vector->type(), a.rows, 1);
+  multiply_blocks(engine, vector->type(), matrix.factor(),
+                  {block_of({vector, a.columns, 1}), Form::plain}, block_of(product));
+  return product.node;
 }
 
 // Positive for each row that has an NA which is no mere NaN.
@@ -57,13 +58,13 @@ NodePtr times_matrix(Engine& engine, const Matrix& a, const Matrix& b) {
   const Type type = left.stored.type();
   const Matrix product = blank(engine, type, a.rows, b.columns);
   if (is_gram && a.rows == b.columns) {
-    use_blas(engine).multiply_by_transpose(type, left.factor(), product.node->data());
+    multiply_by_transpose(engine, type, left.factor(), block_of(product));
     // Some BLAS skip zeros there, and so would miss that 0 * Inf is NaN.
     if (all_finite(engine, diagonal_of(product)))
       return splice(product, transposed(product).node).node;
   }
   const Operand right = operand_of(engine, b);
-  use_blas(engine).multiply(type, left.factor(), right.factor(), product.node->data());
+  multiply_blocks(engine, type, left.factor(), right.factor(), block_of(product));
   const bool may_lack_na = a.type() == Type::f64 && !all_finite(engine, product.node);
   return may_lack_na ? with_na_restored(engine, product, a, b) : product.node;
 }

@@ -8,6 +8,7 @@
 #include "core/linalg/library_call.h"
 #include "core/linalg/norms.h"
 #include "core/linalg/products.h"
+#include "core/linalg/reflections.h"
 
 namespace gpuvec {
 namespace {
@@ -63,11 +64,7 @@ Qr as_linpack(const Matrix& factored, const NodePtr& scales) {
 
 std::optional<Qr> factor_qr(Engine& engine, const Matrix& matrix, f64 tolerance) {
   const Matrix factored = writable(engine, matrix);
-  const NodePtr scales = blank(engine, factored.type(), matrix.shorter_side());
-  const Outcome outcome(engine);
-  use_lapack(engine).factor_qr(factored.type(), block_of(factored), scales->data(),
-                               outcome.address());
-  outcome.require_success();
+  const NodePtr scales = triangularise(engine, factored);
   if (!has_full_rank(engine, factored, tolerance)) return std::nullopt;
   const Qr qr = as_linpack(factored, scales);
   return Qr{matrix.with(stored_copy(engine, to_precision(qr.compact.node, matrix.type()))),
@@ -77,19 +74,14 @@ std::optional<Qr> factor_qr(Engine& engine, const Matrix& matrix, f64 tolerance)
 Matrix apply_q(Engine& engine, const Qr& qr, i64 rank, Form form, const Matrix& sides) {
   const i64 reflections = std::min(rank, qr.compact.rows - 1);
   if (reflections == 0 || sides.columns == 0) return sides;
-  const NodePtr scales = readable(engine, slice(qr.scales, 0, reflections));
-  const Matrix kept = corner(qr.compact, qr.compact.rows, reflections);
+  const Matrix tails = qr.compact.with(readable(engine, qr.compact.node));
+  const NodePtr heads = to_precision(qr.scales, tails.type());
   // A scale is 0 where there is no reflection, and otherwise at least 1.
-  const NodePtr ones = constant_of(scales->type(), 1, reflections);
-  const NodePtr divisors = compute(Op::select, compute(Op::to_logical, scales), scales, ones);
-  const Matrix reflectors =
-      writable(engine, kept.with(compute(Op::divide, to_precision(kept.node, scales->type()),
-                                         Node::gather(divisors, columns_of(kept)))));
+  const NodePtr inverses =
+      compute(Op::divide, constant_of(tails.type(), 1, heads->length()), heads);
+  const NodePtr weights = compute(Op::select, compute(Op::to_logical, heads), inverses, heads);
   const Matrix product = writable(engine, sides);
-  const Outcome outcome(engine);
-  use_lapack(engine).apply_q(product.type(), factor_of(reflectors, form), scales->data(),
-                             block_of(product), outcome.address());
-  outcome.require_success();
+  reflect(engine, {tails, heads, weights}, {0, reflections}, form, block_of(product));
   return sides.with(to_precision(product.node, sides.type()));
 }
 

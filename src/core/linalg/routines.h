@@ -1,5 +1,5 @@
 // What the engine needs from a back end's numerical libraries. All addresses are the device's,
-// matrices lie column by column with no gaps, and no extent is zero.
+// matrices lie column by column, and no extent is zero.
 #pragma once
 
 #include <vector>
@@ -13,28 +13,33 @@ class Memory;
 // How a matrix enters a routine. The values are BLAS's letters.
 enum class Form : char { plain = 'N', transposed = 'T', adjoint = 'C' };
 
-struct Factor {
-  const void* data;
-  int rows, columns;  // as it is stored
-  Form form;
-
-  int height() const { return form == Form::plain ? rows : columns; }
-  int width() const { return form == Form::plain ? columns : rows; }
-};
-
-// The top left corner of a matrix that has `rows` rows.
-struct Triangle {
-  const void* data;
-  int rows, order;
-  bool upper, unit_diagonal;
-  Form form;
-};
-
-// A matrix that a routine overwrites.
+// A matrix in memory, or a rectangle of one.
 struct Block {
   void* data;
   int rows, columns;
+  int stride;  // the elements from one column to the next
 };
+
+// A block that a routine only reads.
+struct Factor {
+  Block stored;
+  Form form;
+
+  int height() const { return form == Form::plain ? stored.rows : stored.columns; }
+  int width() const { return form == Form::plain ? stored.columns : stored.rows; }
+  Factor transposed() const {
+    return {stored, form == Form::plain ? Form::transposed : Form::plain};
+  }
+};
+
+// Half of a square.
+struct Triangle {
+  Factor square;
+  bool upper, unit_diagonal;
+};
+
+// What a product does to the values that its block held.
+enum class Update { replace, add, subtract };
 
 class Routines {
  public:
@@ -44,29 +49,40 @@ class Routines {
   virtual ~Routines() = default;
 };
 
+// Call these through core/linalg/tiles.h, which keeps each call within the libraries' limits.
 class Blas : public Routines {
  public:
-  virtual void multiply(Type type, Factor a, Factor b, void* product) = 0;
-  virtual void multiply_vector(Type type, Factor a, const void* vector, void* product) = 0;
+  virtual void multiply(Type type, Factor a, Factor b, Block product, Update update) = 0;
+  virtual void multiply_vector(Type type, Factor a, const void* vector, void* product,
+                               Update update) = 0;
   // Writes at least the upper triangle of `a` times its transpose.
-  virtual void multiply_by_transpose(Type type, Factor a, void* product) = 0;
+  virtual void multiply_by_transpose(Type type, Factor a, Block product, Update update) = 0;
   virtual void solve_triangular(Type type, Triangle a, Block sides) = 0;
 };
 
 enum class SingularVectors : char { none = 'N', thin = 'S', full = 'A' };
 
-// Each writes LAPACK's status to `info`: 0, or from 1 the step that failed.
+// A problem for decompose_singular(), or else for decompose_hermitian().
+struct Decomposition {
+  Type type;
+  bool is_singular, has_vectors;
+};
+
+// Each routine writes LAPACK's status to `info`: 0, or from 1 the step that failed. Their
+// blocks have no gaps between the columns.
 class Lapack : public Routines {
  public:
+  virtual const char* name() const = 0;
+  // The largest order up to `wanted` that the library takes.
+  virtual int largest_order(Decomposition problem, int wanted) = 0;
+
   // Of a square matrix. The pivots count from one.
   virtual void factor_lu(Type type, Block a, i64* pivots, i32* info) = 0;
   virtual void solve_lu(Type type, const void* lu, const i64* pivots, Block sides, i32* info) = 0;
-  // These three take reals. Cholesky's upper factor replaces `a`, whose lower half is not read.
+  // These two take reals. Cholesky's upper factor replaces `a`, whose lower half is not read.
   virtual void factor_cholesky(Type type, Block a, i32* info) = 0;
+  // `a` is not wide.
   virtual void factor_qr(Type type, Block a, void* scales, i32* info) = 0;
-  // Applies the Q that the columns of `reflectors` stand for, in their form.
-  virtual void apply_q(Type type, Factor reflectors, const void* scales, Block sides,
-                       i32* info) = 0;
   // `a` is not wide. The values fall, and `right` receives the adjoint of V.
   virtual void decompose_singular(Type type, Block a, SingularVectors vectors, void* values,
                                   void* left, void* right, i32* info) = 0;
@@ -98,8 +114,23 @@ struct Transform {
 
 class Fourier : public Routines {
  public:
+  // Throws Fault::unsupported if an axis cannot have this extent.
+  virtual void require_extent(i64 extent) const = 0;
   // With R's sign, and unscaled. `output` may be `input`.
   virtual void transform(const Transform& shape, bool inverse, const void* input, void* output) = 0;
 };
+
+// The factors of BLAS's `alpha * product + beta * old`, in any real or complex type: a real one
+// reads the first part.
+template <class Number>
+struct UpdateWeights {
+  Number alpha, beta;
+};
+
+template <class Number>
+UpdateWeights<Number> weights_of(Update update) {
+  return {{update == Update::subtract ? -1.0F : 1.0F, 0},
+          {update == Update::replace ? 0.0F : 1.0F, 0}};
+}
 
 }  // namespace gpuvec

@@ -10,17 +10,17 @@
 #include "core/linalg/condition.h"
 #include "core/linalg/library_call.h"
 #include "core/linalg/norms.h"
+#include "core/linalg/tiles.h"
 #include "core/runtime/transfer.h"
 
 namespace gpuvec {
 namespace {
 
-void substitute(Engine& engine, const Matrix& stored, bool upper, bool unit_diagonal, Form form,
-                const Matrix& sides) {
-  const Block block = block_of(sides);
-  use_blas(engine).solve_triangular(
-      stored.type(),
-      {stored.node->data(), block_of(stored).rows, block.rows, upper, unit_diagonal, form}, block);
+// With as much of the corner of `stored` as `sides` has rows.
+void solve_in_place(Engine& engine, const Matrix& stored, bool upper, bool unit_diagonal, Form form,
+                    const Matrix& sides) {
+  const Block square = part_of(stored.type(), block_of(stored), {0, sides.rows}, {0, sides.rows});
+  substitute(engine, stored.type(), {{square, form}, upper, unit_diagonal}, block_of(sides));
 }
 
 }  // namespace
@@ -32,7 +32,8 @@ Matrix solve_triangular(Engine& engine, const Matrix& triangle, bool upper, Form
     return solve_triangular(engine, transposed(triangle), !upper, other, sides);
   }
   const Matrix solution = writable(engine, sides);
-  substitute(engine, triangle.with(readable(engine, triangle.node)), upper, false, form, solution);
+  solve_in_place(engine, triangle.with(readable(engine, triangle.node)), upper, false, form,
+                 solution);
   return sides.with(to_precision(solution.node, sides.type()));
 }
 
@@ -57,9 +58,12 @@ Lu::Lu(Engine& engine, const Matrix& matrix)
 Matrix Lu::solve(const Matrix& sides) const {
   const Matrix solution = writable(engine_, sides);
   const Outcome outcome(engine_);
-  use_lapack(engine_).solve_lu(factors_.type(), factors_.node->data(),
-                               static_cast<const i64*>(pivots_->data()), block_of(solution),
-                               outcome.address());
+  const Type type = factors_.type();
+  Lapack& lapack = use_lapack(engine_);
+  in_slices(engine_, {0, sides.columns}, sides_at_once(type, sides.rows), [&](Range columns) {
+    lapack.solve_lu(type, factors_.node->data(), static_cast<const i64*>(pivots_->data()),
+                    part_of(type, block_of(solution), {0, sides.rows}, columns), outcome.address());
+  });
   outcome.require_success();
   return sides.with(to_precision(solution.node, sides.type()));
 }
@@ -70,7 +74,7 @@ NodePtr Lu::divide(const NodePtr& vector, Form form) const {
       writable(engine_, {to_precision(vector, factors_.type()), factors_.rows, 1});
   const bool upper_first = form != Form::plain;
   for (const bool upper : {upper_first, !upper_first}) {
-    substitute(engine_, factors_, upper, !upper, form, quotient);
+    solve_in_place(engine_, factors_, upper, !upper, form, quotient);
   }
   return to_precision(quotient.node, vector->type());
 }

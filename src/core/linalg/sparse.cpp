@@ -1,5 +1,6 @@
 #include "core/linalg/sparse.h"
 
+#include <algorithm>
 #include <climits>
 
 #include "core/algorithms/ordering.h"
@@ -100,7 +101,12 @@ Matrix SparseMatrix::multiply(Engine& engine, bool transpose, const Matrix& dens
   SparseMultiplier& routine = multiplier(engine, transpose, dense.type());
   store(engine, dense.node);
   Matrix product = blank(engine, dense.type(), rows, dense.columns);
-  routine.multiply(dense.node->data(), block_of(product));
+  // A launch stays short, as one that reads 2^32 entries is.
+  const i64 at_once = std::max<i64>((i64{1} << 32) / (parts().values->length() + rows), 1);
+  in_slices(engine, {0, dense.columns}, at_once, [&](Range columns) {
+    routine.multiply(part_of(dense.type(), block_of(dense), {0, dense.rows}, columns).data,
+                     part_of(dense.type(), block_of(product), {0, rows}, columns));
+  });
   ++engine.counts.launches;
   return product;
 }

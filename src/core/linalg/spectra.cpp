@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
 
 #include "core/algorithms/search.h"
 #include "core/graph/rearrange.h"
 #include "core/linalg/library_call.h"
 #include "core/linalg/norms.h"
+#include "core/runtime/error.h"
 
 namespace gpuvec {
 namespace {
@@ -31,6 +33,20 @@ bool nearly_equal(Engine& engine, const NodePtr& target, const NodePtr& other, f
   return gap <= (std::isfinite(size) && size > tolerance ? tolerance * size : tolerance);
 }
 
+void require_order(Engine& engine, Decomposition problem, i64 order) {
+  Lapack& lapack = engine.backend->lapack(engine.memory);
+  problem.type = engine.backend->library_type(problem.type);
+  const int largest = lapack.largest_order(problem, static_cast<int>(order));
+  if (order <= largest) return;
+  const std::string result = std::string(problem.is_singular ? "singular " : "eigen") +
+                             (problem.has_vectors ? "vectors" : "values");
+  throw Error(Fault::unsupported,
+              std::string(lapack.name()) + " finds " + result + " up to order " +
+                  std::to_string(largest) + ", and this matrix has order " + std::to_string(order) +
+                  ".",
+              {{"limit", largest}});
+}
+
 }  // namespace
 
 Spectrum decompose_singular(Engine& engine, const Matrix& matrix, i64 left, i64 right) {
@@ -43,6 +59,7 @@ Spectrum decompose_singular(Engine& engine, const Matrix& matrix, i64 left, i64 
   SingularVectors vectors = left > order ? SingularVectors::full : SingularVectors::thin;
   if (left == 0 && right == 0) vectors = SingularVectors::none;
   const i64 kept = vectors == SingularVectors::none ? 0 : order;
+  require_order(engine, {matrix.type(), true, kept > 0}, order);
 
   const Matrix work = writable(engine, matrix);
   const NodePtr values = blank(engine, real_type_of(work.type()), order);
@@ -58,6 +75,7 @@ Spectrum decompose_singular(Engine& engine, const Matrix& matrix, i64 left, i64 
 
 Spectrum decompose_hermitian(Engine& engine, const Matrix& matrix, bool with_vectors) {
   const i64 order = matrix.rows;
+  require_order(engine, {matrix.type(), false, with_vectors}, order);
   const Matrix work = writable(engine, matrix);
   const NodePtr values = blank(engine, real_type_of(work.type()), order);
   const Outcome outcome(engine);

@@ -25,6 +25,9 @@ struct Range {
   i64 size() const { return end - begin; }
 };
 
+// Long work is waited for this often, so that the user can interrupt it.
+constexpr int slices_between_waits = 4;
+
 struct DeviceMemory {
   std::size_t total, free;
   std::size_t reserved;  // held from the driver, in use or cached
@@ -35,6 +38,7 @@ struct DeviceDescription {
   int index = -1;  // -1 for the CPU
   std::string capability;
   std::vector<std::string> other_gpus;
+  int double_slowdown = 2;  // how many times as fast its arithmetic is in single precision
 };
 
 using Versions = std::vector<std::pair<std::string, std::string>>;
@@ -80,6 +84,12 @@ class Backend {
   // How many elements make a fraction of a second's work. A multiple of slice_alignment.
   virtual i64 slice_length(const Program& program) const = 0;
   static constexpr i64 slice_alignment = 4096;
+  // The same for reduce(), scan() and reduce_strands(), whose rounding may depend on it. If it is
+  // longer, they divide their work themselves, and call check_interrupt().
+  virtual i64 ordered_slice_length(const Program& program) const { return slice_length(program); }
+  // For tests: sets the additions that a launch may take, or with 0 restores them. Returns how many
+  // kernels have started since the last call.
+  virtual i64 limit_launches(i64 /*additions*/) { return 0; }
 
   // These take at most one slice, which starts at a multiple of slice_alignment, and return the
   // bits of the sites that warned. Scratch space comes from `memory`.
@@ -124,6 +134,9 @@ class Backend {
   // Returns the policy that held before.
   virtual CompilePolicy set_compile_policy(CompilePolicy policy) = 0;
   virtual i64 compiles() const = 0;
+
+  // The engine's own. It throws to stop the work.
+  std::function<void()> check_interrupt;
 };
 
 }  // namespace gpuvec

@@ -24,15 +24,15 @@ struct Counts {
 struct Engine {
   Engine(std::unique_ptr<Backend> device, std::size_t memory_limit, std::function<void()> poll,
          Display progress)
-      : backend(std::move(device)),
-        memory(*backend, memory_limit),
-        check_interrupt(std::move(poll)),
-        display(std::move(progress)) {}
+      : backend(std::move(device)), memory(*backend, memory_limit), display(std::move(progress)) {
+    backend->check_interrupt = std::move(poll);
+  }
+
+  // Called between slices of long work. It throws to stop that work.
+  void check_interrupt() const { backend->check_interrupt(); }
 
   std::unique_ptr<Backend> backend;
   Memory memory;
-  // Called between slices of long work. It throws to stop that work.
-  std::function<void()> check_interrupt;
   Display display;
   Counts counts;
   // Raised by computed values, and not yet shown.
@@ -46,7 +46,7 @@ void in_slices(Engine& engine, Range range, i64 slice_length, Work&& work) {
   Progress progress(engine.display);
   for (i64 begin = range.begin; begin < range.end; begin += slice_length) {
     if (begin != range.begin) {
-      engine.backend->wait();
+      if ((begin - range.begin) / slice_length % slices_between_waits == 0) engine.backend->wait();
       engine.check_interrupt();
       progress.reach(static_cast<double>(begin - range.begin) / static_cast<double>(range.size()));
     }

@@ -20,6 +20,13 @@ Buffer Memory::try_allocate(std::size_t bytes) {
   return {address, {this, bytes}};
 }
 
+Buffer Memory::try_overdraw(std::size_t bytes) {
+  void* address = backend_.allocate(bytes);
+  if (address == nullptr) return nullptr;
+  used_ += bytes;
+  return {address, {this, bytes}};
+}
+
 Buffer Memory::allocate(std::size_t bytes) {
   Buffer buffer = try_allocate(bytes);
   if (!buffer && bytes > 0) refuse(bytes);

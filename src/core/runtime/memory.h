@@ -25,6 +25,8 @@ class Memory {
   Buffer allocate(std::size_t bytes);
   // Null if there is no room.
   Buffer try_allocate(std::size_t bytes);
+  // The same, past the limit, for work that is about to free more than it takes.
+  Buffer try_overdraw(std::size_t bytes);
 
   std::size_t used() const { return used_; }
   std::size_t peak() const { return peak_; }
