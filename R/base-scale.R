@@ -64,8 +64,8 @@ declare(
   "sweep",
   topic = "Rows and columns", version = sweep_version(), data = c("x", "MARGIN", "STATS", "FUN")
 )
+declare("marginSums", topic = "Rows and columns", version = r_code_version("marginSums"))
 declare(
-  c("marginSums", "prop.table", "proportions"),
-  topic = "Rows and columns", version = r_code_version(name),
-  first = if (name != "marginSums") "margin"
+  c("prop.table", "proportions"),
+  topic = "Rows and columns", version = in_double_steps(r_code_version(name)), first = "margin"
 )

@@ -140,8 +140,9 @@ batch_weighted_mean <- function(x, w) {
   assume(width_of(x) == width_of(w))
   products <- elementwise_rule("*", "none")(x, w)
   weights <- values_in(w, products$layout)
+  exact <- in_double(values_in(x, products$layout), NULL) * in_double(weights, NULL)
   # A weight of zero leaves its value out, even a missing one.
-  terms <- choose_by(replace_missing(weights == 0, FALSE, NULL), 0L, products$values, NULL)
+  terms <- choose_by(replace_missing(weights == 0, FALSE, NULL), 0L, exact, NULL)
   total <- function(values) slice_totals(values, products$layout)
   real_summary(total(terms) / total(weights), products)
 }

@@ -17,6 +17,7 @@
 #' | `gpuvec_fallback_error` | a trip to the host under `options(gpuvec.fallback = "error")` | |
 #' | `gpuvec_forked` | use of the GPU in a child forked after CUDA started | |
 #' | `gpuvec_worker_error` | a worker that [gpu_bind_workers()] cannot use | |
+#' | `gpuvec_setup_error` | [gpu_setup()] cannot fetch or build | `log`, of a build |
 #' | `gpuvec_cuda_error` | a failure in CUDA; the message says if R must be restarted | |
 #' | `gpuvec_compile_error` | your own CUDA code does not compile or link | `log` |
 #' | `gpuvec_user_error` | your own C++ code threw an exception | |

@@ -2,7 +2,8 @@
 #'
 #' Tries the driver, transfers, a precompiled kernel, a kernel compiled by NVRTC and each of CUDA's
 #' libraries, and compares their results with base R's. It prints a line for each, and what to do
-#' about a failure. It takes a few seconds, and leaves R's random numbers alone.
+#' about a failure, and says if the card is slow at doubles, as desktop cards are.
+#' It takes a few seconds, and leaves R's random numbers alone.
 #'
 #' @return `TRUE` if the GPU passed every test, and otherwise `FALSE`, invisibly. With no GPU the
 #'   result is `FALSE`, and the lines show whether the CPU back end works.
@@ -14,8 +15,8 @@ gpu_check <- function() {
   reinstall <- "Restart R. If it fails again, reinstall gpuvec and read what configure prints."
   passed <- c(
     run_check("driver", check_driver, paste(
-      "Check that nvidia-smi lists a GPU, and that gpuvec was installed with nvcc on the PATH.",
-      "See ?`gpuvec-settings`."
+      "Check that nvidia-smi lists a GPU. If so, gpu_setup() installs a toolkit that suits it.",
+      "See vignette(\"installing\", \"gpuvec\")."
     )),
     run_check("transfers", check_transfers, reinstall),
     run_check("precompiled kernel", function() check_kernel("never"), reinstall),
@@ -27,7 +28,19 @@ gpu_check <- function() {
     },
     if (gpu_available()) vapply(names(library_checks), check_library, NA)
   )
+  if (gpu_available()) writeLines(remark_on_doubles(gpu_info()$double_slowdown))
   invisible(all(passed))
+}
+
+remark_on_doubles <- function(slowdown) {
+  if (slowdown < 8) {
+    return(character())
+  }
+  strwrap(exdent = 8, initial = "note    ", sprintf(paste(
+    "This card's arithmetic is %d times as slow in double precision as in single. Sums, sorts and",
+    "subscripts hardly suffer, but matrix products and maths functions do. Where 7 digits are",
+    "enough, use as_gpu(x, \"single\")."
+  ), slowdown))
 }
 
 # `test` returns what it found, or stops.

@@ -9,6 +9,7 @@
 #'
 #'   - `backend`: `"cuda"` or `"cpu"`; `reason`: why, if it is the CPU.
 #'   - `device`, `device_index`, `compute_capability`, and `total_memory` in bytes.
+#'   - `double_slowdown`: how many times as fast the GPU's arithmetic is in single precision.
 #'   - `other_gpus`: the host's other GPUs.
 #'   - `versions`: of gpuvec, and of CUDA's driver, runtime and libraries.
 #'   - `threads`, and the `cache` folder for compiled kernels.

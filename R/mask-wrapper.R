@@ -147,6 +147,16 @@ r_code_version <- function(name, package = "base") {
   }
 }
 
+# `version`, with each step in double precision, for R code whose sums or products of `x` could
+# overflow in single.
+in_double_steps <- function(version) {
+  force(version)
+  function(x, ..., .ctx) {
+    result <- version(x = in_double(x, .ctx), ..., .ctx = .ctx)
+    if (is_gpu(result)) in_precision_of(result, x, .ctx) else result
+  }
+}
+
 # A function with the formals of R's `f` that is small enough to save, as it holds only names.
 forwarder <- function(f, name) {
   package <- if (isS4(f)) "Matrix" else records[[name]]$package

@@ -52,9 +52,11 @@ association_of <- function(sides, use, by_ranks, standardise, .ctx, sets_diagona
   if (has_missing) sides <- complete_rows(sides, .ctx)
   if (nrow(sides[[1]]) >= 2 && !(has_missing && use == "all.obs")) {
     if (by_ranks) sides <- lapply(sides, column_ranks, .ctx)
-    result <- whole_association(sides, standardise, .ctx)
-    is_square <- standardise && length(sides) == 1
-    if (is_square) with_unit_diagonal(result, sets_diagonal, .ctx) else result
+    if (standardise && length(sides) == 1) {
+      own_correlations(sides, sets_diagonal, .ctx)
+    } else {
+      whole_association(sides, standardise, .ctx)
+    }
   }
 }
 
@@ -156,9 +158,12 @@ within_unit <- function(x, .ctx) {
   compute("pmin", FALSE, compute("pmax", FALSE, x, -1, .ctx = .ctx), 1, .ctx = .ctx)
 }
 
-with_unit_diagonal <- function(x, even_if_missing, .ctx) {
-  on_diagonal <- cpp_positions(length(x), .ctx) %% (sqrt(length(x)) + 1) == 0
-  choose_by(if (even_if_missing) on_diagonal else on_diagonal & !is.na(x), 1, x, .ctx)
+# Where R sets the diagonal, it does not look at a lone column, and so cannot warn of it.
+own_correlations <- function(sides, sets_diagonal, .ctx) {
+  order <- ncol(sides[[1]])
+  x <- if (order == 1 && sets_diagonal) gpu_fill(1, 1) else whole_association(sides, TRUE, .ctx)
+  on_diagonal <- cpp_positions(length(x), .ctx) %% (order + 1) == 0
+  choose_by(if (sets_diagonal) on_diagonal else on_diagonal & !is.na(x), 1, x, .ctx)
 }
 
 # Ranks would have to be found anew for each pair of columns.
@@ -220,6 +225,6 @@ declare(
 )
 declare(
   "weighted.mean", "stats",
-  topic = "Statistics", version = r_code_version("weighted.mean.default", "stats"),
+  topic = "Statistics", version = in_double_steps(r_code_version("weighted.mean.default", "stats")),
   batch = batch_weighted_mean
 )

@@ -13,7 +13,8 @@ result is \code{FALSE}, and the lines show whether the CPU back end works.
 \description{
 Tries the driver, transfers, a precompiled kernel, a kernel compiled by NVRTC and each of CUDA's
 libraries, and compares their results with base R's. It prints a line for each, and what to do
-about a failure. It takes a few seconds, and leaves R's random numbers alone.
+about a failure, and says if the card is slow at doubles, as desktop cards are.
+It takes a few seconds, and leaves R's random numbers alone.
 }
 \examples{
 gpu_check()

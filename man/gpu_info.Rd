@@ -16,6 +16,7 @@ gpu_available()
 \itemize{
 \item \code{backend}: \code{"cuda"} or \code{"cpu"}; \code{reason}: why, if it is the CPU.
 \item \code{device}, \code{device_index}, \code{compute_capability}, and \code{total_memory} in bytes.
+\item \code{double_slowdown}: how many times as fast the GPU's arithmetic is in single precision.
 \item \code{other_gpus}: the host's other GPUs.
 \item \code{versions}: of gpuvec, and of CUDA's driver, runtime and libraries.
 \item \code{threads}, and the \code{cache} folder for compiled kernels.

@@ -22,6 +22,7 @@ them but \code{gpuvec_cuda_error}, every array is intact and the next call works
    \code{gpuvec_fallback_error} \tab a trip to the host under \code{options(gpuvec.fallback = "error")} \tab  \cr
    \code{gpuvec_forked} \tab use of the GPU in a child forked after CUDA started \tab  \cr
    \code{gpuvec_worker_error} \tab a worker that \code{\link[=gpu_bind_workers]{gpu_bind_workers()}} cannot use \tab  \cr
+   \code{gpuvec_setup_error} \tab \code{\link[=gpu_setup]{gpu_setup()}} cannot fetch or build \tab \code{log}, of a build \cr
    \code{gpuvec_cuda_error} \tab a failure in CUDA; the message says if R must be restarted \tab  \cr
    \code{gpuvec_compile_error} \tab your own CUDA code does not compile or link \tab \code{log} \cr
    \code{gpuvec_user_error} \tab your own C++ code threw an exception \tab  \cr

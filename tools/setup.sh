@@ -86,31 +86,75 @@ package_files=(DESCRIPTION NAMESPACE LICENSE configure cleanup R src inst man)
 fingerprint() {
   (cd "$root" && find "${package_files[@]}" -type f -exec cksum {} + | sort)
   R RHOME
-  env | grep -E '^(CUDA_(HOME|PATH|ARCH|HOST_COMPILER)|GPUVEC_CUDA)=' | sort
-  type -P nvcc
-  ls -d /usr/local/cuda*/bin/nvcc
-  nvidia-smi --query-gpu=compute_cap --format=csv
+  env | grep -E '^(CUDA_(HOME|PATH|ARCH|HOST_COMPILER)|GPUVEC_(CUDA|DEBUG))=' | sort
+  (cd "$root" && sh -c '. inst/tools/find-cuda.sh; nvccs_present; gpus_present')
 } 2>/dev/null
 
-install_gpuvec() {
-  local library=$1 wanted work
-  wanted=$(set +e && fingerprint | cksum) || true
-  if [ -d "$library/gpuvec" ] && [ "$(cat "$library/fingerprint" 2>/dev/null)" = "$wanted" ]; then
-    return
+is_installed() {
+  [ -d "$1/gpuvec" ] && [ "$(cat "$1/fingerprint" 2>/dev/null)" = "$(set +e && fingerprint | cksum)" ]
+}
+
+# What gpu_setup() does, if there is a GPU that no toolkit here suits.
+fetch_toolkit_if_needed() {
+  local fetcher=$root/inst/tools/fetch-cuda.sh plan answer=y
+  [ "${GPUVEC_CUDA:-}" != no ] || return 0
+  [ -n "$(cd "$root" && sh -c '. inst/tools/find-cuda.sh; gpus_present')" ] || return 0
+  if sh "$fetcher" find "$(R CMD config CXX17 | tail -n 1)" >/dev/null; then return 0; fi
+  say "this machine has a GPU, and no CUDA toolkit that suits it. GPUVEC_CUDA=no does without."
+  if plan=$(sh "$fetcher" describe); then
+    say "fetching $plan"
+    if [ -t 0 ]; then read -r -p "Go on? [Y/n] " answer; fi
+    if [[ $answer != [Nn]* ]] && sh "$fetcher" fetch >/dev/null; then return 0; fi
   fi
-  say "installing gpuvec into $library, which takes a minute or two"
+  say "going on without the GPU"
+}
+
+# Counts the objects in folder $2 for as long as process $1 lives. A log gets a line a quarter.
+show_progress() {
+  local started=$SECONDS total made shown=0 line
+  while kill -0 "$1" 2>/dev/null; do
+    sleep 1
+    [ -f "$2/src/Makevars" ] || continue
+    total=$(sed -n 's/^\(HOST\|KERNEL\)_OBJECTS =//p' "$2/src/Makevars" | wc -w)
+    made=$(find "$2/src" -name '*.o' ! -name device_link.o | wc -l)
+    line="compiled $made of $total files in $((SECONDS - started)) s"
+    if [ -t 2 ]; then
+      printf '\rgpuvec: %s' "$line" >&2
+    elif [ "$total" -gt 0 ] && [ $((4 * made / total)) -gt "$shown" ]; then
+      shown=$((4 * made / total))
+      say "$line"
+    fi
+  done
+}
+
+install_gpuvec() {
+  local library=$1 work cores progress
+  if is_installed "$library" && ! grep -q gpu_setup "$library/install.log"; then return; fi
+  fetch_toolkit_if_needed
+  if is_installed "$library"; then return; fi
+  cores=$(getconf _NPROCESSORS_ONLN)
+  say "installing gpuvec into $library, on $cores cores"
+  say "on two, that takes about TIMES; on eight, about a minute"
   mkdir -p "$library"
   work=$(mktemp -d)
-  (cd "$root" && cp -Rp "${package_files[@]}" "$work")
-  if ! MAKEFLAGS=${MAKEFLAGS:--j$(getconf _NPROCESSORS_ONLN)} \
-    R CMD INSTALL --preclean --no-lock -l "$library" "$work" >"$library/install.log" 2>&1; then
+  (cd "$root" && cp -Rp "${package_files[@]}" "$work" && cd "$work" && ./cleanup)
+  (set +e && fingerprint | cksum) >"$work/fingerprint" || true
+  # The build stays in the foreground, where Ctrl-C reaches it.
+  show_progress $$ "$work" &
+  progress=$!
+  MAKEFLAGS=${MAKEFLAGS:--j$cores} R CMD INSTALL --no-lock -l "$library" "$work" \
+    >"$library/install.log" 2>&1 || rm "$work/fingerprint"
+  kill "$progress"
+  wait "$progress" || true
+  if [ -t 2 ]; then echo >&2; fi
+  if [ ! -f "$work/fingerprint" ]; then
     tail -n 40 "$library/install.log" >&2
-    rm -rf "$work"
+    rm -rf "$work" "$library/fingerprint"
     die "the install failed; its whole output is in $library/install.log"
   fi
+  mv "$work/fingerprint" "$library"
   rm -rf "$work"
-  grep '^gpuvec: ' "$library/install.log" >&2
-  echo "$wanted" >"$library/fingerprint"
+  grep '^gpuvec: \|^Cannot use ' "$library/install.log" >&2
 }
 
 # Installs what is missing, then gpuvec into a library of its own, which it puts first in R_LIBS.

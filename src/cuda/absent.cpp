@@ -20,6 +20,8 @@ namespace {
 
 }  // namespace
 
+bool is_built() { return false; }
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the cache
 std::unique_ptr<Backend> make_backend(int /*index*/, DiskCache /*kernels*/, ThreadPool& /*threads*/,
                                       const Tell& /*tell*/) {

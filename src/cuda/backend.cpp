@@ -255,6 +255,8 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
+bool is_built() { return true; }
+
 std::unique_ptr<Backend> make_backend(int index, DiskCache kernels, ThreadPool& threads,
                                       const Tell& tell) {
   try {

@@ -12,6 +12,9 @@
 
 namespace gpuvec::cuda {
 
+// False in a build without the toolkit.
+bool is_built();
+
 // Shows the user a note.
 using Tell = std::function<void(const std::string&)>;
 

@@ -146,7 +146,7 @@ std::string generate_source(const Program& program, const Loop& loop) {
   std::ostringstream out;
   out << "#include \"" << loop.header << "\"\n"
       << "namespace gpuvec::cuda {\n"
-      << "constexpr int pairs = " << loop.pairs << ";\n"
+      << "[[maybe_unused]] constexpr int pairs = " << loop.pairs << ";\n"
       << BodyWriter(program).text(pairs_reading(program, loop.tuning.bytes_ahead, most))
       << "extern \"C\" __global__ void __launch_bounds__(block_threads"
       << (blocks > 0 ? ", resident_blocks_up_to(" + std::to_string(blocks) + ")" : "") << ")\n"

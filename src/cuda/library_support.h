@@ -67,8 +67,9 @@ class Scalars {
 
  private:
   bool is_single_;
-  UpdateWeights<c64> single_;
-  UpdateWeights<c128> wide_;
+  // The libraries read their complex types with aligned instructions.
+  alignas(16) UpdateWeights<c64> single_;
+  alignas(16) UpdateWeights<c128> wide_;
 };
 
 }  // namespace gpuvec::cuda

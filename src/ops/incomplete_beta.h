@@ -127,7 +127,10 @@ GPUVEC_LONG_FN f64 beta_density(f64 x, f64 a, f64 b, i32 form) {
 GPUVEC_FN f64 beta_probability(f64 x, f64 a, f64 b, i32 form) {
   if (a < 0 || b < 0) return invalid();
   if (x < 0 || x >= 1) return settled(x >= 1, form);
-  if (!is_degenerate(a, b)) return incomplete_beta(split_at(x), a, b, form);
+  // Halving shapes whose sum overflows leaves the same spike.
+  const f64 scale = is_infinite(a + b) ? 0.5 : 1;
+  if (!is_degenerate(scale * a, scale * b))
+    return incomplete_beta(split_at(x), scale * a, scale * b, form);
   return a + b == 0 ? from_plain(0.5, form) : settled(x >= degenerate_point(a, b), form);
 }
 

@@ -6,6 +6,12 @@ skip_without_gpu <- function() {
   testthat::skip_if_not(on_gpu(), "needs a GPU")
 }
 
+skip_without_gigabytes <- function(count) {
+  skip_without_gpu()
+  testthat::skip_if(gpu_gc()$free < count * 1e9, sprintf("needs %g GB on the GPU", count))
+  withr::defer(gpu_gc(), parent.frame())
+}
+
 # tools/sanitize-gpu sets the variable.
 skip_under_sanitizer <- function(reason) {
   is_sanitized <- nzchar(Sys.getenv("GPUVEC_TEST_SANITIZER"))

@@ -131,3 +131,17 @@ test_that("an array can be assigned into itself", {
   }
   expect_on_device(shuffle, as.double(1:5000))
 })
+
+test_that("lazy readers of an earlier version force no copy, and keep their values", {
+  m <- as_gpu(matrix(0, 1000, 200))
+  m[, 1] <- 1
+  readers <- list()
+  peak <- peak_of(for (j in 2:40) {
+    m[, j] <- j
+    expect_same(sum((m * 2)[, j]), 2000 * j)
+    readers[[j]] <- m + 1
+  })
+  expect_lt(peak, 2 * 8 * length(m))
+  for (j in c(40, 2, 17)) expect_same(sum(readers[[j]]), 1000 * (200 + sum(1:j)))
+  expect_same(sum(m), 1000 * sum(1:40))
+})

@@ -1,8 +1,7 @@
 # Lengths that no 32-bit index can hold. These need most of a large GPU.
 
 test_that("scans, masks and assignments reach past 2^32 elements", {
-  skip_without_gpu()
-  skip_if(gpu_gc()$free < 45e9, "needs 45 GB")
+  skip_without_gigabytes(45)
   n <- 2^32 + 4099
   index <- gpu_seq(n)
   expect_same(as_host(index[index %% 2^30 == 7]), 0:4 * 2^30 + 7)
@@ -14,15 +13,12 @@ test_that("scans, masks and assignments reach past 2^32 elements", {
   gpu_free(counts)
   expect_same(median(index), (n + 1) / 2)
   expect_same(sum(c(index, -rev(index), 1)[-1]), 0)
-  gpu_gc()
 })
 
 test_that("sort() reaches past 2^32 elements", {
-  skip_without_gpu()
-  skip_if(gpu_gc()$free < 60e9, "needs 60 GB")
+  skip_without_gigabytes(60)
   n <- 2^32 + 8
   sorted <- sort(as_gpu(as.integer(gpu_seq(n) %% 8)))
   expect_same(as_host(sorted[c(n / 8, n / 8 + 1, n - n / 8, n)]), c(0L, 1L, 6L, 7L))
   gpu_free(sorted)
-  gpu_gc()
 })

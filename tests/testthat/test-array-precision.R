@@ -40,3 +40,35 @@ test_that("single precision moves and holds half the bytes, and sums in double",
   expect_same(counts_of(as_host(x), "bytes_down"), c(bytes_down = 4e5))
   expect_same(sum(x), sum(to_single(values)))
 })
+
+test_that("statistics of singles survive squares and sums that single precision cannot hold", {
+  withr::local_seed(5)
+  calls <- alist(
+    sd(x), scale(x), scale(x, FALSE), cor(x), cor(x[, 1], x), cor(x, use = "pairwise"), dist(x),
+    dist(x, "minkowski", p = 3), apply(x, 2, sd), weighted.mean(x, x), prop.table(x, 2),
+    apply(x, 2, function(v) weighted.mean(v, v)), prcomp(x, scale. = TRUE)$sdev, colMeans(x),
+    sqrt(var(x[, 1])), norm(x, "F") / 4
+  )
+  values <- matrix(runif(12, 1, 3), 6)
+  for (data in list(values * 1e20, values * 3e37, values * 1e-25, 2^24 + 2 * round(values))) {
+    x <- as_gpu(data, "single")
+    for (call in calls) {
+      f <- as.function(list(x = NULL, call))
+      found <- gpu_function(f)(x)
+      expect_lt(relative_error(c(as_host(found)), c(f(as_host(x)))), 1e-5, deparse1(call))
+      if (is_gpu(found)) expect_same(gpu_precision(found), "single", deparse1(call))
+    }
+  }
+  near_limit <- as_gpu(values[rep(1:6, 100), ] * 1e19, "single")
+  expect_lt(relative_error(with_gpu(cov(near_limit)), cov(as_host(near_limit))), 1e-5)
+})
+
+test_that("a search compares singles as `==` does", {
+  s <- as_gpu(c(0.1, 0.7), "single")
+  with_gpu({
+    expect_same(as_host(s %in% 0.1), as_host(s == 0.1))
+    expect_same(as_host(match(0.7, s)), 2L)
+    expect_same(as_host(findInterval(s, 0.7)), as.integer(as_host(s >= 0.7)))
+    expect_same(as_host(s %in% c(0.1, 0.7)), as_host(s == c(0.1, 0.7)))
+  })
+})

@@ -44,3 +44,12 @@ test_that("totals fuse with what feeds them", {
   expect_lt(peak_of(with_gpu(colSums(matrix(runif(2e7), ncol = 4)^2))), 5e6)
   expect_warning(with_gpu(rowSums(sqrt(x))), "NaNs produced")
 })
+
+test_that("a few very long totals are right when they are made in steps", {
+  x <- gpu_seq(3e7) %% 7
+  dim(x) <- c(3, 1e7)
+  expect_same(as_host(with_gpu(rowSums(x))), vapply(1:3, function(k) sum(x[k, ]), 0))
+  skip_if(on_gpu(), "one thread for each of three pairs takes seconds")
+  distances <- with_gpu(dist(x, "manhattan"))
+  expect_same(as_host(distances)[1], sum(abs(x[1, ] - x[2, ])))
+})

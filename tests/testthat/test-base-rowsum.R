@@ -9,3 +9,10 @@ test_that("rowsum() is R's", {
   expect_each_plain(calls, x = rep(.Machine$integer.max, 3), g = c(1, 1, 2))
   may_fail(expect_each_plain(alist(rowsum(x, c(1, NA)), rowsum(x, 1:3)), x = 1:2, on_host = TRUE))
 })
+
+test_that("a sum of integers that overflows on its way is NA, as in R", {
+  most <- .Machine$integer.max
+  x <- cbind(c(most, 1L, -5L, 2L, 3L), c(-most, -1L, 5L, most, NA), c(most, -1L, 1L, -most, most))
+  calls <- alist(rowsum(x, group), rowsum(x, group, na.rm = TRUE), rowsum(x[, 1], group))
+  expect_each_plain(calls, x = x, group = c(1, 1, 1, 2, 2))
+})

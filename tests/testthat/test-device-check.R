@@ -12,3 +12,9 @@ test_that("gpu_check()'s work for each library comes out right on this back end"
   skip_without_curand()
   for (name in names(library_checks)) expect_true(library_checks[[name]](), info = name)
 })
+
+test_that("gpu_check() says when a card is slow at doubles", {
+  expect_match(paste(remark_on_doubles(64L), collapse = " "), "^note .*64 times as slow.*single")
+  expect_length(remark_on_doubles(2L), 0)
+  expect_same(gpu_info()$double_slowdown %in% 2:128, on_gpu())
+})

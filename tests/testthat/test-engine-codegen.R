@@ -17,7 +17,7 @@ test_that("NVRTC compiles every loop", {
     double = c(
       "reduce RealSum", "reduce Extremes", "reduce Product", "reduce FirstMaximum", "maxima",
       "scan RunningSum", "scan ScaledProduct", "scan RunningMaximum", "scan RunningMinimum",
-      "strands MarginSum", "strands MarginMaximum"
+      "strands MarginSum", "strands MarginRoundedSum", "strands MarginMaximum"
     ),
     complex = c(
       "reduce ComplexSum", "reduce ScaledComplexProduct", "scan RunningComplexSum",
@@ -29,6 +29,17 @@ test_that("NVRTC compiles every loop", {
     images <- lapply(c("map", loops[[type]]), function(loop) cpp_compile(x, loop, 75))
     for (image in images) expect_same(image[1:4], elf_magic)
     expect_same(anyDuplicated(images), 0L)
+  }
+})
+
+# cpp_compile() fails on any remark, such as the assembler's that it ignores a bound.
+test_that("launch bounds suit desktop cards too", {
+  skip_without_toolkit()
+  x <- -as_gpu(c(1, 2))
+  for (architecture in c(75, 86, 89, 120)) {
+    for (loop in c("map", "reduce RealSum", "scan RunningSum", "strands MarginSum", "maxima")) {
+      expect_gt(length(cpp_compile(x, loop, architecture)), 0)
+    }
   }
 })
 

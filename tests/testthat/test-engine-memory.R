@@ -72,10 +72,79 @@ test_that("with no limit, a loop's garbage stays within the allowance, and is se
 })
 
 test_that("a stored array past 2^32 elements is whole", {
-  skip_without_gpu()
+  skip_without_gigabytes(22)
   n <- 2^32 + 3
-  skip_if(gpu_gc()$free < 5 * n, "needs 22 GB on the GPU")
   x <- gpu_eval(gpu_seq(1, n) > 2^32 + 1)
   expect_same(list(sum(x), as_host(tail(x, 3))), list(2L, c(FALSE, TRUE, TRUE)))
   gpu_free(x)
+})
+
+test_that("lazy values that alone keep large inputs are stored before memory runs out", {
+  child <- in_new_r(env = c(GPUVEC_MEMORY_LIMIT = "100MB"), {
+    stored <- function(value, length) gpu_eval(gpu_fill(value, length))
+    parts <- list()
+    for (i in 1:30) parts[[i]] <- stored(i + 0, 1.25e6)[seq(1, 1.25e6, 50)]
+    means <- vapply(parts, mean, 0)
+    total <- 0
+    for (i in 1:30) total <- total + stored(i + 0, 2.5e6)
+    c(means, mean(total))
+  })
+  expect_same(child$value, c(1:30, 465))
+})
+
+test_that("an array too long for the host does not hide a bad argument", {
+  x <- gpu_seq(1e13)
+  refuses(round(x, "a"), "non-numeric")
+  refuses(log(x, "a"), "non-numeric")
+  refuses(x + "a", "must be a double")
+  refuses(sum(x, "a"), "invalid 'type'")
+  refuses(with_gpu(pnorm(x, "a")), "[Nn]on-numeric")
+  expect_gpuvec_error(toString(x), "out_of_memory")
+})
+
+# Leaves the device with what a 4 GB card has, until the test ends.
+local_small_card <- function(frame = parent.frame()) {
+  skip_without_gigabytes(5)
+  skip_under_sanitizer("it needs room of its own")
+  neighbour <- local_cluster(1, c(GPUVEC_MEMORY_LIMIT = "100%"), frame)
+  parallel::clusterCall(neighbour, for_workers(function() {
+    spare <- gpuvec::gpu_memory()$free - 4e9
+    assign("held", gpuvec::gpu_eval(gpuvec::gpu_fill(0, max(spare %/% 8, 0))), globalenv())
+    NULL
+  }))
+  withr::defer(parallel::clusterEvalQ(neighbour, {
+    gpuvec::gpu_free(held)
+    gpuvec::gpu_gc()
+  }), frame)
+}
+
+test_that("on a card that another process nearly fills, each first use makes room or says so", {
+  local_small_card()
+  child <- in_new_r(env = c(GPUVEC_COMPILE = "always", GPUVEC_CACHE = "off"), {
+    x <- as_gpu(c(3, 1, 2))
+    uses <- c(gpuvec:::library_checks, list(
+      sort = function() identical(as_host(sort(x)), c(1, 2, 3)),
+      compile = function() abs(sum(sin(x) * 3) - sum(sin(1:3) * 3)) < 1e-12,
+      transfer = function() identical(as_host(as_gpu(sqrt(1:5e6))), sqrt(1:5e6))
+    ))
+    fill_device <- function() {
+      arrays <- list()
+      for (length in 2^c(25, 21, 17)) {
+        repeat {
+          array <- tryCatch(gpu_eval(gpu_fill(0, length)), gpuvec_out_of_memory = function(e) NULL)
+          if (is.null(array)) break
+          arrays <- c(arrays, list(array))
+        }
+      }
+      arrays
+    }
+    t(vapply(uses, function(use) {
+      held <- fill_device()
+      bytes <- gpu_memory()$used
+      while_full <- tryCatch(use(), gpuvec_out_of_memory = function(e) TRUE)
+      rm(held)
+      c(bytes < 4e9, while_full, use())
+    }, logical(3)))
+  })
+  expect_true(all(child$value), info = toString(which(!child$value)))
 })

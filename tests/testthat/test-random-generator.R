@@ -177,6 +177,9 @@ test_that("a damaged record, or one from a later version, is refused", {
     gpu_runif(1, generator = unserialize(charToRaw(sub(old, new, text, fixed = TRUE))))
   }
   expect_gpuvec_error(use_with("\n555\n", "\n-555\n"), "bad_argument", "damaged")
+  for (times in c("1e+15", "1e+12")) {
+    expect_gpuvec_error(use_with("\n555\n1\n", paste0("\n555\n", times, "\n")), "bad_argument")
+  }
   expect_gpuvec_error(use_with("\n777\n", "\nNA\n"), "bad_argument", "damaged")
   expect_gpuvec_error(use_with("xorwow", "wowxor"), "bad_argument", "wowxor")
   expect_gpuvec_error(use_with("\n13\n1\n1\n", "\n13\n1\n2\n"), "unsupported", "later version")

@@ -42,3 +42,20 @@ test_that("constant and infinite columns are treated as R does", {
   expect_equal(with_gpu(sd(x)), 0.1, tolerance = 1e-8)
   expect_false(is_gpu(with_gpu(var(x))))
 })
+
+test_that("constant, missing and lone columns give R's diagonal and warnings for each use", {
+  calls <- alist(
+    cor(x, use = "pairwise"), cor(x, x, use = "pairwise"), cor(x), cor(x[, 1, drop = FALSE]),
+    cor(x[, 1, drop = FALSE], use = "pairwise"), cov(x, use = "pairwise")
+  )
+  for (x in list(cbind(1, c(1, 2, 4)), cbind(0.1, 0.1, c(1, NA, 4, 2)), cbind(NA, c(1, 2, 4)))) {
+    expect_each_plain(calls, x = x)
+  }
+  expect_each_plain(alist(cor(x, method = "spearman", use = "pairwise")), x = cbind(1, c(1, 2, 4)))
+})
+
+test_that("a variance is finite even where the sum of its squares is not", {
+  skip_if(.Machine$sizeof.longdouble < 12, "needs R's long double")
+  x <- c(1.2e154, -1.2e154, 1e154, 0)
+  expect_each_plain(alist(var(x), cov(cbind(x, rev(x))), sd(x)), x = x)
+})

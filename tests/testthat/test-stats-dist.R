@@ -15,3 +15,13 @@ test_that("dist() is R's, and as.matrix() of it stays on the device", {
   x <- as.matrix(USArrests)
   expect_same(hclust(with_gpu(dist(as_gpu(x))))$merge, hclust(dist(x))$merge)
 })
+
+test_that("distances have R's bits, so that clusterings break their ties alike", {
+  withr::local_seed(4)
+  wide <- matrix(round(rnorm(5 * 9000), 1), 5)
+  for (x in list(as.matrix(iris[1:4]), replace(wide, 7, NA), wide[1:2, ])) {
+    for (method in c("euclidean", "manhattan", "maximum")) {
+      in_each_mode(expect_same(c(as_host(with_gpu(dist(as_gpu(x), method)))), c(dist(x, method))))
+    }
+  }
+})

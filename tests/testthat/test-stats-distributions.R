@@ -161,3 +161,32 @@ test_that("Black-Scholes is one kernel", {
   # Hull, "Options, futures, and other derivatives", the example of a six-month call.
   expect_same(round(as_host(gpu_function(price)(as_gpu(42), 40, 0.5, 0.1, 0.2)), 2), 4.76)
 })
+
+test_that("tiny shapes keep the digits of the small tail", {
+  shapes <- 10^-c(3, 4.99, 5.01, 8, 12, 16, 20, 100, 280)
+  upper <- list(lower.tail = FALSE)
+  for (x in c(1e-9, 0.25, 0.9)) {
+    expect_distribution("pgamma", list(x, shapes), upper)
+    expect_distribution("pgamma", list(x, shapes), list(log.p = TRUE))
+    expect_distribution("pchisq", list(x, shapes), upper)
+    expect_distribution("pnbinom", list(3, shapes, x), upper)
+    for (other in c(0.3, 2, 40)) {
+      expect_distribution("pbeta", list(x, shapes, other), upper)
+      expect_distribution("pbeta", list(x, other, shapes), list())
+    }
+  }
+})
+
+test_that("beta probabilities near the mean of large shapes are R's", {
+  withr::local_seed(70)
+  a <- spread_out(2000, 2.6, 5)
+  b <- spread_out(2000, 2.6, 7)
+  x <- (a + c(0, 3, -3, runif(1997, -3.2, 3.2)) * sqrt(a / (a + b) * b)) / (a + b)
+  found <- as_host(with_gpu(c(pbeta(as_gpu(x), a, b), pbeta(as_gpu(x), a, b, lower.tail = FALSE))))
+  expect_lt(max(abs(found / c(pbeta(x, a, b), pbeta(x, a, b, lower.tail = FALSE)) - 1)), 1e-11)
+  # Binomial terms, summed with no incomplete beta function.
+  counts <- 2400:2600
+  summed <- cumsum(dbinom(0:2600, 1e4, 0.25))[counts + 1]
+  expect_equal(as_host(with_gpu(pbinom(as_gpu(counts), 1e4, 0.25))), summed, tolerance = 1e-13)
+  expect_same(as_host(with_gpu(pbeta(as_gpu(c(0.3, 0.5, 0.6)), 1.5e308, 1.5e308))), c(0, 0.5, 1))
+})

@@ -50,6 +50,9 @@ std::unique_ptr<Backend> choose_backend(const Settings& settings, ThreadPool& th
     if (error.fault() != Fault::no_device) throw;
     why_cpu = error.what();
   }
+  if (!cuda::is_built()) {
+    why_cpu += Rcpp::as<std::string>(call_r("setup_remedy"));
+  }
   if (settings.backend == "auto") return cpu::make_backend(threads);
   throw Error(Fault::no_device, "`GPUVEC_BACKEND` is \"cuda\", but " + why_cpu + ".");
 }

@@ -15,7 +15,7 @@ namespace {
 
 constexpr i64 widest_run = 256;
 // Above this, cuSOLVER's geqrf is slower than products are, and its launches grow long.
-constexpr i64 most_rows_for_library = i64{1} << 19;
+constexpr i64 most_rows_for_library = i64{1} << 21;
 
 // The square at the top of a run of vectors, with their heads and the zeros above those.
 Matrix top_of(const Reflections& reflections, Range run) {
