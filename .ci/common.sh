@@ -4,7 +4,8 @@
 # shellcheck source=tools/setup.sh
 . tools/setup.sh
 
-conda_r=$root/.build/conda-r
+conda_r=$root/.build/conda-r-4.6
+conda_packages=$root/.build/conda-r
 cuda_12=$root/.build/cuda-12
 clang=$root/.build/clang-22
 cores=$(nproc)
@@ -12,6 +13,8 @@ export MAKEFLAGS=-j$cores
 
 work=$(mktemp -d)
 trap 'wait; rm -rf "$work"' EXIT
+# So that configure finds no toolkit that gpu_setup() has fetched for the user.
+export R_USER_DATA_DIR=$work/data
 
 # Debian's R builds the same host code six times. Debugging information would name each folder.
 export CCACHE_DIR=$root/.build/ccache R_MAKEVARS_USER=$work/Makevars
@@ -64,6 +67,22 @@ expect_in() {
 }
 
 expect_output() { expect_in "$work/last.log" "$1"; }
+
+refuses() {
+  if "$@" >"$work/last.log" 2>&1; then die "should have failed: $*"; fi
+}
+
+# Writes a program named $1, of the shell code $2, into a folder that the caller has on its PATH.
+stand_in() {
+  mkdir -p "$work/bin"
+  printf '#!/bin/sh\n%s\n' "$2" >"$work/bin/$1"
+  chmod +x "$work/bin/$1"
+}
+
+# Takes the GPUs' compute capabilities, a line each, and the driver's version.
+pretend_gpus() {
+  stand_in nvidia-smi "case \$1 in *driver*) echo ${2:-580.65.06} ;; *) printf '$1' ;; esac"
+}
 
 # Runs a command as on a machine with no toolkit.
 without_nvcc() {

@@ -14,7 +14,7 @@ declare(
 )
 declare(c("barplot", "boxplot"), "graphics", host_method = TRUE)
 declare(c("as.raster", "glyphJust"), "grDevices", host_method = TRUE)
-declare("proj", "stats", host_method = TRUE)
+declare(c("free1way", "proj"), "stats", host_method = TRUE)
 declare(c("bitstring", "edit", "relist"), "utils", host_method = TRUE)
 
 # The next methods look at their arguments' expressions, which forwarding would lose.

@@ -6,6 +6,12 @@ apply_unary <- function(generic, x, .ctx) {
   if (is.null(result)) through_host(generic, list(x), name_call(.ctx, generic)) else result
 }
 
+# The bridge calls this.
+unsigned_at_zero <- function() {
+  odd <- c("asin", "asinh", "atan", "atanh", "expm1", "log1p", "sin", "sinh", "tan", "tanh")
+  Filter(function(name) 1 / get(name, baseenv())(-0) > 0, odd)
+}
+
 # The functions that take a second argument: its name, and its default if there is one.
 math_parameters <- list(
   round = list(digits = 0), signif = list(digits = 6), log = list(base = NULL)

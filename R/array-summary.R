@@ -20,7 +20,11 @@ summarise_arguments <- function(generic, values, na.rm, .ctx) {
   na.rm <- (identical(na.rm, NA) && generic != "range") || check_flag(na.rm, "na.rm", .ctx)
   if (generic %in% c("sum", "prod")) {
     # na.rm must not remove a NaN that is a partial result.
-    totals <- lapply(values, total_of, generic, na.rm, .ctx)
+    totals <- values
+    # Plain values go first, so that a bad one is refused before any long work.
+    for (k in order(vapply(values, is_resident, NA))) {
+      totals[[k]] <- total_of(values[[k]], generic, na.rm, .ctx)
+    }
     return(as_if_called(.ctx, do.call(generic, totals)))
   }
   shrunk <- c(shrink_arguments(generic, values, na.rm, .ctx), na.rm = na.rm)

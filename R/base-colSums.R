@@ -7,15 +7,24 @@ axis_sums <- function(x, extents, .ctx) {
 
 axis_totals <- function(x, extents, average, na.rm, .ctx) {
   if (is.complex(x)) {
-    part <- function(values) axis_totals(values, extents, average, na.rm, .ctx)
-    # R multiplies too, so that a missing part makes both missing.
-    return(part(Re(x)) + 1i * part(Im(x)))
+    total <- function(part) axis_totals(part, extents, average, na.rm, .ctx)
+    return(complex_totals(x, total, na.rm, .ctx))
   }
   totals <- axis_sums(if (na.rm) replace_missing(x, 0L, .ctx) else x, extents, .ctx)
   if (!average) {
     return(totals)
   }
   totals / if (na.rm) axis_sums(!is.na(x), extents, .ctx) else extents[2]
+}
+
+# Older versions of R total each part apart, and join them by arithmetic, which mixes in a part that
+# is not finite. Newer ones leave out the whole of a number that has a missing part.
+complex_totals <- function(z, total, na.rm, .ctx) {
+  if (is.na(Re(colSums(matrix(complex(imaginary = Inf)))))) {
+    return(total(Re(z)) + 1i * total(Im(z)))
+  }
+  part <- function(f) total(if (na.rm) choose_by(is.na(z), NA, f(z), .ctx) else f(z))
+  compute("complex", part(Re), part(Im), .ctx = .ctx)
 }
 
 # `kept` is 1 for the rows, and 2 for the columns.

@@ -19,7 +19,8 @@
 #'   have that type where R's would be logical because all of it is `NA`.
 #' - Where nothing listens for warnings, `ifelse()` on a resident test computes a branch of plain
 #'   maths even if no element takes it, and so may give that branch's warning.
-#' - A sum over a row, a column or a group is infinite as soon as a partial sum overflows.
+#' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
+#'   overflows, as in R on machines that have no long double.
 #' - `max.col()` draws among ties with gpuvec's generator.
 #' - The signs of `prcomp()`'s components may differ.
 #' - The warnings for a count that is not whole do not give the number.

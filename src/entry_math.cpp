@@ -1,4 +1,6 @@
 // Entry points for unary operators and element-wise functions. NULL leaves the call to the host.
+#include <algorithm>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -34,6 +36,12 @@ SEXP finish(Call& call, NodePtr node, std::string_view name, SEXP model, bool is
   return result;
 }
 
+// R 4.6 takes these from a series near zero, by which -0 gives 0.
+bool loses_sign_of_zero(std::string_view name) {
+  static const auto names = Rcpp::as<std::vector<std::string>>(call_r("unsigned_at_zero"));
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -43,7 +51,12 @@ SEXP cpp_unary(const char* name, SEXP x, SEXP r_call) {
     if (std::string_view(name) == "+") return finish(call, node_of(call, x, "x"), name, x);
     const std::optional<Operation> operation = find_operation(name, 1, type_of_operand(x));
     if (!operation) return R_NilValue;
-    return finish(call, apply(call, *operation, node_of(call, x, "x")), name, x,
+    NodePtr values = node_of(call, x, "x");
+    if (widened(values->type()) == Type::f64 && loses_sign_of_zero(name)) {
+      values = compute(Op::add, values,
+                       to_precision(Node::constant(0.0, values->length()), values->type()));
+    }
+    return finish(call, apply(call, *operation, std::move(values)), name, x,
                   info_of(operation->op).gives_logical());
   };
   return Call::run(r_call, body, name);

@@ -134,7 +134,7 @@ install_gpuvec() {
   if is_installed "$library"; then return; fi
   cores=$(getconf _NPROCESSORS_ONLN)
   say "installing gpuvec into $library, on $cores cores"
-  say "on two, that takes about TIMES; on eight, about a minute"
+  say "on two, that takes about 3 minutes with CUDA, and half that without"
   mkdir -p "$library"
   work=$(mktemp -d)
   (cd "$root" && cp -Rp "${package_files[@]}" "$work" && cd "$work" && ./cleanup)

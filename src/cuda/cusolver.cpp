@@ -10,6 +10,8 @@ namespace gpuvec::cuda {
 namespace {
 
 constexpr StatusCheck require = {"cuSOLVER", 2};
+constexpr int invalid_value = 3;
+constexpr int not_supported = 9;
 
 using In = const void*;
 using Kind = cudaDataType;
@@ -103,8 +105,6 @@ class Cusolver final : public Lapack {
   };
 
   bool takes(Decomposition problem, int order) const {
-    constexpr int invalid_value = 3;
-    constexpr int not_supported = 9;
     const Kind kind = data_type(problem.type);
     const Kind real = real_data_type(problem.type);
     const auto job =

@@ -45,7 +45,7 @@ constexpr int lower_half = 0;
 constexpr int upper_half = 1;
 constexpr int left_side = 0;
 
-inline int operation(Form form) {
+constexpr int operation(Form form) {
   if (form == Form::plain) return 0;
   return form == Form::transposed ? 1 : 2;
 }

@@ -27,7 +27,7 @@ test_that("C code that writes through a kept pointer is seen by the device", {
 
 test_that("an exposed array is uploaded at each use, until as_gpu() cleans it", {
   x <- as_gpu(as.double(1:100))
-  identical(x, x + 0)
+  .bincode(x, 1:2)
   expect_same(cpp_state(x), "exposed")
   profile <- gpu_profile(c(sum(x), sum(x)))
   expect_same(list(profile$value, profile$uploads), list(c(5050, 5050), 2))

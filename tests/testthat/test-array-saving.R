@@ -29,7 +29,7 @@ test_that("saving is no fallback, and leaves the array on the device", {
     expect_no_fallback(saver())
     expect_same(c(cpp_state(x), cpp_state(y)), c("stored", "stored"))
   }
-  identical(y, y + 0L)
+  tabulate(y, 1)
   expect_same(cpp_state(y), "exposed")
 })
 

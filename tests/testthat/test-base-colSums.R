@@ -53,3 +53,9 @@ test_that("a few very long totals are right when they are made in steps", {
   distances <- with_gpu(dist(x, "manhattan"))
   expect_same(as_host(distances)[1], sum(abs(x[1, ] - x[2, ])))
 })
+
+test_that("complex numbers with one part missing or infinite are totalled as this R does", {
+  z <- matrix(complex(real = c(NA, 1, Inf, 0, 2, 1), imaginary = c(1, NaN, 2, 1, 0, Inf)), 3)
+  calls <- alist(colSums(z), colMeans(z), colSums(z, TRUE), colMeans(z, TRUE), rowMeans(z, TRUE))
+  expect_each_plain(calls, z = z)
+})

@@ -8,3 +8,11 @@ test_that("summary() follows R", {
     expect_on_device(function(x) summary(x, digits = 2, quantile.type = 1), x)
   }
 })
+
+test_that("complex numbers are summarised as this R does", {
+  for (z in list(c(1 + 2i, 3 + 4i, NA, -1), NA_complex_, complex(), matrix(c(1i, 2, 3, 4i), 2))) {
+    for (polar in c(TRUE, FALSE)) {
+      expect_equal(summary(as_gpu(z), polar = polar), summary(z, polar = polar))
+    }
+  }
+})

@@ -11,7 +11,7 @@ test_that("each fallback has a reason in the user's terms", {
     with_gpu(apply(m, 1, function(v) if (v[1] > 1) 1 else 2)), with_gpu(apply(m, 1, mean, 0.3)),
     with_gpu(tapply(x, c(1, 1, 2, 2), function(v) 1)), with_gpu(list(1, 2)[x[2]]), {
       exposed <- x + 0
-      identical(exposed, x + 0)
+      .bincode(exposed, 1:2)
       sum(exposed)
     }
   )
