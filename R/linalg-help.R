@@ -39,6 +39,19 @@
 #' `qr()` leaves the rank to R if a column keeps less than twice `tol` of its length, or in single
 #' precision less than 1e-4.
 #'
+#' @section Sizes:
+#' Products, systems and `qr()` take any matrix that fits in memory, 2^31 elements and more. Past
+#' these limits a call is refused at once, by a `gpuvec_unsupported` error that gives the limit:
+#'
+#' | Function | Back end | Limit |
+#' |---|---|---|
+#' | `svd`, `eigen` | GPU | an order that cuSOLVER refuses; none was found in CUDA 13.0 |
+#' | `svd` with vectors | CPU | order 23,169, or 20,723 for complex numbers |
+#' | `fft` | GPU | 2^29 along one axis, if its length has a prime factor above 127 |
+#' | `fft` | CPU | 2^31 - 1 along one axis |
+#'
+#' A matrix's order is here the lesser of its extents.
+#'
 #' @name gpuvec-linear-algebra
 #' @aliases gpuvec-products %*% crossprod tcrossprod
 #' @return What R's function returns, with `gpu_array`s for its vectors and matrices.

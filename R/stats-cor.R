@@ -111,7 +111,7 @@ near_unit_size <- function(x, .ctx, units = column_units(x, .ctx)) {
   x / down_columns(units, x, .ctx)
 }
 
-# Once scaled, two matrices of singles can be multiplied in that precision, which is faster.
+# Two matrices of singles are multiplied in that precision, which is faster.
 products_of_sides <- function(values, as_singles, .ctx) {
   if (as_singles) values <- lapply(values, cpp_as_gpu, "single", .ctx)
   in_double(cross_products(values[[1]], if (length(values) == 2) values[[2]], .ctx), .ctx)
@@ -119,11 +119,9 @@ products_of_sides <- function(values, as_singles, .ctx) {
 
 covariances <- function(deviations, as_singles, .ctx) {
   degrees <- nrow(deviations[[1]]) - 1
-  if (!as_singles) {
-    products <- products_of_sides(deviations, FALSE, .ctx)
-    if (is_all_finite(products)) {
-      return(products / degrees)
-    }
+  products <- products_of_sides(deviations, as_singles, .ctx)
+  if (is_all_finite(products)) {
+    return(products / degrees)
   }
   units <- lapply(deviations, column_units, .ctx)
   scaled <- Map(function(x, own) near_unit_size(x, .ctx, own), deviations, units)
@@ -133,8 +131,8 @@ covariances <- function(deviations, as_singles, .ctx) {
 
 correlations <- function(deviations, as_singles, .ctx) {
   scaled <- lapply(deviations, near_unit_size, .ctx)
-  spreads <- each_pair(lapply(scaled, column_lengths, .ctx), `*`, .ctx)
-  standardised(products_of_sides(scaled, as_singles, .ctx), spreads, .ctx)
+  products <- products_of_sides(scaled, as_singles, .ctx)
+  standardised(products, each_pair(lapply(scaled, column_lengths, .ctx), `*`, .ctx), .ctx)
 }
 
 whole_association <- function(sides, standardise, .ctx) {

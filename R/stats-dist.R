@@ -35,27 +35,49 @@ row_pairs <- function(rows, .ctx) {
   list(rows - from_end + columns_after * (columns_after + 1) / 2, rows - 1 - columns_after)
 }
 
-# R leaves out a column whose difference is missing, and scales a sum up to make good. The sums
-# round as R's do, because their last bits decide the ties in a clustering.
-pair_distances <- function(x, power, .ctx) {
+# The absolute differences of each pair of rows, column after column, in `width` columns of `x`.
+pair_gaps <- function(x, skipped, width, .ctx) {
   pairs <- row_pairs(as.double(nrow(x)), .ctx)
-  layout <- even_layout(length(pairs[[1]]), ncol(x), across = TRUE)
-  starts <- tile(cpp_positions(ncol(x), .ctx) * nrow(x), layout)
-  values <- gpu_eval(x * 1)
+  layout <- even_layout(length(pairs[[1]]), width, across = TRUE)
+  starts <- tile((cpp_positions(width, .ctx) + skipped) * nrow(x), layout)
   ends <- lapply(pairs, function(rows) {
-    in_double(cpp_take(values, spread(rows, layout) + starts, .ctx), .ctx)
+    in_double(cpp_take(x, spread(rows, layout) + starts, .ctx), .ctx)
   })
-  gaps <- abs(ends[[1]] - ends[[2]])
-  counts <- ncol(x)
-  if (!is_all_finite(values)) {
-    counts <- slice_totals(!is.na(gaps), layout)
-    gaps <- replace_missing(gaps, 0L, .ctx)
+  abs(ends[[1]] - ends[[2]])
+}
+
+# These round as R's sums do, because their last bits decide the ties in a clustering. So one thread
+# adds all of a pair's terms. Where the pairs are few, the whole GPU first stores those, in blocks.
+pair_sums <- function(x, terms_of, .ctx) {
+  count <- choose(nrow(x), 2)
+  sums_of <- function(terms) {
+    cpp_reduce_axis(terms, c(count, length(terms) / count, 1), "rounded sum", .ctx)
   }
+  if (count >= 2^15 || ncol(x) <= 256) {
+    return(sums_of(terms_of(pair_gaps(x, 0, ncol(x), .ctx))))
+  }
+  sums <- gpu_fill(0, count)
+  step <- 2^24 %/% count
+  for (skipped in seq(0, ncol(x) - 1, step)) {
+    block <- gpu_eval(c(sums, terms_of(pair_gaps(x, skipped, min(step, ncol(x) - skipped), .ctx))))
+    sums <- sums_of(block)
+    gpu_free(block)
+  }
+  sums
+}
+
+# R leaves out a column whose difference is missing, and scales a sum up to make good.
+pair_distances <- function(x, power, .ctx) {
+  x <- gpu_eval(x * 1)
+  layout <- even_layout(choose(nrow(x), 2), ncol(x), across = TRUE)
+  all_gaps <- function() pair_gaps(x, 0, ncol(x), .ctx)
+  counts <- if (is_all_finite(x)) ncol(x) else slice_totals(!is.na(all_gaps()), layout)
+  present <- function(gaps) if (is_gpu(counts)) replace_missing(gaps, 0L, .ctx) else gaps
   if (power == Inf) {
-    distances <- slice_totals(gaps, layout, "max")
+    distances <- slice_totals(present(all_gaps()), layout, "max")
   } else {
-    terms <- if (power == 1) gaps else gaps^power
-    totals <- slice_totals(terms, layout, "rounded sum") / (counts / ncol(x))
+    terms_of <- function(gaps) if (power == 1) present(gaps) else present(gaps)^power
+    totals <- pair_sums(x, terms_of, .ctx) / (counts / ncol(x))
     distances <- if (power == 2) sqrt(totals) else totals^(1 / power)
   }
   if (is_gpu(counts)) choose_by(counts == 0, NA, distances, .ctx) else distances

@@ -42,7 +42,8 @@ R is.
 have that type where R's would be logical because all of it is \code{NA}.
 \item Where nothing listens for warnings, \code{ifelse()} on a resident test computes a branch of plain
 maths even if no element takes it, and so may give that branch's warning.
-\item A sum over a row, a column or a group is infinite as soon as a partial sum overflows.
+\item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
+overflows, as in R on machines that have no long double.
 \item \code{max.col()} draws among ties with gpuvec's generator.
 \item The signs of \code{prcomp()}'s components may differ.
 \item The warnings for a count that is not whole do not give the number.

@@ -57,6 +57,21 @@ matrices too; \code{tol = 0} saves that work. In single precision the default \c
 precision less than 1e-4.
 }
 
+\section{Sizes}{
+
+Products, systems and \code{qr()} take any matrix that fits in memory, 2^31 elements and more. Past
+these limits a call is refused at once, by a \code{gpuvec_unsupported} error that gives the limit:\tabular{lll}{
+   Function \tab Back end \tab Limit \cr
+   \code{svd}, \code{eigen} \tab GPU \tab an order that cuSOLVER refuses; none was found in CUDA 13.0 \cr
+   \code{svd} with vectors \tab CPU \tab order 23,169, or 20,723 for complex numbers \cr
+   \code{fft} \tab GPU \tab 2^29 along one axis, if its length has a prime factor above 127 \cr
+   \code{fft} \tab CPU \tab 2^31 - 1 along one axis \cr
+}
+
+
+A matrix's order is here the lesser of its extents.
+}
+
 \examples{
 x <- as_gpu(cbind(1, cars$speed))
 y <- as_gpu(cars$dist)

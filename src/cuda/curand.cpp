@@ -37,6 +37,7 @@ const Api& api() {
 }
 
 constexpr StatusCheck require_on_device = {"cuRAND", 102};
+constexpr int preexisting_failure = 202;
 constexpr int internal_error = 999;
 // The only order of results that cuRAND promises to keep from release to release.
 constexpr int legacy_ordering = 103;
@@ -47,6 +48,13 @@ void require_success(int status, const void* stream = nullptr) {
   if (status == 0) return;
   if (status == require_on_device.allocation_failed) throw std::bad_alloc();
   throw Error(Fault::cuda_error, "cuRAND failed with status " + std::to_string(status) + ".");
+}
+
+// cuRAND keeps the error of an allocation that failed, and refuses the next call for it, once.
+template <class Call>
+int past_old_failure(Call call) {
+  const int status = call();
+  return status == preexisting_failure ? call() : status;
 }
 
 struct Algorithm {
@@ -96,7 +104,7 @@ std::unique_ptr<void, Destroy> create(const Algorithm& algorithm, void* stream) 
   const auto make =
       stream != nullptr ? api().curandCreateGenerator : api().curandCreateGeneratorHost;
   Handle handle = nullptr;
-  require_success(make(&handle, algorithm.code), stream);
+  require_success(past_old_failure([&] { return make(&handle, algorithm.code); }), stream);
   std::unique_ptr<void, Destroy> owner(handle, {static_cast<cudaStream_t>(stream)});
   if (stream != nullptr) require_success(api().curandSetStream(handle, stream));
   return owner;
@@ -118,7 +126,8 @@ class CurandSequence final : public Sequence {
   }
 
   void write(Output output, void* destination, i64 count) override {
-    const int status = generate(output, destination, static_cast<std::size_t>(count));
+    const int status = past_old_failure(
+        [&] { return generate(output, destination, static_cast<std::size_t>(count)); });
     // CUDA 12.0's MT19937 fails so where there is no driver.
     if (status == internal_error && handle_.get_deleter().stream == nullptr) {
       throw Error(Fault::unsupported, "This cuRAND cannot run this generator without a GPU.");

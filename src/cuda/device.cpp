@@ -134,7 +134,7 @@ void load_kernels(const Device& device, const DiskCache& cache, const Tell& tell
   const bool is_slow = needs_ptx(device.architecture) && !cache.find(key);
   if (is_slow) {
     tell(
-        "the driver is compiling gpuvec's kernels for this GPU, which can take a few minutes, "
+        "the driver is compiling gpuvec's kernels for this GPU, which can take a minute, "
         "once. "
         "Installing with CUDA_ARCH=" +
         own + ", by a toolkit that knows it, avoids that.");

@@ -45,13 +45,17 @@ test_that("totals fuse with what feeds them", {
   expect_warning(with_gpu(rowSums(sqrt(x))), "NaNs produced")
 })
 
-test_that("a few very long totals are right when they are made in steps", {
+test_that("totals that are too long for one slice are made in steps, and can be stopped", {
   x <- gpu_seq(3e7) %% 7
   dim(x) <- c(3, 1e7)
   expect_same(as_host(with_gpu(rowSums(x))), vapply(1:3, function(k) sum(x[k, ]), 0))
-  skip_if(on_gpu(), "one thread for each of three pairs takes seconds")
-  distances <- with_gpu(dist(x, "manhattan"))
-  expect_same(as_host(distances)[1], sum(abs(x[1, ] - x[2, ])))
+  child <- in_new_r({
+    endless <- gpu_runif(1e13)
+    dim(endless) <- c(1e9, 1e4)
+    setTimeLimit(elapsed = 1, transient = TRUE)
+    tryCatch(with_gpu(colSums(endless)), error = conditionMessage)
+  })
+  expect_match(child$value, "time limit")
 })
 
 test_that("complex numbers with one part missing or infinite are totalled as this R does", {

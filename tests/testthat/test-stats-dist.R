@@ -24,4 +24,6 @@ test_that("distances have R's bits, so that clusterings break their ties alike",
       in_each_mode(expect_same(c(as_host(with_gpu(dist(as_gpu(x), method)))), c(dist(x, method))))
     }
   }
+  in_blocks <- matrix(rnorm(200 * 1000), 200)
+  expect_same(c(as_host(with_gpu(dist(as_gpu(in_blocks))))), c(dist(in_blocks)))
 })
