@@ -10,7 +10,8 @@
 #' - [gpu_kernel()], [gpu_source()] and [gpu_package_skeleton()] run your own CUDA on the arrays.
 #' - [gpu_bind_workers()] shares GPUs among a cluster's workers.
 #' - [gpu_profile()] counts kernels and transfers, and names the calls that left the device.
-#' - [gpu_info()] and [gpu_check()] describe and test the installation.
+#' - [gpu_info()] and [gpu_check()] describe and test the installation, and [gpu_setup()] fetches
+#'   a toolkit.
 #' - [gpuvec-settings] and [gpuvec-conditions] list the settings and the classes of errors.
 #'
 #' @keywords internal

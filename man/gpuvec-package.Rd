@@ -18,7 +18,8 @@ Put data on the GPU with \code{\link[=as_gpu]{as_gpu()}}, or make them there wit
 \item \code{\link[=gpu_kernel]{gpu_kernel()}}, \code{\link[=gpu_source]{gpu_source()}} and \code{\link[=gpu_package_skeleton]{gpu_package_skeleton()}} run your own CUDA on the arrays.
 \item \code{\link[=gpu_bind_workers]{gpu_bind_workers()}} shares GPUs among a cluster's workers.
 \item \code{\link[=gpu_profile]{gpu_profile()}} counts kernels and transfers, and names the calls that left the device.
-\item \code{\link[=gpu_info]{gpu_info()}} and \code{\link[=gpu_check]{gpu_check()}} describe and test the installation.
+\item \code{\link[=gpu_info]{gpu_info()}} and \code{\link[=gpu_check]{gpu_check()}} describe and test the installation, and \code{\link[=gpu_setup]{gpu_setup()}} fetches
+a toolkit.
 \item \link{gpuvec-settings} and \link{gpuvec-conditions} list the settings and the classes of errors.
 }
 }

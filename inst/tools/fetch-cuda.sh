@@ -63,10 +63,12 @@ fetch_with_pip() {
   python3 -m pip install --only-binary :all: --target "$folder" "cuda-toolkit[$parts]==$version.*"
 }
 
+is_fetched() { [ -f "$folder/home" ] && [ -x "$(cat "$folder/home")/bin/nvcc" ]; }
+
 # configure sees a toolkit only through the file `home`, which is written last. So a fetch that is
 # cut off in any way changes nothing, and the next one starts afresh.
 fetch() {
-  [ ! -f "$folder/home" ] || [ ! -x "$(cat "$folder/home")/bin/nvcc" ] || return 0
+  if is_fetched; then return; fi
   trap 'rm -rf "$folder"' EXIT
   trap 'exit 1' HUP INT TERM
   if ! { rm -rf "$folder" && mkdir -p "$folder"; }; then fail "Cannot write to $folder."; fi
@@ -81,7 +83,11 @@ case ${1:-} in
   find) find_suitable "$2" ;;
   describe)
     choose_version && choose_route
-    echo "CUDA $version from $route, into $folder. That is about $size."
+    if is_fetched; then
+      echo "nothing, as $folder is there already. If that is damaged, delete it first."
+    else
+      echo "CUDA $version from $route, into $folder. That is about $size."
+    fi
     ;;
   fetch) choose_version && choose_route && fetch && cat "$folder/home" ;;
   *) fail "Usage: fetch-cuda.sh find COMPILER | describe | fetch" ;;

@@ -283,7 +283,9 @@ std::string compile_program(const Program& program, const std::string& loop, int
 #undef GPUVEC_SCANNER
   const Loop chosen = loops.count(loop) != 0 ? loops.at(loop) : map_loop(program);
   Compiled compiled = compile_source({generate_source(program, chosen), architecture});
-  if (!compiled.log.empty()) throw Error(Fault::cuda_error, "NVRTC objects.\n" + compiled.log);
+  // The assembler only warns where it ignores a launch bound.
+  if (!compiled.succeeded || compiled.log.find("ptxas") != std::string::npos)
+    throw Error(Fault::cuda_error, "NVRTC failed.\n" + compiled.log);
   return std::move(compiled.image);
 }
 

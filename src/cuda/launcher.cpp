@@ -97,7 +97,9 @@ void Launcher::start_parts(const Program& program, const Loop& loop, Launch laun
                            Grid part) {
   const i64 elements =
       (launch.end - launch.begin) * (launch.strands.width > 0 ? launch.strands.length() : 1);
-  const Module* kernel = kernels_.choose(program, loop, elements);
+  // A few threads with long loops lose as much to the interpreter as a full GPU would.
+  const i64 like_a_full_gpu = grid.steps > 256 ? grid.steps * shortest_launch : 0;
+  const Module* kernel = kernels_.choose(program, loop, std::max(elements, like_a_full_gpu));
   i64 count = 0;
   for (i64 block = 0; block < grid.blocks; block += part.blocks) {
     for (i64 step = 0; step < grid.steps; step += part.steps, ++count, ++started_) {

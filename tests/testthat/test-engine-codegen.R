@@ -32,7 +32,7 @@ test_that("NVRTC compiles every loop", {
   }
 })
 
-# cpp_compile() fails on any remark, such as the assembler's that it ignores a bound.
+# cpp_compile() fails if the assembler says that it ignores a bound.
 test_that("launch bounds suit desktop cards too", {
   skip_without_toolkit()
   x <- -as_gpu(c(1, 2))
