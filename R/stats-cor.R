@@ -46,17 +46,18 @@ associate <- function(x, y, use, method, standardise, .ctx) {
 # NULL leaves to R the cases that it refuses, and those with too few rows to be worth a kernel.
 association_of <- function(sides, use, by_ranks, standardise, .ctx, sets_diagonal = TRUE) {
   has_missing <- use != "everything" && any(vapply(sides, anyNA, NA))
-  if (use == "pairwise.complete.obs" && (has_missing || by_ranks || standardise)) {
+  if (use == "pairwise.complete.obs" && any(has_missing, by_ranks, standardise)) {
     return(pairwise_association(sides, by_ranks, has_missing, standardise, .ctx))
   }
   if (has_missing) sides <- complete_rows(sides, .ctx)
-  if (nrow(sides[[1]]) >= 2 && !(has_missing && use == "all.obs")) {
-    if (by_ranks) sides <- lapply(sides, column_ranks, .ctx)
-    if (standardise && length(sides) == 1) {
-      own_correlations(sides, sets_diagonal, .ctx)
-    } else {
-      whole_association(sides, standardise, .ctx)
-    }
+  if (any(nrow(sides[[1]]) < 2, has_missing & use == "all.obs")) {
+    return(NULL)
+  }
+  if (by_ranks) sides <- lapply(sides, column_ranks, .ctx)
+  if (all(standardise, length(sides) == 1)) {
+    own_correlations(sides, sets_diagonal, .ctx)
+  } else {
+    whole_association(sides, standardise, .ctx)
   }
 }
 

@@ -101,6 +101,23 @@ for_workers <- function(f) {
   `environment<-`(f, globalenv())
 }
 
+# Leaves the device with what a 4 GB card has, until the test ends.
+local_small_card <- function(frame = parent.frame()) {
+  skip_without_gigabytes(5)
+  skip_under_sanitizer("it needs room of its own")
+  neighbour <- local_cluster(1, c(GPUVEC_MEMORY_LIMIT = "100%"), frame)
+  in_neighbour <- function(f) parallel::clusterCall(neighbour, for_workers(f))
+  in_neighbour(function() {
+    spare <- gpuvec::gpu_memory()$free - 4e9
+    assign("held", gpuvec::gpu_eval(gpuvec::gpu_fill(0, max(spare %/% 8, 0))), globalenv())
+    NULL
+  })
+  withr::defer(envir = frame, in_neighbour(function() {
+    rm("held", envir = globalenv())
+    gpuvec::gpu_gc()
+  }))
+}
+
 skip_without_nvcc <- function() {
   skip_without_toolkit()
   testthat::skip_if_not(file.exists(cpp_toolkit(NULL)$nvcc), "needs nvcc")

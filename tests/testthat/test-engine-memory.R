@@ -102,22 +102,6 @@ test_that("an array too long for the host does not hide a bad argument", {
   expect_gpuvec_error(toString(x), "out_of_memory")
 })
 
-# Leaves the device with what a 4 GB card has, until the test ends.
-local_small_card <- function(frame = parent.frame()) {
-  skip_without_gigabytes(5)
-  skip_under_sanitizer("it needs room of its own")
-  neighbour <- local_cluster(1, c(GPUVEC_MEMORY_LIMIT = "100%"), frame)
-  parallel::clusterCall(neighbour, for_workers(function() {
-    spare <- gpuvec::gpu_memory()$free - 4e9
-    assign("held", gpuvec::gpu_eval(gpuvec::gpu_fill(0, max(spare %/% 8, 0))), globalenv())
-    NULL
-  }))
-  withr::defer(parallel::clusterEvalQ(neighbour, {
-    gpuvec::gpu_free(held)
-    gpuvec::gpu_gc()
-  }), frame)
-}
-
 test_that("on a card that another process nearly fills, each first use makes room or says so", {
   local_small_card()
   child <- in_new_r(env = c(GPUVEC_COMPILE = "always", GPUVEC_CACHE = "off"), {
