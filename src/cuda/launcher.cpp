@@ -9,7 +9,7 @@
 namespace gpuvec::cuda {
 namespace {
 
-// The dearest operations take an H200 7 ms for these, which is half a second at a 64th of its rate.
+// These take an H200 from 2 to 11 ms, and so about half a second at most at a 64th of its rate.
 constexpr i64 usual_additions = i64{1} << 34;
 // A shorter launch would leave processors idle, and end no sooner.
 constexpr i64 shortest_launch = i64{1} << 18;
