@@ -185,6 +185,14 @@ cpp_look_up <- function(state, name, package) {
     .Call(`_gpuvec_cpp_look_up`, state, name, package)
 }
 
+cpp_look_up_placing <- function(state, name, frame, package) {
+    .Call(`_gpuvec_cpp_look_up_placing`, state, name, frame, package)
+}
+
+cpp_survey_code <- function(code, frame) {
+    .Call(`_gpuvec_cpp_survey_code`, code, frame)
+}
+
 cpp_notes <- function(state) {
     .Call(`_gpuvec_cpp_notes`, state)
 }
@@ -227,6 +235,10 @@ cpp_uses_only <- function(code, frame, functions, length) {
 
 cpp_disguised_call <- function(f, call) {
     .Call(`_gpuvec_cpp_disguised_call`, f, call)
+}
+
+cpp_resume_work <- function() {
+    .Call(`_gpuvec_cpp_resume_work`)
 }
 
 cpp_holds <- function(x, arrays, functions) {
@@ -341,6 +353,74 @@ cpp_order_statistics <- function(x, ranks, r_call) {
     .Call(`_gpuvec_cpp_order_statistics`, x, ranks, r_call)
 }
 
+cpp_begin_placing <- function(start_seconds) {
+    invisible(.Call(`_gpuvec_cpp_begin_placing`, start_seconds))
+}
+
+cpp_end_placing <- function() {
+    invisible(.Call(`_gpuvec_cpp_end_placing`))
+}
+
+cpp_set_only_read <- function(names) {
+    invisible(.Call(`_gpuvec_cpp_set_only_read`, names))
+}
+
+cpp_open_upload_cache <- function(is_open) {
+    .Call(`_gpuvec_cpp_open_upload_cache`, is_open)
+}
+
+cpp_set_attempt <- function(context) {
+    invisible(.Call(`_gpuvec_cpp_set_attempt`, context))
+}
+
+cpp_warning_mark <- function() {
+    .Call(`_gpuvec_cpp_warning_mark`)
+}
+
+cpp_withdraw_warnings <- function(mark, settle) {
+    .Call(`_gpuvec_cpp_withdraw_warnings`, mark, settle)
+}
+
+cpp_may_place <- function(length, nanoseconds) {
+    .Call(`_gpuvec_cpp_may_place`, length, nanoseconds)
+}
+
+cpp_may_place_assignment <- function(package) {
+    .Call(`_gpuvec_cpp_may_place_assignment`, package)
+}
+
+cpp_note_trouble <- function(fault, message, length) {
+    invisible(.Call(`_gpuvec_cpp_note_trouble`, fault, message, length))
+}
+
+cpp_take_trouble <- function() {
+    .Call(`_gpuvec_cpp_take_trouble`)
+}
+
+cpp_with_class <- function(x) {
+    .Call(`_gpuvec_cpp_with_class`, x)
+}
+
+cpp_without_class <- function(x) {
+    .Call(`_gpuvec_cpp_without_class`, x)
+}
+
+cpp_raise_warnings <- function(all) {
+    invisible(.Call(`_gpuvec_cpp_raise_warnings`, all))
+}
+
+cpp_bring_placed_to_host <- function() {
+    invisible(.Call(`_gpuvec_cpp_bring_placed_to_host`))
+}
+
+cpp_placing_counts <- function(wait) {
+    .Call(`_gpuvec_cpp_placing_counts`, wait)
+}
+
+cpp_print_value <- function(x) {
+    invisible(.Call(`_gpuvec_cpp_print_value`, x))
+}
+
 cpp_draw <- function(distribution, arguments, precision, generator, r_call) {
     .Call(`_gpuvec_cpp_draw`, distribution, arguments, precision, generator, r_call)
 }
@@ -359,6 +439,50 @@ cpp_repeat <- function(x, each, length, shape, r_call) {
 
 cpp_permute <- function(x, axes, shape, r_call) {
     .Call(`_gpuvec_cpp_permute`, x, axes, shape, r_call)
+}
+
+cpp_add_debt <- function(look_ups) {
+    .Call(`_gpuvec_cpp_add_debt`, look_ups)
+}
+
+cpp_take_was_busy <- function() {
+    .Call(`_gpuvec_cpp_take_was_busy`)
+}
+
+cpp_wake_on_device_call <- function(wakes) {
+    invisible(.Call(`_gpuvec_cpp_wake_on_device_call`, wakes))
+}
+
+cpp_frame_marks <- function(frames) {
+    .Call(`_gpuvec_cpp_frame_marks`, frames)
+}
+
+cpp_lay_bindings <- function(mask, functions) {
+    invisible(.Call(`_gpuvec_cpp_lay_bindings`, mask, functions))
+}
+
+cpp_evaluate_beneath <- function(code, frame, own_frame, package) {
+    .Call(`_gpuvec_cpp_evaluate_beneath`, code, frame, own_frame, package)
+}
+
+cpp_owner_of <- function(name, environment) {
+    .Call(`_gpuvec_cpp_owner_of`, name, environment)
+}
+
+cpp_are_of_base <- function(names, environment) {
+    .Call(`_gpuvec_cpp_are_of_base`, names, environment)
+}
+
+cpp_is_same_object <- function(x, y) {
+    .Call(`_gpuvec_cpp_is_same_object`, x, y)
+}
+
+cpp_is_compact_sequence <- function(x) {
+    .Call(`_gpuvec_cpp_is_compact_sequence`, x)
+}
+
+cpp_lend_host_copy <- function(x) {
+    .Call(`_gpuvec_cpp_lend_host_copy`, x)
 }
 
 cpp_sample <- function(x, members, draws, replace, prob, generator, r_call) {
@@ -431,6 +555,22 @@ cpp_describe <- function(x, r_call) {
 
 cpp_truth_values <- function(x, r_call) {
     .Call(`_gpuvec_cpp_truth_values`, x, r_call)
+}
+
+cpp_twister_words <- function(seed, count, r_call) {
+    .Call(`_gpuvec_cpp_twister_words`, seed, count, r_call)
+}
+
+cpp_twister_draws <- function(words, first, step, count, normal, r_call) {
+    .Call(`_gpuvec_cpp_twister_draws`, words, first, step, count, normal, r_call)
+}
+
+cpp_twister_seed <- function(seed, words, used, r_call) {
+    .Call(`_gpuvec_cpp_twister_seed`, seed, words, used, r_call)
+}
+
+cpp_falling_shares <- function(weights) {
+    .Call(`_gpuvec_cpp_falling_shares`, weights)
 }
 
 cpp_resume_jump <- function(token) {

@@ -30,7 +30,10 @@ declare <- function(names, ...) {
 # - `first`: those that R's function evaluates out of turn, which matters if they draw.
 # - `when`: the calls that reach the version. "resident": one of those arguments is on the device.
 #   "later": the same, unless the first has a method. "within": one holds an array or a masked
-#   function at any depth. "always": all.
+#   function at any depth. "mixed": an array is beside an object of another class. "always": all.
+# - `sized_by`: for a maker of arrays, the arguments that bear on the length, if not all.
+# - `draws`: its result depends on a door's `draws`.
+# - `placed`: its version under gpu_run(), if that is another. R/mask-place-costs.R says when.
 # - `otherwise`: what becomes of a declined call that has a resident argument. "host": R computes
 #   on copies, and the result returns to the device. "placing": the same, but short arguments give
 #   a plain result. "R": R's function runs as if unmasked.
@@ -41,9 +44,9 @@ declare <- function(names, ...) {
 # - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients.
 new_record <- function(name, package = "base", topic = NULL, method = NULL,
                        alone = !is.null(method), host_method = FALSE, version = NULL, data = NULL,
-                       first = NULL, when = "resident", otherwise = "host", needs = NULL,
-                       hides_class = FALSE, joins = FALSE, lookup = NULL, batch = NULL, loop = NULL,
-                       derivative = NULL) {
+                       first = NULL, when = "resident", sized_by = data, draws = FALSE,
+                       placed = version, otherwise = "host", needs = NULL, hides_class = FALSE,
+                       joins = FALSE, lookup = NULL, batch = NULL, loop = NULL, derivative = NULL) {
   environment()
 }
 

@@ -14,7 +14,7 @@ as_operand <- function(x, .ctx) {
   if (is_gpu(x) && has_node(x)) {
     return(x)
   }
-  if (cpp_state(x) == "exposed") record_upload(x, .ctx)
+  if (is_resident(x) && cpp_state(x) == "exposed") record_upload(x, .ctx)
   with_attributes_of(cpp_as_gpu(x, NULL, .ctx), x)
 }
 

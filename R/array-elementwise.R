@@ -30,5 +30,9 @@ are_real <- function(operands) {
 # `x`, with a warning when it is computed if it is not whole.
 checked_whole <- function(x, role, .ctx) {
   is_whole <- !is.double(x) || (is_plain_scalar(x) && isTRUE(x == trunc(x)))
+  # R's warning names the number.
+  if (!is_whole && is_attempt() && any(x != trunc(x), na.rm = TRUE)) {
+    leave_to_r("A count is not a whole number.")
+  }
   if (is_whole) x else compute(role, x, .ctx = .ctx)
 }

@@ -23,8 +23,19 @@ register_operators <- function() {
   register_method("chooseOpsMethod", function(x, y, mx, my, cl, reverse) TRUE)
 }
 
+binary_operators <- c(
+  "+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"
+)
+
+# Before version 4.3, R cannot choose between two classes' methods, and so needs a mask.
 declare(
-  c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"),
+  if (getRversion() < "4.3.0") binary_operators,
+  topic = "Operators and maths", alone = TRUE, when = "mixed", placed = NULL,
+  version = function(..., .ctx) operate_on_host(name, list(...), .ctx$call),
+  batch = elementwise_rule(name, "any")
+)
+declare(
+  if (getRversion() >= "4.3.0") binary_operators,
   topic = "Operators and maths", alone = TRUE, batch = elementwise_rule(name, "any")
 )
 

@@ -17,6 +17,9 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
   if (!is.null(batch) && !is_ragged(batch$layout)) {
     return(applied_result(batch, X, margin, .ctx))
   }
+  if (is_attempt()) {
+    return(NULL)
+  }
   values <- list(X = X, MARGIN = as_host(MARGIN), FUN = f, simplify = simplify)
   apply_by_slice(values, c(extras, free_values(f)), environment(), .ctx)
 }

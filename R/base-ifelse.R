@@ -18,7 +18,7 @@ device_ifelse <- function(test, yes, no, .ctx) {
 choose_branches <- function(branches, .ctx) {
   truth <- if (is.object(.ctx$truth)) .ctx$truth else as_operand(.ctx$truth, .ctx)
   # A branch that is never taken has no say in the type.
-  if (length(truth) == 0 || differ_in_type(branches$yes, branches$no)) {
+  if (length(truth) == 0 || is_attempt() || differ_in_type(branches$yes, branches$no)) {
     branches[!taken_branches(.ctx)] <- NA
   }
   choose_by(truth, branches$yes, branches$no, .ctx)
@@ -44,7 +44,7 @@ has_branches <- function(test, .ctx) {
 
 plan_branch <- function(name, .ctx) {
   value <- .Call(`_gpuvec_cpp_peek`, name, .ctx$wrapper)
-  code <- if (is.null(value)) code_with_no_effect(name, .ctx)
+  code <- if (is.null(value) && !is_attempt()) code_with_no_effect(name, .ctx)
   # A handler must not hear the warning of a branch that no element takes.
   if (!is.null(code) && cpp_is_listening()) {
     is_short <- length(all.names(code)) < 100
@@ -80,10 +80,12 @@ code_with_no_effect <- function(name, .ctx) {
   if (is_own && cpp_uses_only(code, .ctx$frame, elementwise_functions(), length(.ctx$truth))) code
 }
 
+elementwise_topics <- c("Distributions", "Element by element", "Operators and maths")
+
 elementwise_functions <- function() {
   if (is.null(the$elementwise)) {
-    topics <- c("Distributions", "Element by element", "Operators and maths")
-    names <- names(Filter(function(record) isTRUE(record$topic %in% topics), as.list(records)))
+    is_elementwise <- function(record) isTRUE(record$topic %in% elementwise_topics)
+    names <- names(Filter(is_elementwise, as.list(records)))
     the$elementwise <- list2env(c(sapply(names, r_function), "(" = `(`))
   }
   the$elementwise

@@ -8,7 +8,7 @@ length_in <- function(value) {
 }
 
 is_long <- function(length) {
-  isTRUE(length >= min_length() && length <= max_length)
+  isTRUE(length >= min_length() && length <= max_length) && admits(length)
 }
 
 is_worth_making <- function(data, length) {

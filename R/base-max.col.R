@@ -3,6 +3,9 @@
 device_max_col <- function(m, ties.method = c("random", "first", "last"), .ctx) {
   ties <- as_if_called(.ctx, match.arg(ties.method, c("random", "first", "last")))
   m <- matrix_operand(m, .ctx, is_real)
+  if (ties == "random" && draws_of(.ctx) == "R") {
+    return(decline(.ctx, "only R's own code breaks ties by R's own random numbers"))
+  }
   if (is.null(m)) {
     return(NULL)
   }
@@ -25,4 +28,7 @@ with_ties_drawn <- function(values, highest, layout, .ctx) {
   choose_by(is_tied, gpu_runif(length(values)), -1, .ctx)
 }
 
-declare("max.col", topic = "Rows and columns", version = device_max_col, needs = "a real matrix")
+declare(
+  "max.col",
+  topic = "Rows and columns", version = device_max_col, draws = TRUE, needs = "a real matrix"
+)

@@ -18,6 +18,27 @@ device_outer <- function(X, Y, FUN = "*", ..., .ctx) {
   )
   as_if_called(.ctx, with_outer_shape(result, X, Y))
 }
+
+# Under gpu_run() the user's function must not see the class, nor run twice. So it runs after the
+# attempt, which a version asks for by returning a function.
+placed_outer <- function(X, Y, FUN = "*", ..., .ctx) {
+  f <- if (is.function(FUN)) FUN else unmasked(function_named(FUN, .ctx))
+  if (!is.null(record_of(unmasked(f))$topic) || !is_numbers(X) || !is_numbers(Y)) {
+    return(device_outer(X, Y, FUN, ..., .ctx = .ctx))
+  }
+  if (!is.null(names(X)) || !is.null(names(Y))) {
+    return(decline(.ctx, "its function would be given names"))
+  }
+  length <- as.double(length(X)) * length(Y)
+  long <- cpp_without_class(list(
+    X = cpp_repeat(X, 1, length, new_shape(), .ctx),
+    Y = cpp_repeat(Y, length(X), length, new_shape(), .ctx), FUN = f
+  ))
+  function() {
+    scope <- list2env(long, parent = .ctx$wrapper)
+    with_outer_shape(evaluate_in_call(quote(FUN(X, Y, ...)), scope, .ctx$call), X, Y)
+  }
+}
 # nolint end
 
 with_outer_shape <- function(result, x, y) {
@@ -31,7 +52,7 @@ with_outer_shape <- function(result, x, y) {
 
 declare(
   "outer",
-  topic = "Making arrays", version = device_outer, data = c("X", "Y"),
+  topic = "Making arrays", version = device_outer, placed = placed_outer, data = c("X", "Y"),
   needs = "numbers in `X` and `Y`, and neither of them empty"
 )
 declare("%o%", topic = "Making arrays", version = r_code_version(name))

@@ -25,12 +25,12 @@ finished_ranks <- function(ranks, values, ties, na.last, .ctx) {
 tie_noise <- function(values, .ctx) {
   is_present <- !is.na(values)
   count <- sum(is_present)
-  draws <- if (is_long(count)) gpu_runif(count) else stats::runif(count)
+  draws <- if (is_long(count) && draws_of(.ctx) != "R") gpu_runif(count) else stats::runif(count)
   choose_by(is_present, cpp_take(draws, cumsum(is_present + 0), .ctx), 0, .ctx)
 }
 
 declare(
   "rank",
-  topic = "Order and search", version = device_rank, batch = batch_ranks,
+  topic = "Order and search", version = device_rank, draws = TRUE, batch = batch_ranks,
   needs = "real numbers, and at least one"
 )

@@ -11,10 +11,16 @@ device_subset <- function(x, ..., drop = TRUE, .ctx) {
   }
 }
 
+placed_subset <- function(x, ..., drop = TRUE, .ctx) {
+  if (!"x" %in% names(.ctx$call)) {
+    pick(as_operand(x, .ctx), arguments(...), missing(drop) || !is_false(drop), .ctx)
+  }
+}
+
 declare(
   "[",
   topic = "A plain first argument", alone = TRUE, version = device_subset, when = "later",
-  otherwise = "R", batch = batch_subset
+  otherwise = "R", placed = placed_subset, batch = batch_subset
 )
 
 device_replace <- function(x, list, values, .ctx) {

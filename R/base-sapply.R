@@ -5,19 +5,24 @@
 
 joiners <- c("array", "sapply", "simplify2array", "unlist")
 
-declare(
-  c("mapply", "replicate", "sapply", "simplify2array"),
-  topic = "Joining results", joins = TRUE
-)
+declare(c("mapply", "replicate", "simplify2array"), topic = "Joining results", joins = TRUE)
+declare("sapply", topic = "Joining results", joins = TRUE, placed = lend_wrapper("FUN"))
+declare(c("lapply", "Reduce"), placed = lend_wrapper(if (name == "lapply") "FUN" else "f"))
 
-joining_mask <- function() {
+joining_mask <- function(is_placing = FALSE) {
   calls <- lapply(joiners, function(name) call(name))
-  fill_mask(new.env(parent = .BaseNamespaceEnv), calls, "joining")$mask
+  fill_mask(new.env(parent = .BaseNamespaceEnv), calls, "joining", is_placing = is_placing)$mask
 }
 
 # Plain results stay plain, however long.
 reach_joiners <- function(value, name, state) {
-  if (name == "array") new_wrapper(value, records$array, "resident") else reach_function(value)
+  if (isTRUE(state$is_placing)) {
+    placing_wrapper(value, records[[name]])
+  } else if (name == "array") {
+    new_wrapper(value, records$array, "resident")
+  } else {
+    reach_function(value)
+  }
 }
 
 can_join_resident <- function(x) {

@@ -51,6 +51,9 @@ sweep_version <- function() {
       is.null(dim(STATS)), identical(length(STATS), dim(x)[c(margin, NA)[1]]),
       is_plain_scalar(FUN) && FUN %in% c("+", "-", "*", "/")
     )
+    if (is_attempt() && is.null(record_of(unmasked(function_named(FUN, .ctx)))$topic)) {
+      return(decline(.ctx, "its function is not one of R's that run there"))
+    }
     if (!is_usual) {
       return(in_general(x = x, MARGIN = MARGIN, STATS = STATS, FUN = FUN, ..., .ctx = .ctx))
     }

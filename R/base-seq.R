@@ -2,7 +2,9 @@
 
 device_seq <- function(from, to, by, length.out, along.with, ..., .ctx) {
   given <- given_arguments(c("from", "to", "by", "length.out", "along.with"), environment())
-  if (...length() > 0 || !all(vapply(given, is_real, NA))) {
+  # R makes steps of one in no time, and with no memory.
+  is_free <- is_attempt() && missing(by) && missing(length.out)
+  if (...length() > 0 || is_free || !all(vapply(given, is_real, NA))) {
     return(NULL)
   }
   if (!is.null(given$along.with)) {

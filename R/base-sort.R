@@ -8,6 +8,9 @@ device_sort <- function(x, decreasing = FALSE, na.last = NA, partial = NULL, met
   na.last <- as_host(na.last)
   if (!identical(is.na(na.last), TRUE)) na.last <- check_flag(na.last, "na.last", .ctx)
   if (!is.null(partial)) x <- flatten(x, .ctx)
+  if (is_attempt() && (!is.null(partial) || isTRUE(pmatch(method, "quick") == 1))) {
+    leave_to_r("Only R's own code leaves the order of a partial sort, or of ties in a quick one.")
+  }
   if (check_flag(index.return, "index.return", .ctx)) {
     if (is.na(na.last)) x <- x[!is.na(x)]
     positions <- sorting_positions(x, decreasing, na.last, .ctx)

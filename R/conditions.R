@@ -63,11 +63,17 @@ warn <- function(message, call) {
   warning(warningCondition(message, class = classes, call = tidy_call(call)))
 }
 
-# The bridge calls this for a late warning, whose cause no handler was listening to.
-warn_unheard <- function(message, call) {
+# The bridge calls this for the warning of a value that has been computed. One that gpuvec placed
+# gives R's own condition. It `passes_handlers` that were not there at its cause.
+warn_late <- function(message, call, was_placed, passes_handlers) {
+  if (identical(call, top_level_call)) call <- NULL
+  raise <- function() if (was_placed) warning(simpleWarning(message, call)) else warn(message, call)
+  if (!passes_handlers) {
+    return(raise())
+  }
   before <- options(warn = min(getOption("warn"), 1))
   on.exit(options(before))
-  cpp_call_unheard(function() warn(message, call))
+  cpp_call_unheard(raise)
 }
 
 # R's error has no class of its own. R lifts the limit as it raises that, so it must not be caught.

@@ -8,6 +8,7 @@ group_generics <- c("Ops", "Math", "Complex", "Summary")
 # `cause` is the context of the innermost call that needed the array, and `frame` a frame within it.
 # `explain` makes the reason from the call that the user wrote.
 record_fallback <- function(x, cause, direction, frame, explain) {
+  if (is_attempt()) leave_to_r(explain(cause))
   policy <- fallback_policy()
   large <- length(x) >= large_length && policy != "allow"
   if (!large && is.null(the$fallbacks)) {
@@ -18,8 +19,7 @@ record_fallback <- function(x, cause, direction, frame, explain) {
   if (is.call(call) && deparse1(call[[1]]) %in% group_generics) call <- tidy_call(cause)
   describe <- function(call) if (is.null(call)) "top-level code" else deparse1(call)
   name <- describe(call[[1]])
-  element_bytes <- switch(typeof(x), double = 8, complex = 16, 4) / (1 + cpp_is_single(x))
-  bytes <- length(x) * element_bytes
+  bytes <- bytes_in(x)
   reason <- explain(call)
   if (large) report_fallback(name, bytes, call, direction, policy, reason)
   if (!is.null(the$fallbacks)) {
@@ -28,6 +28,10 @@ record_fallback <- function(x, cause, direction, frame, explain) {
       direction = direction, bytes = bytes, reason = reason
     )
   }
+}
+
+bytes_in <- function(x) {
+  length(x) * switch(typeof(x), double = 8, complex = 16, 4) / (1 + cpp_is_single(x))
 }
 
 report_fallback <- function(name, bytes, call, direction, policy, reason) {
@@ -50,13 +54,47 @@ report_fallback <- function(name, bytes, call, direction, policy, reason) {
 # The bridge calls these two: when R's C code reads a handle, and when an operand is exposed.
 record_foreign_read <- function(x) {
   frame <- sys.nframe() - 1
+  if (is_attempt()) leave_to_r(reason_for_pull(the$attempt, list(x)))
+  wake_classed_masks()
   record_fallback(x, if (frame > 0) sys.call(frame), "down", frame, function(call) {
     reason_for_reading(call, frame)
   })
   drop_class_in_copiers(frame)
 }
 
+# And this for a handle that gpuvec placed, whose reading shows only in a profile.
+record_placed_read <- function(x) {
+  if (is.null(the$fallbacks) || is_attempt()) {
+    return()
+  }
+  call <- reading_call(sys.nframe() - 1)
+  name <- function_name_in(call)
+  reason <- if (is.null(call)) {
+    "R read its values on the host, as printing, `for` and a loop over single elements do."
+  } else if (is.null(records[[name]]$topic)) {
+    reason_for_lack(name)
+  } else {
+    sprintf("%s ran on the host.", label_for(name))
+  }
+  text <- if (is.null(call)) "top-level code" else deparse1(tidy_call(call))
+  the$fallbacks[[length(the$fallbacks) + 1]] <- list(
+    call = text, fun = if (is.null(call)) text else name, cause = text, direction = "down",
+    bytes = bytes_in(x), reason = reason
+  )
+}
+
+# The outermost call of a package's function that lies above all the user's frames up to `frame`.
+reading_call <- function(frame) {
+  frames <- which(!are_own_frames(frame) & seq_len(frame) > max(the$run$depth, the$profile_depth))
+  is_package <- vapply(frames, is_package_frame, NA)
+  above <- frames[frames > max(frames[!is_package], 0)]
+  if (length(above) > 0) sys.call(outermost_package_frame(max(above)))
+}
+
 record_upload <- function(x, call) {
+  if (is_attempt()) {
+    return()
+  }
   record_fallback(x, call, "up", sys.nframe() - 1, function(call) {
     "R's C code had taken it over, so each use uploads it; as_gpu() ends that."
   })

@@ -16,34 +16,53 @@
 #'     `bytes`, and the `reason` in a sentence. `"down"` is a call that ran on the host.
 #'     `"up"` is the use of an array that such a call left on the host; see [gpu_array]. When a
 #'     primitive such as `max(0, x)` is the cause, the call is that of the function around it.
+#'   - `lines`: a data frame with a row for each statement of `expr`, or of the [gpu_run()],
+#'     [gpu_script()] or [with_gpu()] in it: its `line`, `code`, `seconds` and `launches`; `where` it
+#'     ran, as `"device"`, `"host"` or `"both"`; and the `reason` for any work on the host. Where R
+#'     kept no source, the line is the statement's place in its block. A lazy value's time counts in
+#'     the statement that needs it. They print with the slowest first.
 #' @seealso `options(gpuvec.fallback)` in [gpuvec-settings]
 #' @export
 #' @examples
 #' x <- as_gpu(faithful$waiting)
 #' gpu_profile(mean((x - 70)^2))
 #' gpu_profile(cut(x, 3))$fallbacks
+#'
+#' gpu_profile(gpu_run({
+#'   y <- sort(rnorm(1e6))
+#'   smooth <- runmed(y, 101)
+#' }))
 gpu_profile <- function(expr) {
   call <- sys.call()
   before <- cpp_counts(call)
-  outer <- the$fallbacks
-  the$fallbacks <- list()
-  on.exit(the$fallbacks <- if (!is.null(outer)) c(outer, the$fallbacks))
+  outer <- begin_recording()
+  on.exit(end_recording(outer))
 
   started <- Sys.time()
-  value <- expr
+  code <- substitute(expr)
+  frame <- parent.frame()
+  placing_before <- cpp_placing_counts(FALSE)
+  # Code that came through dots was written in another frame.
+  value <- if (is_call_of(code, "{") && !"..." %in% as.character(call)) {
+    by_statement(code, function(part) list(evaluate_in_call(part, frame, call)))[[1]]
+  } else {
+    expr
+  }
   gpu_eval(value)
   counts <- cpp_counts(call) - before
   seconds <- as.double(Sys.time()) - as.double(started)
+  if (length(the$lines) == 0) {
+    reasons <- vapply(the$fallbacks, `[[`, "", "reason")
+    add_line(code, 1, seconds, cpp_placing_counts(FALSE) - placing_before, reasons)
+  }
 
   column <- function(name, type) vapply(the$fallbacks, `[[`, type, name)
   fallbacks <- data.frame(
     call = column("call", ""), fun = column("fun", ""), cause = column("cause", ""),
     direction = column("direction", ""), bytes = column("bytes", 0), reason = column("reason", "")
   )
-  structure(
-    c(list(value = value, seconds = seconds), as.list(counts), list(fallbacks = fallbacks)),
-    class = "gpuvec_profile"
-  )
+  tables <- list(fallbacks = fallbacks, lines = recorded_lines())
+  structure(c(list(value = value, seconds = seconds), counts, tables), class = "gpuvec_profile")
 }
 
 #' @export
@@ -59,6 +78,7 @@ print.gpuvec_profile <- function(x, ...) {
     fallbacks = format_count(nrow(x$fallbacks))
   ))
   print_fallbacks(x$fallbacks)
+  if (NROW(x$lines) > 1 || isTRUE(x$lines$where == "host")) print_lines(x$lines, 10)
   invisible(x)
 }
 

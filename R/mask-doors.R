@@ -11,10 +11,13 @@
 #'
 #' `matrix()`, `numeric()`, `rep()`, `seq()`, `rnorm()`, `sample()` and the others under "Making
 #' arrays" in that list make a `gpu_array` from `getOption("gpuvec.min_length")` elements on, which
-#' is 100,000 by default. Shorter draws are R's own; longer ones are those of [gpuvec-random].
+#' is 100,000 by default. `draws` says whose random numbers those are.
 #'
-#' Loops over single elements gain nothing. A masked call costs a few microseconds, and a step on a
-#' long array launches kernels. Keep such loops outside, or raise `gpuvec.min_length`.
+#' A loop that finds no long work, such as one over single elements, soon goes on as R's own byte
+#' code. It then works on a host copy of each array that it only subscripts, and leaves that a
+#' `gpu_array` again. Functions that `sapply()` or `optim()` call many times run likewise.
+#'
+#' To leave the choice of data to gpuvec, and get plain vectors back, use [gpu_run()].
 #'
 #' @section Reach:
 #' Masks reach the code, the functions and formulas in it, its `base::` and `stats::` calls, and
@@ -29,7 +32,11 @@
 #' `inherits()`, `is()`, `is.vector()`, `identical()`, `all.equal()` and any S3 generic that the
 #' code calls take a `gpu_array` for the vector or matrix that it holds. So does a package's
 #' function that asks `is.vector()` or `inherits()` itself. `as()` and the functions of the Matrix
-#' package get its values on the host.
+#' package get its values on the host, and so does an operator whose other operand is a factor, a
+#' date or any other object.
+#'
+#' Compiled code that checks classes itself can still refuse an array, as data.table's `fifelse()`
+#' and `rbind()` do. The remedy is [gpu_run()], whose arrays have no class, or `as_host()`.
 #'
 #' @section Warnings:
 #' A warning reaches the handlers that were active at the call that caused it. So while
@@ -50,6 +57,8 @@
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param f A function.
+#' @param draws `"mixed"`, `"gpu"` or `"R"`: see [gpu_run()]. The default is
+#'   `getOption("gpuvec.draws", "mixed")`, which a function from `gpu_function()` reads at each draw.
 #' @return `with_gpu()`: the value of `expr`. `gpu_function()`: a function with the arguments and
 #'   the body of `f`. It can be saved, sent to a worker, or made in a package's code, and takes
 #'   little more room than `f`.
@@ -61,31 +70,35 @@
 #' waiting <- as_gpu(faithful$waiting)
 #' misfit <- gpu_function(function(p) -sum(dgamma(waiting, exp(p[1]), exp(p[2]), log = TRUE)))
 #' exp(optim(c(3, -1), misfit)$par)
-with_gpu <- function(expr) {
+with_gpu <- function(expr, draws = getOption("gpuvec.draws", "mixed")) {
   if (missing(expr)) abort_missing("expr", sys.call())
-  splice <- new_splice(substitute(expr), parent.frame())
+  check_draws(draws, sys.call())
+  splice <- new_splice(substitute(expr), parent.frame(), if (!missing(draws)) draws)
   on.exit(remove_masks(splice))
   insert_masks(splice)
   # Without with_gpu(), an error of the code itself would name the function around it.
   shown <- if (sys.nframe() > 1) sys.call(-1) else sys.call()
-  result <- withVisible(evaluate_in_call(splice$code, splice$frame, shown))
+  evaluate <- function(code) withVisible(evaluate_in_call(code, splice$frame, shown))
+  result <- if (records_lines()) by_statement(splice$code, evaluate) else evaluate(splice$code)
   value <- if (has_lent(splice)) given_back(result$value) else result$value
   if (result$visible) value else invisible(value)
 }
 
 #' @rdname with_gpu
 #' @export
-gpu_function <- function(f) {
+gpu_function <- function(f, draws = getOption("gpuvec.draws", "mixed")) {
   if (missing(f)) abort_missing("f", sys.call())
   if (!is.function(f)) abort_argument("f", f, "a function", sys.call())
+  draws <- if (!missing(draws)) check_draws(draws, sys.call())
   f <- given_back(f)
+  if (!is.null(draws) && is_masked(f)) f <- unmasked(f)
   record <- record_of(f)
   if (isTRUE(record$name %in% the$masked)) {
-    forwarder(f, record$name)
+    forwarder(f, record$name, draws)
   } else if (typeof(f) != "closure" || isS4(f) || is_masked(f)) {
     f
   } else {
-    copy <- masked_copy(f, "user")
+    copy <- masked_copy(f, "user", draws = draws)
     # The first call looks at the names again, as helpers may be defined until then.
     state <- state_of(environment(copy))
     rm("words", envir = cpp_notes(state))

@@ -62,9 +62,11 @@ functions_section <- function() {
   listed <- Filter(is_listed, the$declarations)
   by_topic <- split(lapply(listed, `[[`, "names"), vapply(listed, `[[`, "", "topic"))
   lists <- vapply(by_topic[sort(names(by_topic), method = "radix")], function(code) {
-    names <- setdiff(unlist(lapply(code, eval, topenv())), names(product_turns))
+    names <- unlist(lapply(code, eval, topenv()))
+    names <- setdiff(names, c(names(product_turns), binary_operators))
     toString(paste0("`", names[order(tolower(names), method = "radix")], "`"))
   }, "")
+  lists <- lists[lists != "``"]
   c("@section Functions:", sprintf("- **%s**: %s.", names(lists), lists))
 }
 

@@ -17,7 +17,8 @@ names_to_reach <- function(state) {
   is_awaited <- kinds == "unbound" & !names %in% c(words$values, words$assigned)
   is_needed <- kinds %in% c("closure", "list") | (is_called & (kinds == "other" | is_awaited)) |
     (kinds == "primitive" & (names %in% the$masked | !is_base_name(names)))
-  names[is_needed]
+  # An operator that is only passed on, as to Reduce(), would pay for its wrapper at every element.
+  names[is_needed & (is_called | !names %in% binary_operators)]
 }
 
 is_base_name <- function(names) {
@@ -27,25 +28,45 @@ is_base_name <- function(names) {
 reach_value <- function(value, name, state) {
   if (!is.function(value)) {
     is_list <- is.list(value) && !is.object(value)
-    return(if (is_list) map_functions(value, reach_function, state$home) else value)
+    return(if (is_list) reach_listed(value, state) else value)
   }
   record <- if (name %in% the$masked) record_of(value, name)
   lookup <- record$lookup
-  if (is.null(lookup)) reach_function(value, state$home, name) else lookup(value, state)
+  if (is.null(lookup)) {
+    reach_function(value, state$home, name, state$draws)
+  } else {
+    lookup(value, state)
+  }
 }
 
-reach_function <- function(f, home = emptyenv(), name = NULL) {
+reach_listed <- function(list, state) {
+  map_functions(list, reach_function, state$home, draws = state$draws)
+}
+
+# `draws` is that of the door, which passes on to all that its code reaches.
+reach_function <- function(f, home = emptyenv(), name = NULL, draws = NULL) {
+  if (is_placing_wrapper(f)) f <- unmasked(f)
   is_reached <- is_masked(f) || !is.null(attr(f, "gpuvec_forwards"))
   record <- if (!is_reached) record_of(f, name)
   if (is_reached) {
     f
+  } else if (!is.null(draws) && isTRUE(record$draws)) {
+    remembered(f, draws, new_wrapper(f, record, draws = draws))
   } else if (!is.null(record) || !is_users(f, home)) {
     reach_package_function(f, record)
   } else if (is_under_masks(environment(f)) && !"UseMethod" %in% all.names(body(f))) {
     f
   } else {
-    masked_copy(f, "user", is_lent = TRUE)
+    masked_copy(f, "user", is_lent = TRUE, draws = draws)
   }
+}
+
+# What `f` stands for in one `variant`: under a door's `draws`, or under gpu_run().
+remembered <- function(f, variant, meaning) {
+  if (is.null(the$variants[[variant]])) the$variants[[variant]] <- utils::hashtab("address")
+  table <- the$variants[[variant]]
+  if (is.null(utils::gethash(table, f))) utils::sethash(table, f, meaning)
+  utils::gethash(table, f)
 }
 
 wrapper_for <- function(name) {
@@ -54,7 +75,8 @@ wrapper_for <- function(name) {
 
 # R's own code, where the record's version is that code under masks.
 reach_records <- function(value, name, state) {
-  if (is.function(value) && name %in% the$masked) reach_value(value, name, state) else value
+  is_wanted <- is.function(value) && name %in% setdiff(the$masked, c(binary_operators, loop_words))
+  if (is_wanted) reach_value(value, name, state) else value
 }
 
 reach_class_questions <- function(value, name, state) {
@@ -137,7 +159,7 @@ function_named <- function(f, .ctx) {
   }
   name <- if (is.name(f) || (is.character(f) && length(f) == 1)) as.character(f)
   found <- if (isTRUE(nzchar(name))) get0(name, .ctx$frame, mode = "function")
-  if (!is.null(found)) reach_function(found, .ctx$frame, name)
+  if (!is.null(found)) reach_function(found, .ctx$frame, name, .ctx$draws)
 }
 
 # The version of a function that takes another apart: R's own, on the function that was lent.
@@ -198,5 +220,6 @@ call_wrapper_as_original <- function(what, args, quote = FALSE, envir = .ctx$fra
 
 declare(
   "do.call",
-  version = call_wrapper_as_original, data = "what", when = "always", otherwise = "R"
+  version = call_wrapper_as_original, data = "what", when = "always", otherwise = "R",
+  placed = lend_wrapper("what")
 )

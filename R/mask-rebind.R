@@ -19,6 +19,7 @@
 resolver_for <- function(kind) {
   switch(kind,
     user = list(resolve = reach_value, names = names_to_reach),
+    placing = list(resolve = place_value, names = function(state) NULL),
     r_code = list(resolve = reach_records, names = names_to_reach),
     package = list(resolve = reach_class_questions, names = names_to_reach),
     joining = list(resolve = reach_joiners, names = function(state) joiners),
@@ -47,6 +48,8 @@ words_of <- function(state) {
   notes <- cpp_notes(state)
   if (is.null(notes$words)) {
     notes$words <- cpp_walk_code(state$code)
+    # The bridge weighs the cost of these masks' look-ups: see R/mask-rest.R.
+    if (state$kind %in% c("user", "placing")) notes$may_rest <- TRUE
     for (name in resolver_for(state$kind)$names(state)) bind_name(state, name)
   }
   notes$words
@@ -116,10 +119,16 @@ note_meaning <- function(state, name, value, is_called, is_read) {
   } else {
     notes$has_lent <- any(notes$has_lent, is_read, !is_called)
     entry <- list(value, meaning, NULL)
+    if (is.primitive(value) && is_masked(meaning) && limits_nesting(state, name)) entry[[4]] <- TRUE
     # The notes must not keep the user's data alive, except to spare a copy to the host.
     if (length(value) < 1000 || state$kind %in% c("batch", "host")) notes$known[[name]] <- entry
     entry
   }
+}
+
+# Deep within other wrappers, these may stand for R's own primitive.
+limits_nesting <- function(state, name) {
+  state$kind == "placing" || identical(records[[name]]$when, "mixed")
 }
 
 # Whether a binding has nothing to add, now or later, so that R may look the name up at full speed.

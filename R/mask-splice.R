@@ -12,12 +12,14 @@
 # The frame's own variables lie below the mask. Each that the code may call is *swapped* for what it
 # would stand for under the mask, and swapped back afterwards.
 
-new_splice <- function(code, frame) {
+new_splice <- function(code, frame, draws = NULL, kind = "user") {
   # Nothing can be assigned in a package, so a child will do there.
   is_sealed <- identical(frame, baseenv()) ||
     (environmentIsLocked(frame) && identical(topenv(frame), frame))
   if (is_sealed) frame <- new.env(parent = frame)
-  list2env(list(code = code, frame = frame, is_top = identical(frame, globalenv())))
+  list2env(list(
+    code = code, frame = frame, draws = draws, kind = kind, is_top = identical(frame, globalenv())
+  ))
 }
 
 insert_masks <- function(splice) {
@@ -29,10 +31,14 @@ insert_masks <- function(splice) {
     new.env(parent = parent.env(frame))
   }
   splice$mask <- mask
-  splice$state <- fill_mask(mask, list(splice$code), "user", is_spliced = TRUE)
+  splice$state <- fill_mask(
+    mask, list(splice$code), splice$kind,
+    is_spliced = TRUE, draws = splice$draws
+  )
   if (splice$is_top) the$attached <- c(the$attached, splice) else parent.env(frame) <- mask
   splice$kept <- new.env(parent = emptyenv())
   splice$swapped <- list()
+  if (splice$kind == "placing") lay_placing_mask(splice$state)
   words <- words_of(splice$state)
   for (name in union(words$called, c(words$values, words$strings))) {
     if (is_ordinary_variable(name, frame)) swap(splice, name, name %in% words$called)
@@ -112,11 +118,12 @@ has_lent <- function(splice) {
 
 # These show or change the search path, or read and write the global variables, so top-level masks
 # step aside for them. What they define is reached afterwards.
+search_path_functions <- c(
+  ".S3method", "attach", "conflicts", "detach", "library", "registerS3method", "require", "search",
+  "searchpaths", "trace", "untrace"
+)
 declare(
-  c(
-    ".S3method", "attach", "conflicts", "detach", "library", "load", "registerS3method", "require",
-    "save", "save.image", "search", "searchpaths", "source", "sys.source"
-  ),
+  c(search_path_functions, "load", "save", "save.image", "source", "sys.source"),
   lookup = stepping_aside(name)
 )
 declare(c("apropos", "find"), "utils", lookup = stepping_aside(name))

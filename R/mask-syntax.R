@@ -1,5 +1,6 @@
-# The parts of R's syntax that masks must follow: `::`, `function`, `~`, `[<-` and `for`. The last
-# three keep R's own primitives wherever they can, so a look-up of one runs a little code instead.
+# The parts of R's syntax that masks must follow: `::`, `function`, `~` and `[<-`. The last two keep
+# R's own primitives wherever they can, so a look-up of one runs a little code instead. Loops are in
+# R/mask-loops.R.
 
 # The syntax that this code does not need masked, and that R can therefore compile.
 idle_syntax <- function(state) {
@@ -20,25 +21,39 @@ declare("::", lookup = function(f, state) {
     if (!is.function(value)) {
       return(value)
     }
+    if (state$kind == "placing") {
+      return(place_qualified(value, name, state))
+    }
     notes$has_lent <- TRUE
-    meaning <- utils::gethash(the$reached, value)
+    meaning <- if (is.null(state$draws)) utils::gethash(the$reached, value)
     if (!is.null(meaning) && is.null(records[[name]]$lookup)) {
       return(meaning)
     }
     steps_aside <- name %in% the$masked && !is.null(records[[name]]$lookup) && !is.primitive(value)
-    if (steps_aside) reach_value(value, name, state) else reach_function(value, name = name)
+    if (steps_aside) {
+      reach_value(value, name, state)
+    } else {
+      reach_function(value, name = name, draws = state$draws)
+    }
   }
 })
 
 # A function that the code makes gets a mask of its own, where the frame's may go before it does.
 declare("function", lookup = function(f, state) {
   bodies <- words_of(state)$functions
+  notes <- cpp_notes(state)
   function(...) {
     code <- sys.call()
     code[[1]] <- f
     made <- eval(code, parent.frame())
-    is_own <- !is.na(Position(function(body) identical(body, code[[3]]), bodies))
-    if (is_own) masked_copy(made, "user") else made
+    place <- Position(function(body) identical(body, code[[3]]), bodies)
+    if (is.na(place)) {
+      made
+    } else if (is.null(notes$rest)) {
+      masked_copy(made, "user", draws = state$draws)
+    } else {
+      made_at_rest(made, place, state)
+    }
   }
 })
 
@@ -67,8 +82,15 @@ add_exit <- function(frame, code) {
 declare(
   "[<-",
   topic = "A plain first argument", alone = TRUE, version = device_subassign, when = "always",
-  otherwise = "R", batch = batch_fill,
-  lookup = function(f, state) call("subassignment_for", state, cpp_notes(state))
+  otherwise = "R", placed = placed_subassign, batch = batch_fill,
+  lookup = function(f, state) {
+    if (state$kind == "placing") {
+      may_place <- quote(.Call(`_gpuvec_cpp_may_place_assignment`, the$namespace))
+      call("if", may_place, placing_wrapper(f, records[["[<-"]]), f)
+    } else {
+      call("subassignment_for", state, cpp_notes(state))
+    }
+  }
 )
 
 subassignment_for <- function(state, notes) {
@@ -93,6 +115,11 @@ device_subassign <- function(x, ..., value, .ctx) {
     notes$withheld <- notes$penalty - 1
   }
   if (moves) assign_any(as_operand(x, .ctx), subscripts, value, .ctx)
+}
+
+placed_subassign <- function(x, ..., value, .ctx) {
+  subscripts <- if (...length() == 0) list(substitute()) else arguments(...)
+  if (!missing(value)) assign_any(as_operand(x, .ctx), subscripts, value, .ctx)
 }
 
 moves_target <- function(x, others) {

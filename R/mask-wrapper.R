@@ -14,6 +14,7 @@
 #
 #   call      the user's call                 record    the function's record
 #   frame     the user's frame                wrapper   the frame of R's function
+#   draws     the door's `draws`, or NULL for the option
 #
 # A version that returns NULL may first set one of these:
 #
@@ -23,35 +24,49 @@
 #
 # Helpers need only the call, for their errors. So a call alone serves them as a context.
 
-new_wrapper <- function(f, record, when = record$when) {
+# `rule` makes it a wrapper for gpu_run(): see R/mask-place-costs.R.
+new_wrapper <- function(f, record, when = record$when, draws = NULL, rule = NULL) {
   wrapper <- if (is.primitive(f)) {
     dots <- formals(function(...) NULL)
-    as.function(c(dots, wrapper_test(record, when, dots, primitive = f)), the$namespace)
+    as.function(c(dots, wrapper_test(record, when, dots, f, draws, rule)), the$namespace)
   } else {
     body <- cpp_compiled_body(f)
-    if (!is.null(record$version)) {
-      body <- call("if", wrapper_test(record, when, formals(f)), quote(.ctx), body)
+    if (!is.null(record$version) || isFALSE(rule$kind == "joins")) {
+      body <- call("if", wrapper_test(record, when, formals(f), NULL, draws, rule), quote(.ctx), body)
     }
-    as.function(c(formals(f), list(body)), if (record$joins) joining_mask() else environment(f))
+    home <- if (record$joins) joining_mask(!is.null(rule)) else environment(f)
+    as.function(c(formals(f), list(body)), home)
   }
   attributes(wrapper) <- c(attributes(f), gpuvec_original = f, gpuvec_name = record$name)
   if (isS4(f)) asS4(wrapper, complete = FALSE) else wrapper
 }
 
-# wrapper.cpp gives the meaning of the plan's fields.
-wrapper_test <- function(record, when, formals, primitive = NULL) {
-  version <- if (when == "dispatched") record$method else record$version
-  own <- formals(version)
+# src/bridge/mask/inspection.h gives the meaning of the plan's fields.
+wrapper_test <- function(record, when, formals, primitive = NULL, draws = NULL, rule = NULL) {
   names <- union(intersect(record$first, names(formals)), names(formals))
   formals <- as.pairlist(as.list(formals)[names])
-  is_data <- when != "dispatched" & (is.null(record$data) | names %in% record$data)
-  is_required <- names %in% names(own)[cpp_gaps(as.list(own))] & cpp_gaps(as.list(formals)) &
-    !"missing" %in% all.names(body(version))
-  is_unknown <- !names %in% c(names(own), "...") & !"..." %in% names(own)
-  roles <- is_data + 2L * is_required + 4L * is_unknown
-  plan <- list(the$namespace, record$name, when, formals, roles, primitive)
+  roles <- roles_of(formals, record, when, if (is.null(rule$data)) record$data else rule$data)
+  plan <- list(the$namespace, record$name, when, formals, roles, primitive, draws, rule)
   routine <- call("$", the$namespace, quote(`_gpuvec_cpp_run_wrapper`))
   call(".Call", routine, plan, quote(environment()))
+}
+
+roles_of <- function(formals, record, when, data) {
+  version <- if (when == "dispatched") record$method else record$version
+  own <- if (is.null(version)) formals(frame_of_dots) else formals(version)
+  names <- names(formals)
+  is_data <- when != "dispatched" & (is.null(data) | names %in% data)
+  is_required <- names %in% names(own)[cpp_gaps(as.list(own))] & cpp_gaps(as.list(formals)) &
+    !"missing" %in% all.names(if (!is.null(version)) body(version))
+  is_unknown <- !names %in% c(names(own), "...") & !"..." %in% names(own)
+  is_size <- is_data & record$otherwise == "placing" &
+    (is.null(record$sized_by) | names %in% record$sized_by)
+  is_data + 2L * is_required + 4L * is_unknown + 8L * is_size
+}
+
+# The bridge calls this, so that a primitive's wrapper does not show in the calls of conditions.
+relay_frame <- function(...) {
+  .Call(`_gpuvec_cpp_resume_work`)
 }
 
 register_record <- function(name) {
@@ -158,19 +173,21 @@ in_double_steps <- function(version) {
 }
 
 # A function with the formals of R's `f` that is small enough to save, as it holds only names.
-forwarder <- function(f, name) {
+forwarder <- function(f, name, draws = NULL) {
   package <- if (isS4(f)) "Matrix" else records[[name]]$package
-  body <- bquote(.(lasting("forward_call"))(.(name), .(package), sys.call(), parent.frame()))
+  body <- bquote(
+    .(lasting("forward_call"))(.(name), .(package), sys.call(), parent.frame(), .(draws))
+  )
   formals <- formals(if (is.primitive(f)) frame_of_dots else f)
   structure(as.function(c(formals, body), baseenv()), gpuvec_forwards = name)
 }
 
 # Saved forwarders call this by name, so it must stay. It makes the call again, as no argument has
 # been evaluated.
-forward_call <- function(name, package, call, frame) {
+forward_call <- function(name, package, call, frame, draws = NULL) {
   f <- get(name, asNamespace(package))
   if (is.null(records[[name]]$lookup) || is.primitive(f)) {
-    eval(cpp_disguised_call(reach_function(f, name = name), call), frame)
+    eval(cpp_disguised_call(reach_function(f, name = name, draws = draws), call), frame)
   } else {
     without_attached_masks(eval(cpp_disguised_call(f, call), frame))
   }

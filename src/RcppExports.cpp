@@ -524,6 +524,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_look_up_placing
+SEXP cpp_look_up_placing(SEXP state, SEXP name, SEXP frame, SEXP package);
+RcppExport SEXP _gpuvec_cpp_look_up_placing(SEXP stateSEXP, SEXP nameSEXP, SEXP frameSEXP, SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_look_up_placing(state, name, frame, package));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_survey_code
+SEXP cpp_survey_code(SEXP code, SEXP frame);
+RcppExport SEXP _gpuvec_cpp_survey_code(SEXP codeSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type code(codeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_survey_code(code, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_notes
 SEXP cpp_notes(SEXP state);
 RcppExport SEXP _gpuvec_cpp_notes(SEXP stateSEXP) {
@@ -642,6 +666,15 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
     Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_disguised_call(f, call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_resume_work
+SEXP cpp_resume_work();
+RcppExport SEXP _gpuvec_cpp_resume_work() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_resume_work());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -976,6 +1009,168 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_begin_placing
+void cpp_begin_placing(double start_seconds);
+RcppExport SEXP _gpuvec_cpp_begin_placing(SEXP start_secondsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type start_seconds(start_secondsSEXP);
+    cpp_begin_placing(start_seconds);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_end_placing
+void cpp_end_placing();
+RcppExport SEXP _gpuvec_cpp_end_placing() {
+BEGIN_RCPP
+    cpp_end_placing();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_set_only_read
+void cpp_set_only_read(SEXP names);
+RcppExport SEXP _gpuvec_cpp_set_only_read(SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    cpp_set_only_read(names);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_open_upload_cache
+bool cpp_open_upload_cache(bool is_open);
+RcppExport SEXP _gpuvec_cpp_open_upload_cache(SEXP is_openSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type is_open(is_openSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_upload_cache(is_open));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_attempt
+void cpp_set_attempt(SEXP context);
+RcppExport SEXP _gpuvec_cpp_set_attempt(SEXP contextSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type context(contextSEXP);
+    cpp_set_attempt(context);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_warning_mark
+double cpp_warning_mark();
+RcppExport SEXP _gpuvec_cpp_warning_mark() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_warning_mark());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_withdraw_warnings
+bool cpp_withdraw_warnings(double mark, bool settle);
+RcppExport SEXP _gpuvec_cpp_withdraw_warnings(SEXP markSEXP, SEXP settleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type mark(markSEXP);
+    Rcpp::traits::input_parameter< bool >::type settle(settleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_withdraw_warnings(mark, settle));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_may_place
+bool cpp_may_place(double length, double nanoseconds);
+RcppExport SEXP _gpuvec_cpp_may_place(SEXP lengthSEXP, SEXP nanosecondsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< double >::type nanoseconds(nanosecondsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_may_place(length, nanoseconds));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_may_place_assignment
+bool cpp_may_place_assignment(SEXP package);
+RcppExport SEXP _gpuvec_cpp_may_place_assignment(SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_may_place_assignment(package));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_note_trouble
+void cpp_note_trouble(const std::string& fault, const std::string& message, double length);
+RcppExport SEXP _gpuvec_cpp_note_trouble(SEXP faultSEXP, SEXP messageSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type fault(faultSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type message(messageSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    cpp_note_trouble(fault, message, length);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_take_trouble
+std::string cpp_take_trouble();
+RcppExport SEXP _gpuvec_cpp_take_trouble() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_take_trouble());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_class
+SEXP cpp_with_class(SEXP x);
+RcppExport SEXP _gpuvec_cpp_with_class(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_class(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_without_class
+SEXP cpp_without_class(SEXP x);
+RcppExport SEXP _gpuvec_cpp_without_class(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_without_class(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_raise_warnings
+void cpp_raise_warnings(bool all);
+RcppExport SEXP _gpuvec_cpp_raise_warnings(SEXP allSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< bool >::type all(allSEXP);
+    cpp_raise_warnings(all);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_bring_placed_to_host
+void cpp_bring_placed_to_host();
+RcppExport SEXP _gpuvec_cpp_bring_placed_to_host() {
+BEGIN_RCPP
+    cpp_bring_placed_to_host();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_placing_counts
+SEXP cpp_placing_counts(bool wait);
+RcppExport SEXP _gpuvec_cpp_placing_counts(SEXP waitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type wait(waitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_placing_counts(wait));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_print_value
+void cpp_print_value(SEXP x);
+RcppExport SEXP _gpuvec_cpp_print_value(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    cpp_print_value(x);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_draw
 SEXP cpp_draw(const std::string& distribution, SEXP arguments, SEXP precision, SEXP generator, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_draw(SEXP distributionSEXP, SEXP argumentsSEXP, SEXP precisionSEXP, SEXP generatorSEXP, SEXP r_callSEXP) {
@@ -1042,6 +1237,120 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type shape(shapeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_permute(x, axes, shape, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_add_debt
+bool cpp_add_debt(int look_ups);
+RcppExport SEXP _gpuvec_cpp_add_debt(SEXP look_upsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type look_ups(look_upsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_debt(look_ups));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_take_was_busy
+bool cpp_take_was_busy();
+RcppExport SEXP _gpuvec_cpp_take_was_busy() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_take_was_busy());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_wake_on_device_call
+void cpp_wake_on_device_call(bool wakes);
+RcppExport SEXP _gpuvec_cpp_wake_on_device_call(SEXP wakesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< bool >::type wakes(wakesSEXP);
+    cpp_wake_on_device_call(wakes);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_frame_marks
+SEXP cpp_frame_marks(SEXP frames);
+RcppExport SEXP _gpuvec_cpp_frame_marks(SEXP framesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type frames(framesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_frame_marks(frames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lay_bindings
+void cpp_lay_bindings(SEXP mask, SEXP functions);
+RcppExport SEXP _gpuvec_cpp_lay_bindings(SEXP maskSEXP, SEXP functionsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type mask(maskSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type functions(functionsSEXP);
+    cpp_lay_bindings(mask, functions);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_evaluate_beneath
+SEXP cpp_evaluate_beneath(SEXP code, SEXP frame, SEXP own_frame, SEXP package);
+RcppExport SEXP _gpuvec_cpp_evaluate_beneath(SEXP codeSEXP, SEXP frameSEXP, SEXP own_frameSEXP, SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type code(codeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type own_frame(own_frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evaluate_beneath(code, frame, own_frame, package));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_owner_of
+SEXP cpp_owner_of(SEXP name, SEXP environment);
+RcppExport SEXP _gpuvec_cpp_owner_of(SEXP nameSEXP, SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_owner_of(name, environment));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_are_of_base
+std::vector<bool> cpp_are_of_base(SEXP names, SEXP environment);
+RcppExport SEXP _gpuvec_cpp_are_of_base(SEXP namesSEXP, SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_are_of_base(names, environment));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_same_object
+bool cpp_is_same_object(SEXP x, SEXP y);
+RcppExport SEXP _gpuvec_cpp_is_same_object(SEXP xSEXP, SEXP ySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_same_object(x, y));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_compact_sequence
+bool cpp_is_compact_sequence(SEXP x);
+RcppExport SEXP _gpuvec_cpp_is_compact_sequence(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_compact_sequence(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lend_host_copy
+SEXP cpp_lend_host_copy(SEXP x);
+RcppExport SEXP _gpuvec_cpp_lend_host_copy(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lend_host_copy(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1270,6 +1579,56 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_twister_words
+SEXP cpp_twister_words(SEXP seed, double count, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_twister_words(SEXP seedSEXP, SEXP countSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twister_words(seed, count, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_twister_draws
+SEXP cpp_twister_draws(SEXP words, double first, double step, double count, bool normal, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_twister_draws(SEXP wordsSEXP, SEXP firstSEXP, SEXP stepSEXP, SEXP countSEXP, SEXP normalSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type words(wordsSEXP);
+    Rcpp::traits::input_parameter< double >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< double >::type step(stepSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type normal(normalSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twister_draws(words, first, step, count, normal, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_twister_seed
+SEXP cpp_twister_seed(SEXP seed, SEXP words, double used, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_twister_seed(SEXP seedSEXP, SEXP wordsSEXP, SEXP usedSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type words(wordsSEXP);
+    Rcpp::traits::input_parameter< double >::type used(usedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twister_seed(seed, words, used, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_falling_shares
+SEXP cpp_falling_shares(std::vector<double> weights);
+RcppExport SEXP _gpuvec_cpp_falling_shares(SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<double> >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_falling_shares(weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_resume_jump
 void cpp_resume_jump(SEXP token);
 RcppExport SEXP _gpuvec_cpp_resume_jump(SEXP tokenSEXP) {
@@ -1405,6 +1764,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
     {"_gpuvec_cpp_run_wrapper", (DL_FUNC) &_gpuvec_cpp_run_wrapper, 2},
     {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 3},
+    {"_gpuvec_cpp_look_up_placing", (DL_FUNC) &_gpuvec_cpp_look_up_placing, 4},
+    {"_gpuvec_cpp_survey_code", (DL_FUNC) &_gpuvec_cpp_survey_code, 2},
     {"_gpuvec_cpp_notes", (DL_FUNC) &_gpuvec_cpp_notes, 1},
     {"_gpuvec_cpp_walk_code", (DL_FUNC) &_gpuvec_cpp_walk_code, 1},
     {"_gpuvec_cpp_binding_kinds", (DL_FUNC) &_gpuvec_cpp_binding_kinds, 2},
@@ -1416,6 +1777,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_may_move_a_target", (DL_FUNC) &_gpuvec_cpp_may_move_a_target, 4},
     {"_gpuvec_cpp_uses_only", (DL_FUNC) &_gpuvec_cpp_uses_only, 4},
     {"_gpuvec_cpp_disguised_call", (DL_FUNC) &_gpuvec_cpp_disguised_call, 2},
+    {"_gpuvec_cpp_resume_work", (DL_FUNC) &_gpuvec_cpp_resume_work, 0},
     {"_gpuvec_cpp_holds", (DL_FUNC) &_gpuvec_cpp_holds, 3},
     {"_gpuvec_cpp_shown_call", (DL_FUNC) &_gpuvec_cpp_shown_call, 1},
     {"_gpuvec_cpp_call_unheard", (DL_FUNC) &_gpuvec_cpp_call_unheard, 1},
@@ -1444,11 +1806,39 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_count_reached", (DL_FUNC) &_gpuvec_cpp_count_reached, 3},
     {"_gpuvec_cpp_duplicated", (DL_FUNC) &_gpuvec_cpp_duplicated, 5},
     {"_gpuvec_cpp_order_statistics", (DL_FUNC) &_gpuvec_cpp_order_statistics, 3},
+    {"_gpuvec_cpp_begin_placing", (DL_FUNC) &_gpuvec_cpp_begin_placing, 1},
+    {"_gpuvec_cpp_end_placing", (DL_FUNC) &_gpuvec_cpp_end_placing, 0},
+    {"_gpuvec_cpp_set_only_read", (DL_FUNC) &_gpuvec_cpp_set_only_read, 1},
+    {"_gpuvec_cpp_open_upload_cache", (DL_FUNC) &_gpuvec_cpp_open_upload_cache, 1},
+    {"_gpuvec_cpp_set_attempt", (DL_FUNC) &_gpuvec_cpp_set_attempt, 1},
+    {"_gpuvec_cpp_warning_mark", (DL_FUNC) &_gpuvec_cpp_warning_mark, 0},
+    {"_gpuvec_cpp_withdraw_warnings", (DL_FUNC) &_gpuvec_cpp_withdraw_warnings, 2},
+    {"_gpuvec_cpp_may_place", (DL_FUNC) &_gpuvec_cpp_may_place, 2},
+    {"_gpuvec_cpp_may_place_assignment", (DL_FUNC) &_gpuvec_cpp_may_place_assignment, 1},
+    {"_gpuvec_cpp_note_trouble", (DL_FUNC) &_gpuvec_cpp_note_trouble, 3},
+    {"_gpuvec_cpp_take_trouble", (DL_FUNC) &_gpuvec_cpp_take_trouble, 0},
+    {"_gpuvec_cpp_with_class", (DL_FUNC) &_gpuvec_cpp_with_class, 1},
+    {"_gpuvec_cpp_without_class", (DL_FUNC) &_gpuvec_cpp_without_class, 1},
+    {"_gpuvec_cpp_raise_warnings", (DL_FUNC) &_gpuvec_cpp_raise_warnings, 1},
+    {"_gpuvec_cpp_bring_placed_to_host", (DL_FUNC) &_gpuvec_cpp_bring_placed_to_host, 0},
+    {"_gpuvec_cpp_placing_counts", (DL_FUNC) &_gpuvec_cpp_placing_counts, 1},
+    {"_gpuvec_cpp_print_value", (DL_FUNC) &_gpuvec_cpp_print_value, 1},
     {"_gpuvec_cpp_draw", (DL_FUNC) &_gpuvec_cpp_draw, 5},
     {"_gpuvec_cpp_sobol", (DL_FUNC) &_gpuvec_cpp_sobol, 5},
     {"_gpuvec_cpp_join", (DL_FUNC) &_gpuvec_cpp_join, 5},
     {"_gpuvec_cpp_repeat", (DL_FUNC) &_gpuvec_cpp_repeat, 5},
     {"_gpuvec_cpp_permute", (DL_FUNC) &_gpuvec_cpp_permute, 4},
+    {"_gpuvec_cpp_add_debt", (DL_FUNC) &_gpuvec_cpp_add_debt, 1},
+    {"_gpuvec_cpp_take_was_busy", (DL_FUNC) &_gpuvec_cpp_take_was_busy, 0},
+    {"_gpuvec_cpp_wake_on_device_call", (DL_FUNC) &_gpuvec_cpp_wake_on_device_call, 1},
+    {"_gpuvec_cpp_frame_marks", (DL_FUNC) &_gpuvec_cpp_frame_marks, 1},
+    {"_gpuvec_cpp_lay_bindings", (DL_FUNC) &_gpuvec_cpp_lay_bindings, 2},
+    {"_gpuvec_cpp_evaluate_beneath", (DL_FUNC) &_gpuvec_cpp_evaluate_beneath, 4},
+    {"_gpuvec_cpp_owner_of", (DL_FUNC) &_gpuvec_cpp_owner_of, 2},
+    {"_gpuvec_cpp_are_of_base", (DL_FUNC) &_gpuvec_cpp_are_of_base, 2},
+    {"_gpuvec_cpp_is_same_object", (DL_FUNC) &_gpuvec_cpp_is_same_object, 2},
+    {"_gpuvec_cpp_is_compact_sequence", (DL_FUNC) &_gpuvec_cpp_is_compact_sequence, 1},
+    {"_gpuvec_cpp_lend_host_copy", (DL_FUNC) &_gpuvec_cpp_lend_host_copy, 1},
     {"_gpuvec_cpp_sample", (DL_FUNC) &_gpuvec_cpp_sample, 7},
     {"_gpuvec_cpp_new_sparse", (DL_FUNC) &_gpuvec_cpp_new_sparse, 5},
     {"_gpuvec_cpp_sparse_record", (DL_FUNC) &_gpuvec_cpp_sparse_record, 2},
@@ -1467,6 +1857,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_reduce_axis", (DL_FUNC) &_gpuvec_cpp_reduce_axis, 4},
     {"_gpuvec_cpp_describe", (DL_FUNC) &_gpuvec_cpp_describe, 2},
     {"_gpuvec_cpp_truth_values", (DL_FUNC) &_gpuvec_cpp_truth_values, 2},
+    {"_gpuvec_cpp_twister_words", (DL_FUNC) &_gpuvec_cpp_twister_words, 3},
+    {"_gpuvec_cpp_twister_draws", (DL_FUNC) &_gpuvec_cpp_twister_draws, 6},
+    {"_gpuvec_cpp_twister_seed", (DL_FUNC) &_gpuvec_cpp_twister_seed, 4},
+    {"_gpuvec_cpp_falling_shares", (DL_FUNC) &_gpuvec_cpp_falling_shares, 1},
     {"_gpuvec_cpp_resume_jump", (DL_FUNC) &_gpuvec_cpp_resume_jump, 1},
     {"_gpuvec_cpp_free_object", (DL_FUNC) &_gpuvec_cpp_free_object, 1},
     {"_gpuvec_cpp_describe_object", (DL_FUNC) &_gpuvec_cpp_describe_object, 1},

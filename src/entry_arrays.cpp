@@ -21,7 +21,7 @@ SEXP cpp_as_gpu(SEXP x, SEXP precision, SEXP r_call) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_as_host(SEXP x, SEXP r_call) {
-  if (!is_gpu_value(x)) return x;
+  if (!is_gpu_value(x) && find_handle(x) == nullptr) return x;
   return Call::run(r_call, [&](Call& call) -> SEXP {
     SEXP object = find_handle(x);
     const Shield result(object != nullptr ? copy_to_host(call, object, "x")

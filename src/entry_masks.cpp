@@ -4,6 +4,7 @@
 #include "bridge/mask/disguise.h"
 #include "bridge/mask/listeners.h"
 #include "bridge/mask/lookup.h"
+#include "bridge/mask/reachable.h"
 #include "bridge/mask/walker.h"
 #include "bridge/mask/wrapper.h"
 #include "bridge/object/altrep.h"
@@ -26,6 +27,14 @@ SEXP cpp_run_wrapper(SEXP plan, SEXP frame) { return run_wrapper(plan, frame); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_look_up(SEXP state, SEXP name, SEXP package) { return look_up(state, name, package); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_look_up_placing(SEXP state, SEXP name, SEXP frame, SEXP package) {
+  return look_up_placing(state, name, frame, package);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_survey_code(SEXP code, SEXP frame) { return survey_code(code, frame); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_notes(SEXP state) { return notes_of(state); }
@@ -72,6 +81,9 @@ bool cpp_uses_only(SEXP code, SEXP frame, SEXP functions, double length) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_disguised_call(SEXP f, SEXP call) { return disguised_call(f, call); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_resume_work() { return resume_work(); }
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_holds(SEXP x, bool arrays, bool functions) { return holds(x, arrays, functions); }

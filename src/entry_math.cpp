@@ -1,11 +1,9 @@
 // Entry points for unary operators and element-wise functions. NULL leaves the call to the host.
-#include <algorithm>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "bridge/object/operand.h"
+#include "bridge/rules/elementwise.h"
 #include "bridge/rules/operation.h"
 #include "bridge/rules/promotion.h"
 #include "bridge/rules/shape.h"
@@ -14,52 +12,11 @@
 
 using namespace gpuvec;
 
-namespace {
-
-// The others keep only names and dimensions.
-bool keeps_attributes(std::string_view name, SEXP x, bool is_logical) {
-  if (name == "!") return TYPEOF(x) == LGLSXP;
-  if (name == "+" || name == "-") return TYPEOF(x) != LGLSXP;
-  return !is_logical;
-}
-
-// `model` gives the attributes.
-SEXP finish(Call& call, NodePtr node, std::string_view name, SEXP model, bool is_logical = false) {
-  const SEXPTYPE r_type = is_logical ? LGLSXP : r_type_for(node->type());
-  const Shield result(make_result(call, std::move(node), r_type));
-  if (keeps_attributes(name, model, is_logical)) {
-    copy_attributes(result, model);
-  } else {
-    set_shape(result, shape_of(model));
-  }
-  mark_as_gpu_array(result);
-  return result;
-}
-
-// R 4.6 takes these from a series near zero, by which -0 gives 0.
-bool loses_sign_of_zero(std::string_view name) {
-  static const auto names = Rcpp::as<std::vector<std::string>>(call_r("unsigned_at_zero"));
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-}  // namespace
-
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_unary(const char* name, SEXP x, SEXP r_call) {
   if (!is_operand(x)) return R_NilValue;
-  const auto body = [&](Call& call) {
-    if (std::string_view(name) == "+") return finish(call, node_of(call, x, "x"), name, x);
-    const std::optional<Operation> operation = find_operation(name, 1, type_of_operand(x));
-    if (!operation) return R_NilValue;
-    NodePtr values = node_of(call, x, "x");
-    if (widened(values->type()) == Type::f64 && loses_sign_of_zero(name)) {
-      values = compute(Op::add, values,
-                       to_precision(Node::constant(0.0, values->length()), values->type()));
-    }
-    return finish(call, apply(call, *operation, std::move(values)), name, x,
-                  info_of(operation->op).gives_logical());
-  };
-  return Call::run(r_call, body, name);
+  return Call::run(
+      r_call, [&](Call& call) { return unary(call, name, x); }, name);
 }
 
 // round(), signif() and log(), which recycle without a warning.
@@ -73,7 +30,7 @@ SEXP cpp_with_parameter(const char* name, SEXP x, SEXP parameter, SEXP r_call) {
     NodePtr values = node_of(call, x, "x");
     NodePtr node =
         apply(call, *operation, std::move(values), node_of(call, parameter, "..1"), length);
-    return finish(call, std::move(node), name, length == Rf_xlength(x) ? x : parameter);
+    return result_like(call, std::move(node), name, length == Rf_xlength(x) ? x : parameter);
   };
   return Call::run(r_call, body, name);
 }

@@ -19,5 +19,5 @@ bool cpp_begin_saving(SEXP object) {
 // [[Rcpp::export(rng = false)]]
 void cpp_end_saving(SEXP object, bool drop_copy) {
   handle_of(object).being_saved = false;
-  if (drop_copy) R_set_altrep_data2(object, R_NilValue);
+  if (drop_copy) set_host_copy(object, R_NilValue);
 }

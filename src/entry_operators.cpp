@@ -1,9 +1,9 @@
 // Entry points for binary operators. NULL leaves the call to the host.
-#include <optional>
 #include <string>
 
 #include "bridge/object/handle.h"
 #include "bridge/object/operand.h"
+#include "bridge/rules/elementwise.h"
 #include "bridge/rules/operation.h"
 #include "bridge/rules/promotion.h"
 #include "bridge/rules/shape.h"
@@ -13,31 +13,6 @@
 using namespace gpuvec;
 
 namespace {
-
-void set_attributes(SEXP result, const Shape& shape, SEXP x, SEXP y, OperatorKind kind) {
-  for (SEXP operand : {y, x}) {
-    if (kind == OperatorKind::arithmetic && Rf_xlength(operand) == shape.length) {
-      copy_other_attributes(result, operand);
-    }
-  }
-  set_shape(result, shape);
-}
-
-SEXP binary(Call& call, const char* name, SEXP x, const char* x_name, SEXP y, const char* y_name) {
-  const std::optional<Operation> operation = find_operation(name, 2, common_type(x, y));
-  if (!operation) return R_NilValue;
-  const OperatorKind kind =
-      info_of(operation->op).gives_logical() ? OperatorKind::logical : OperatorKind::arithmetic;
-  const Shape shape = combine_shapes(call, x, y, kind);
-  NodePtr left = node_of(call, x, x_name);
-  NodePtr right = x == y ? left : node_of(call, y, y_name);
-  NodePtr node = apply(call, *operation, std::move(left), std::move(right), shape.length);
-  const SEXPTYPE r_type = kind == OperatorKind::logical ? LGLSXP : r_type_for(node->type());
-  const Shield result(make_result(call, std::move(node), r_type));
-  set_attributes(result, shape, x, y, kind);
-  mark_as_gpu_array(result);
-  return result;
-}
 
 // Nothing here outlives the call, so the device's memory returns at once, with no collection.
 SEXP add_on_host(Call& call, SEXP a, SEXP b) {

@@ -21,7 +21,9 @@ SEXP pick(Call& call, SEXP x, const Selection& selection, const Shape& shape = {
                        ? gather_or_missing(source, selection.positions)
                        : Node::gather(source, selection.positions);
   keep_apart_if_small(call.engine(), picked, *source);
-  return make_array(call, std::move(picked), TYPEOF(x), shape);
+  SEXP result = make_array(call, std::move(picked), TYPEOF(x), shape);
+  call.work = Rf_xlength(result);
+  return result;
 }
 
 // Before R 4.6, assignment makes both parts of a complex number NA, unlike coercion.
@@ -69,13 +71,15 @@ NodePtr fill_by_mask(Call& call, SEXP x, SEXP subscript, SEXP value, Type type) 
   return compute(Op::select, is_true, values, promote(node_of(call, x, "x"), type));
 }
 
-NodePtr replace(Call& call, SEXP x, SEXP subscripts, SEXP value, Type type) {
+// Sets `count` to the elements that it replaces.
+NodePtr replace(Call& call, SEXP x, SEXP subscripts, SEXP value, Type type, i64& count) {
   const bool is_block = Rf_xlength(subscripts) > 1;
   std::vector<i64> counts;
   const Selection selection = is_block ? select_block(call, x, subscripts, counts)
                                        : select_elements(call, x, VECTOR_ELT(subscripts, 0));
   check_replacement(call, selection, Rf_xlength(value), Rf_xlength(subscripts));
   const NodePtr& positions = selection.positions;
+  count = positions->length();
   NodePtr values = recycle(replacement_of(call, value, type), positions->length());
   NodePtr base = promote(node_of(call, x, "x"), type);
   if (selection.end > base->length()) base = resize(base, selection.end);
@@ -128,14 +132,16 @@ SEXP cpp_assign(SEXP x, SEXP subscripts, SEXP value, SEXP r_call) {
     require_operand(call, x, "x");
     require_operand(call, value, "value");
     const Type type = common_type(x, value);
+    i64 count = Rf_xlength(x);
     NodePtr node = fills_by_mask(x, subscripts, value)
                        ? fill_by_mask(call, x, VECTOR_ELT(subscripts, 0), value, type)
-                       : replace(call, x, subscripts, value, type);
+                       : replace(call, x, subscripts, value, type, count);
     // R numbers its types in the order in which they absorb each other.
     const Shield result(make_result(call, std::move(node), std::max(TYPEOF(x), TYPEOF(value))));
     copy_other_attributes(result, x);
     if (Rf_xlength(result) == Rf_xlength(x)) copy_attributes(result, x);
     mark_as_gpu_array(result);
+    call.work = count;
     return result;
   });
 }

@@ -11,6 +11,7 @@
 #include "cpu/loops.h"
 #include "cpu/routines.h"
 #include "cpu/sort.h"
+#include "cpu/twisters.h"
 
 namespace gpuvec::cpu {
 namespace {
@@ -113,6 +114,8 @@ class CpuBackend final : public Backend {
     cpu::sort_by_key(threads_, keys, items, sorted, length, memory);
   }
 
+  Twisters& twisters() override { return *twisters_; }
+
   Blas& blas(Memory& /*memory*/) override { return *blas_; }
   Lapack& lapack(Memory& /*memory*/) override { return *lapack_; }
   std::unique_ptr<SparseMultiplier> open_sparse(const CompressedRows& matrix,
@@ -137,6 +140,7 @@ class CpuBackend final : public Backend {
   }
 
   ThreadPool& threads_;
+  std::unique_ptr<Twisters> twisters_ = make_twisters(threads_);
   std::unique_ptr<Blas> blas_ = make_blas();
   std::unique_ptr<Lapack> lapack_ = make_lapack();
   Spares spares_;

@@ -20,6 +20,7 @@
 #include "cuda/sort.h"
 #include "cuda/staging.h"
 #include "cuda/toolkit.h"
+#include "cuda/twisters.h"
 #include "cuda/user_code.h"
 
 namespace gpuvec::cuda {
@@ -61,6 +62,25 @@ Runs divide_runs(i64 run_length, i64 runs) {
   return divided;
 }
 
+class CudaTwisters final : public Twisters {
+ public:
+  explicit CudaTwisters(cudaStream_t stream) : stream_(stream) {}
+
+  // A round of jumps takes about as long as 200 twists.
+  i64 most_segments() const override { return 256; }
+  i64 least_twists() const override { return 256; }
+
+  void jump(const u32* states, i64 count, const JumpPolynomial& polynomial, u32* later) override {
+    check(jump_twisters(states, count, polynomial, later, stream_), "moving a generator on");
+  }
+  void run(const u32* states, i64 twists_each, i64 twists, u32* words) override {
+    check(run_twisters(states, twists_each, twists, words, stream_), "running a generator");
+  }
+
+ private:
+  cudaStream_t stream_;
+};
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(Device device, DiskCache kernels, ThreadPool& threads)
@@ -70,7 +90,8 @@ class CudaBackend final : public Backend {
         staging_(device.index, stream(), threads),
         kernels_(device.architecture, device.processors, stream(), std::move(kernels)),
         user_code_(make_user_code(device.architecture, stream())),
-        launcher_(stream(), pool_, kernels_, check_interrupt) {}
+        launcher_(stream(), pool_, kernels_, check_interrupt),
+        twisters_(stream()) {}
 
   const char* name() const override { return "cuda"; }
   DeviceDescription describe() override { return describe_device(device_); }
@@ -189,6 +210,8 @@ class CudaBackend final : public Backend {
     });
   }
 
+  Twisters& twisters() override { return twisters_; }
+
   Blas& blas(Memory& memory) override { return started(blas_, make_blas, memory); }
   Lapack& lapack(Memory& memory) override { return started(lapack_, make_lapack, memory); }
   std::unique_ptr<SparseMultiplier> open_sparse(const CompressedRows& matrix,
@@ -248,6 +271,7 @@ class CudaBackend final : public Backend {
   KernelStore kernels_;
   std::unique_ptr<UserCode> user_code_;
   Launcher launcher_;
+  CudaTwisters twisters_;
   std::unique_ptr<Blas> blas_;
   std::unique_ptr<Lapack> lapack_;
   std::unique_ptr<Fourier> fourier_;

@@ -17,6 +17,7 @@
 #include "ops/random_gamma.h"
 #include "ops/random_sample.h"
 #include "ops/rounding.h"
+#include "ops/twister.h"
 
 namespace gpuvec {
 
@@ -100,6 +101,9 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(draw_binomial,        "",            just<f64>,                 256, none)         \
   X(draw_geometric,       "",            just<f64>,                  80, none)         \
   X(draw_position,        "",            positions,                  20, none)         \
+  X(twister_uniform,      "twister unif", integers,                   8, none)         \
+  X(twister_normal,       "twister norm", integers,                  96, none)         \
+  X(inverted_binomial,    "binom from u", just<f64>,                256, none)         \
   X(permute,              "",            positions,                 384, none)         \
   X(scramble,             "",            just<f64>,                 320, none)         \
   X(search,               "",            just<f64>,                  64, none)         \

@@ -42,11 +42,15 @@ observations_of <- function(run, frame, is_resident) {
   )
 }
 
+through_door <- function(code, door) {
+  if (door %in% c("with_gpu", "gpu_run")) call(door, code) else code
+}
+
 # As the body of a function whose argument is `type`. The `helpers` are defined beside that.
 observe_in_function <- function(code, helpers, door, is_resident, place, is_compiled = FALSE) {
   home <- list2env(list(g = place), parent = globalenv())
   eval(helpers, home)
-  if (door == "with_gpu") code <- call("with_gpu", code)
+  code <- through_door(code, door)
   frame <- NULL
   home$keep_frame <- function() frame <<- parent.frame()
   body <- call("{", quote(keep_frame()), code)
@@ -67,7 +71,7 @@ observe_at_top <- function(code, helpers, door, is_resident, place) {
   rm(list = ls(globalenv()), envir = globalenv())
   assign("g", place, globalenv())
   eval(helpers, globalenv())
-  if (door == "with_gpu") code <- call("with_gpu", code)
+  code <- through_door(code, door)
   path <- search()
   found <- observations_of(function() eval(code, globalenv()), globalenv, is_resident)
   found$variables <- comparable(mget(setdiff(ls(globalenv()), "g"), globalenv()), globalenv())
@@ -82,10 +86,13 @@ corpus_differences <- function(code, helpers, fails, observe, doors) {
     if (is.null(expected$error) == fails) {
       return(paste("in plain R:", deparse1(code), "gives", deparse1(expected$error)))
     }
-    for (door in doors) {
+    # gpu_run() places plain data itself, and makes no promise about the user's own arrays' class.
+    for (door in setdiff(doors, if (is_resident) "gpu_run")) {
+      before <- options(gpuvec.min_length = if (door == "gpu_run") 1)
       found <- observe(code, helpers, door, is_resident, if (is_resident) as_gpu else identity)
+      options(before)
       parts <- names(found)[!mapply(function(a, b) {
-        isTRUE(all.equal(a, b, tolerance = if (is_resident) 1e-10 else 0))
+        isTRUE(all.equal(a, b, tolerance = if (is_resident || door == "gpu_run") 1e-10 else 0))
       }, found, expected[names(found)])]
       show <- function(x) strtrim(vapply(x[parts], deparse1, ""), 300)
       differences <- c(differences, sprintf(

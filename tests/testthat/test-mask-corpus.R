@@ -3,7 +3,7 @@ corpus <- source(test_path("fixtures", "corpus.R"), keep.source = FALSE)$value
 for (name in names(corpus)) {
   test_that(sprintf("masked code behaves as in plain R: %s", name), {
     for (package in corpus[[name]]$packages) skip_if_not_installed(package)
-    doors <- c("with_gpu", "gpu_function")
+    doors <- c("with_gpu", "gpu_function", "gpu_run")
     compiled <- group_differences(corpus[[name]], observe_compiled, "gpu_function")
     interpreted <- group_differences(corpus[[name]], observe_in_function, doors)
     for (differences in c(interpreted, compiled)) {
@@ -21,7 +21,8 @@ test_that("masked code behaves as in plain R at top level", {
       is_installed <- vapply(group$packages, requireNamespace, NA, quietly = TRUE)
       is.null(group$in_function) && all(is_installed)
     }
-    do.call(c, lapply(Filter(can_run, corpus), group_differences, observe_at_top, "with_gpu"))
+    doors <- c("with_gpu", "gpu_run")
+    do.call(c, lapply(Filter(can_run, corpus), group_differences, observe_at_top, doors))
   }))
   expect_gt(length(child$value), 100)
   for (differences in child$value) {

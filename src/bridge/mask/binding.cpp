@@ -71,11 +71,15 @@ SEXP parent_within_users(SEXP environment) {
 SEXP parent_of(SEXP environment) { return R_ParentEnv(environment); }
 SEXP environment_of(SEXP closure) { return R_ClosureEnv(closure); }
 SEXP compiled_body_of(SEXP closure) { return R_ClosureBody(closure); }
+SEXP formals_of(SEXP closure) { return R_ClosureFormals(closure); }
 #else
 SEXP parent_of(SEXP environment) { return ENCLOS(environment); }
 SEXP environment_of(SEXP closure) { return CLOENV(closure); }
 SEXP compiled_body_of(SEXP closure) { return BODY(closure); }
+SEXP formals_of(SEXP closure) { return FORMALS(closure); }
 #endif
+
+SEXP written_body_of(SEXP closure) { return R_ClosureExpr(closure); }
 
 SEXP mask_state_of(SEXP environment) {
   static SEXP attribute = Rf_install("gpuvec_state");

@@ -16,6 +16,10 @@ SEXP environment_of(SEXP closure);
 // The body of a closure as R runs it, which is byte code if it has been compiled.
 SEXP compiled_body_of(SEXP closure);
 
+// Its formals and its body, as they were written.
+SEXP formals_of(SEXP closure);
+SEXP written_body_of(SEXP closure);
+
 // The state of the mask that `environment` is, or NULL. R/mask-rebind.R describes it.
 SEXP mask_state_of(SEXP environment);
 

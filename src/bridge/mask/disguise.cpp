@@ -40,6 +40,11 @@ void add_undoing(SEXP call, SEXP cell, SEXP original) {
   UNPROTECT(1);
 }
 
+struct {
+  Work work;
+  SEXP data, frame;
+} awaited;
+
 }  // namespace
 
 SEXP copy_of_call(SEXP call) {
@@ -92,6 +97,22 @@ SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated) {
   UNPROTECT(5);
   return result;
 }
+
+SEXP beneath_enclosing_call(Work work, SEXP data, SEXP frame, SEXP package) {
+  static SEXP relay = Rf_install("relay_frame");
+  SEXP enclosing = PROTECT(enclosing_call_of(frame));
+  if (enclosing == R_NilValue) {
+    UNPROTECT(1);
+    return work(data, frame);
+  }
+  SEXP call = PROTECT(disguised_call(Rf_eval(relay, package), enclosing));
+  awaited = {work, data, frame};
+  SEXP result = Rf_eval(call, frame);
+  UNPROTECT(2);
+  return result;
+}
+
+SEXP resume_work() { return awaited.work(awaited.data, awaited.frame); }
 
 SEXP call_default_method(SEXP primitive, SEXP frame) {
   SEXP call = PROTECT(Rf_lang2(CAR(call_of(frame)), R_DotsSymbol));

@@ -24,6 +24,13 @@ SEXP disguised_call(SEXP f, SEXP call);
 // first `evaluated` of its dots. The primitive or its method evaluates any later ones.
 SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated);
 
+// Runs `work` beneath a frame that shows the call before that of `frame`. Primitives and loops have
+// no frame in R, so that is the call that a condition within them names.
+using Work = SEXP (*)(SEXP data, SEXP frame);
+SEXP beneath_enclosing_call(Work work, SEXP data, SEXP frame, SEXP package);
+// The body of that frame's function.
+SEXP resume_work();
+
 // NextMethod() takes a masked primitive for the default method. A primitive that is called by such
 // a name does not dispatch again.
 SEXP call_default_method(SEXP primitive, SEXP frame);

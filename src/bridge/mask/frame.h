@@ -34,6 +34,13 @@ inline bool is_missing(SEXP symbol, SEXP frame) {
 }
 
 inline SEXP call_of(SEXP frame) { return evaluate(Rf_lang1(base().sys_call), frame); }
+// That of the frame beneath it on the stack.
+inline SEXP enclosing_call_of(SEXP frame) {
+  SEXP back = PROTECT(Rf_ScalarInteger(-1));
+  SEXP call = evaluate(Rf_lang2(base().sys_call, back), frame);
+  UNPROTECT(1);
+  return call;
+}
 inline SEXP caller_of(SEXP frame) { return evaluate(Rf_lang1(base().parent_frame), frame); }
 inline int count_dots(SEXP frame) {
   return Rf_asInteger(evaluate(Rf_lang1(base().dots_length), frame));

@@ -38,12 +38,12 @@ bool handles_warnings(SEXP frame) {
 
 void expect_masked_code() { has_masks = true; }
 
-Listeners find_listeners() {
-  Listeners found;
+Listeners find_listeners(bool is_placed) {
+  Listeners found = {is_placed, false};
   if (!has_masks) return found;
   const Shield frames(call_r("running_frames"));
   safely([&] {
-    found.are_listening = Rf_asInteger(Rf_GetOption1(Rf_install("warn"))) >= 2;
+    found.are_listening = Rf_asInteger(Rf_GetOption1(Rf_install("warn"))) >= (is_placed ? 1 : 2);
     int depth = 0;
     for (SEXP cell = frames; cell != R_NilValue; cell = CDR(cell)) {
       if (++depth > hidden_frames) {

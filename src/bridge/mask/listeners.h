@@ -21,7 +21,9 @@ struct Listeners {
 // Until this has been called, no code is masked and find_listeners() costs nothing.
 void expect_masked_code();
 
-Listeners find_listeners();
+// An attempt `is_placed`, and counts as masked code. To it, options(warn = 1) listens too, because
+// that prints a warning at once.
+Listeners find_listeners(bool is_placed = false);
 
 // Calls the R function `f` as if from the prompt, where no handler is active. If that fails, R
 // reports it, and the result is NULL.

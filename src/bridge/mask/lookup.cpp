@@ -3,11 +3,16 @@
 #include <R_ext/Altrep.h>
 
 #include <algorithm>
+#include <array>
 
 #include "bridge/mask/binding.h"
+#include "bridge/mask/frame.h"
 #include "bridge/mask/listeners.h"
+#include "bridge/mask/wrapper.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
+#include "bridge/runtime/idleness.h"
+#include "bridge/runtime/placing.h"
 
 namespace gpuvec {
 namespace {
@@ -17,7 +22,8 @@ R_altrep_class_t transient_class;
 // The fields of a mask's state and of its notes.
 struct Fields {
   SEXP mask = Rf_install("mask"), home = Rf_install("home"), notes = Rf_install("notes"),
-       only_functions = Rf_install("only_functions"), known = Rf_install("known");
+       only_functions = Rf_install("only_functions"), known = Rf_install("known"),
+       may_rest = Rf_install("may_rest");
 };
 
 const Fields& fields() {
@@ -66,6 +72,43 @@ SEXP innermost_frame_under(SEXP mask, SEXP package) {
   return found;
 }
 
+// The elements of what resolve_binding() returns. Only an operator's has the last.
+enum Entry { value_part, meaning_part, code_part, operator_part };
+
+// `value` is that of the variable, or null if there is none.
+SEXP meaning_of(SEXP value, SEXP state, SEXP name, SEXP package) {
+  SEXP symbol = Rf_installChar(STRING_ELT(name, 0));
+  PROTECT(value != nullptr ? value : R_NilValue);
+  SEXP notes = notes_of(state);
+  SEXP known = Rf_eval(fields().known, notes);
+  SEXP entry = R_existsVarInFrame(known, symbol) == TRUE ? Rf_eval(symbol, known) : R_NilValue;
+  if (entry == R_NilValue || VECTOR_ELT(entry, value_part) != value) {
+    SEXP found = PROTECT(value != nullptr ? Rf_lang2(R_QuoteSymbol, value) : R_MissingArg);
+    entry = Rf_eval(PROTECT(Rf_lang4(Rf_install("resolve_binding"), state, name, found)), package);
+    UNPROTECT(2);
+  }
+  PROTECT(entry);
+  if (R_existsVarInFrame(notes, fields().may_rest) == TRUE && add_debt(1)) {
+    evaluate(Rf_lang2(Rf_install("consider_rest"), state), package);
+  }
+  SEXP code = VECTOR_ELT(entry, code_part);
+  const bool is_too_deep = Rf_xlength(entry) > operator_part && are_operators_deep();
+  SEXP result = code == R_NilValue ? VECTOR_ELT(entry, is_too_deep ? value_part : meaning_part)
+                                   : Rf_eval(code, package);
+  UNPROTECT(2);
+  return result;
+}
+
+// Whether the look-up in `frame` is for code that wants the function as a value. A wrapper that
+// sapply() held could not be taken off, and one that setMethod() found would break it.
+bool is_asked_by_name(SEXP frame) {
+  static const std::array<SEXP, 5> askers = {Rf_install("match.fun"), Rf_install("get"),
+                                             Rf_install("get0"), Rf_install("mget"),
+                                             Rf_install("exists")};
+  SEXP call = enclosing_call_of(frame);
+  return call != R_NilValue && std::find(askers.begin(), askers.end(), CAR(call)) != askers.end();
+}
+
 }  // namespace
 
 void make_transient_class(DllInfo* dll) {
@@ -98,19 +141,19 @@ SEXP look_up(SEXP state, SEXP name, SEXP package) {
   SEXP symbol = Rf_installChar(STRING_ELT(name, 0));
   const bool only_functions = Rf_asLogical(Rf_eval(fields().only_functions, state)) == TRUE;
   SEXP value = find_value(symbol, Rf_eval(fields().home, state), only_functions);
-  PROTECT(value != nullptr ? value : R_NilValue);
-  SEXP known = Rf_eval(fields().known, notes_of(state));
-  // It holds the variable's value, what that stands for, and code to run instead if there is any.
-  SEXP entry = R_existsVarInFrame(known, symbol) == TRUE ? Rf_eval(symbol, known) : R_NilValue;
-  if (entry == R_NilValue || VECTOR_ELT(entry, 0) != value) {
-    SEXP found = PROTECT(value != nullptr ? Rf_lang2(R_QuoteSymbol, value) : R_MissingArg);
-    entry = Rf_eval(PROTECT(Rf_lang4(Rf_install("resolve_binding"), state, name, found)), package);
-    UNPROTECT(2);
+  return meaning_of(value, state, name, package);
+}
+
+SEXP look_up_placing(SEXP state, SEXP name, SEXP frame, SEXP package) {
+  SEXP symbol = Rf_installChar(STRING_ELT(name, 0));
+  SEXP value = find_value(symbol, Rf_eval(fields().mask, state), false);
+  const std::vector<SEXP>& only_read = placing().only_read;
+  if (value != nullptr &&
+      (std::find(only_read.begin(), only_read.end(), symbol) != only_read.end() ||
+       is_asked_by_name(frame))) {
+    return value;
   }
-  SEXP code = VECTOR_ELT(PROTECT(entry), 2);
-  SEXP result = code == R_NilValue ? VECTOR_ELT(entry, 1) : Rf_eval(code, package);
-  UNPROTECT(2);
-  return result;
+  return meaning_of(value, state, name, package);
 }
 
 SEXP kinds_of_bindings(SEXP names, SEXP environment) {

@@ -16,6 +16,9 @@ SEXP notes_of(SEXP state);
 // changed. Errors leave by R's own jump.
 SEXP look_up(SEXP state, SEXP name, SEXP package);
 
+// The same under gpu_run(), from the `frame` of the binding's function.
+SEXP look_up_placing(SEXP state, SEXP name, SEXP frame, SEXP package);
+
 // For each name, what it is bound to: "unbound", "primitive", "closure", "list" (one with a
 // function in it) or "other". A value that only running code could tell is "other".
 SEXP kinds_of_bindings(SEXP names, SEXP environment);

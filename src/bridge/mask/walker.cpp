@@ -2,39 +2,13 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
-#include <unordered_set>
-#include <vector>
+#include <utility>
 
 #include "bridge/mask/binding.h"
 #include "bridge/object/operand.h"
 
 namespace gpuvec {
 namespace {
-
-std::string_view name_of(SEXP symbol) {
-  return TYPEOF(symbol) == SYMSXP ? CHAR(PRINTNAME(symbol)) : "";
-}
-
-// Symbols, each once, in the order in which they were met.
-class Names {
- public:
-  void add(SEXP symbol) {
-    const std::string_view name = name_of(symbol);
-    const bool is_dot = name.substr(0, 2) == "..";
-    if (!name.empty() && !is_dot && seen_.insert(symbol).second) symbols.push_back(symbol);
-  }
-  Rcpp::StringVector text() const {
-    Rcpp::StringVector names(symbols.size());
-    std::transform(symbols.begin(), symbols.end(), names.begin(), PRINTNAME);
-    return names;
-  }
-
-  std::vector<SEXP> symbols;
-
- private:
-  std::unordered_set<SEXP> seen_;
-};
 
 // Symbols are never collected, so other text is kept out.
 bool may_be_name(SEXP code) {
@@ -44,67 +18,15 @@ bool may_be_name(SEXP code) {
          std::all_of(text.begin(), text.end(), [](char c) { return c > ' ' && c <= '~'; });
 }
 
-struct Walker {
-  Names called, values, strings, assigned;
-  std::vector<SEXP> pending, functions, ranges, subassignments;
-  bool has_computed_call = false;
-  bool has_dots = false;
+bool is_qualified(SEXP code) {
+  return TYPEOF(code) == LANGSXP && Rf_length(code) == 3 &&
+         (CAR(code) == R_DoubleColonSymbol || CAR(code) == R_TripleColonSymbol);
+}
 
-  explicit Walker(std::vector<SEXP> roots) : pending(std::move(roots)) {
-    while (!pending.empty()) {
-      SEXP code = pending.back();
-      pending.pop_back();
-      if (TYPEOF(code) == LANGSXP) visit_call(code);
-      if (may_be_name(code)) strings.add(Rf_installChar(STRING_ELT(code, 0)));
-      has_dots = has_dots || name_of(code).substr(0, 2) == "..";
-      values.add(code);
-    }
-  }
-
-  void visit_all(SEXP cells) {
-    for (; cells != R_NilValue; cells = CDR(cells)) pending.push_back(CAR(cells));
-  }
-
-  void visit_call(SEXP call) {
-    const std::string_view head = name_of(CAR(call));
-    const int arity = Rf_length(CDR(call));
-    called.add(CAR(call));
-    has_computed_call = has_computed_call || head.empty();
-    if (head.empty()) pending.push_back(CAR(call));
-    if (head == "::" || head == ":::") return;
-    if (arity == 2 && (head == "$" || head == "@")) return pending.push_back(CADR(call));
-    if (arity == 2 && (head == "<-" || head == "=" || head == "<<-")) return visit_assignment(call);
-    if (arity >= 2 && head == "function" && Rf_isList(CADR(call)) == TRUE) {
-      for (SEXP formal = CADR(call); formal != R_NilValue; formal = CDR(formal)) {
-        assigned.add(TAG(formal));
-      }
-      visit_all(CADR(call));
-      functions.push_back(CADDR(call));
-    }
-    if (arity == 3 && head == "for") {
-      assigned.add(CADR(call));
-      if (TYPEOF(CADDR(call)) == LANGSXP) ranges.push_back(CADDR(call));
-    }
-    visit_all(CDR(call));
-  }
-
-  void visit_assignment(SEXP call) {
-    SEXP target = CADR(call);
-    pending.push_back(CADDR(call));
-    if (TYPEOF(target) == LANGSXP) {
-      pending.push_back(target);
-      const bool is_local = name_of(CAR(call)) != "<<-";
-      if (is_local && CAR(target) == R_BracketSymbol && TYPEOF(CADR(target)) == SYMSXP) {
-        subassignments.push_back(call);
-      }
-    }
-    for (; TYPEOF(target) == LANGSXP; target = CADR(target)) {
-      const std::string getter(name_of(CAR(target)));
-      if (!getter.empty()) called.add(Rf_install((getter + "<-").c_str()));
-    }
-    assigned.add(may_be_name(target) ? Rf_installChar(STRING_ELT(target, 0)) : target);
-  }
-};
+bool reads_a_part(std::string_view function) {
+  return function == "[" || function == "[[" || function == "length" || function == "dim" ||
+         function == "nrow" || function == "ncol";
+}
 
 Rcpp::List list_of(const std::vector<SEXP>& items) {
   Rcpp::List list(items.size());
@@ -113,6 +35,84 @@ Rcpp::List list_of(const std::vector<SEXP>& items) {
 }
 
 }  // namespace
+
+std::string_view name_of(SEXP symbol) {
+  return TYPEOF(symbol) == SYMSXP ? CHAR(PRINTNAME(symbol)) : "";
+}
+
+void Names::add(SEXP symbol) {
+  const std::string_view name = name_of(symbol);
+  const bool is_dot = name.substr(0, 2) == "..";
+  if (!name.empty() && !is_dot && seen_.insert(symbol).second) symbols.push_back(symbol);
+}
+
+Rcpp::StringVector Names::text() const {
+  Rcpp::StringVector names(symbols.size());
+  std::transform(symbols.begin(), symbols.end(), names.begin(), PRINTNAME);
+  return names;
+}
+
+Walker::Walker(std::vector<SEXP> roots) : pending_(std::move(roots)) {
+  while (!pending_.empty()) {
+    SEXP code = pending_.back();
+    pending_.pop_back();
+    if (TYPEOF(code) == LANGSXP) visit_call(code);
+    if (may_be_name(code)) strings.add(Rf_installChar(STRING_ELT(code, 0)));
+    has_dots = has_dots || name_of(code).substr(0, 2) == "..";
+    values.add(code);
+    wholes.add(code);
+  }
+}
+
+void Walker::visit_all(SEXP cells) {
+  for (; cells != R_NilValue; cells = CDR(cells)) pending_.push_back(CAR(cells));
+}
+
+void Walker::visit_call(SEXP call) {
+  const std::string_view head = name_of(CAR(call));
+  const int arity = Rf_length(CDR(call));
+  called.add(CAR(call));
+  has_computed_call = has_computed_call || head.empty();
+  if (head.empty()) pending_.push_back(CAR(call));
+  if (is_qualified(CAR(call))) called_qualified.add(CADDR(CAR(call)));
+  if (is_qualified(call)) return qualified.push_back(call);
+  if (reads_a_part(head) && arity > 0 && !name_of(CADR(call)).empty() &&
+      name_of(CADR(call)).substr(0, 2) != "..") {
+    values.add(CADR(call));
+    return visit_all(CDDR(call));
+  }
+  if (arity == 2 && (head == "$" || head == "@")) return pending_.push_back(CADR(call));
+  if (arity == 2 && (head == "<-" || head == "=" || head == "<<-")) return visit_assignment(call);
+  if (arity >= 2 && head == "function" && Rf_isList(CADR(call)) == TRUE) {
+    for (SEXP formal = CADR(call); formal != R_NilValue; formal = CDR(formal)) {
+      assigned.add(TAG(formal));
+    }
+    visit_all(CADR(call));
+    functions.push_back(CADDR(call));
+  }
+  if (arity == 3 && head == "for") {
+    assigned.add(CADR(call));
+    if (TYPEOF(CADDR(call)) == LANGSXP) ranges.push_back(CADDR(call));
+  }
+  visit_all(CDR(call));
+}
+
+void Walker::visit_assignment(SEXP call) {
+  SEXP target = CADR(call);
+  pending_.push_back(CADDR(call));
+  if (TYPEOF(target) == LANGSXP) {
+    pending_.push_back(target);
+    const bool is_local = name_of(CAR(call)) != "<<-";
+    if (is_local && CAR(target) == R_BracketSymbol && TYPEOF(CADR(target)) == SYMSXP) {
+      subassignments.push_back(call);
+    }
+  }
+  for (; TYPEOF(target) == LANGSXP; target = CADR(target)) {
+    const std::string getter(name_of(CAR(target)));
+    if (!getter.empty()) called.add(Rf_install((getter + "<-").c_str()));
+  }
+  assigned.add(may_be_name(target) ? Rf_installChar(STRING_ELT(target, 0)) : target);
+}
 
 SEXP walk_code(SEXP code) {
   std::vector<SEXP> roots = {code};

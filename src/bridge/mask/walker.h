@@ -10,9 +10,52 @@
 //   assignments   list(y, i)
 #pragma once
 
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
 #include "bridge/runtime/r_api.h"
 
 namespace gpuvec {
+
+// Empty unless it is a symbol.
+std::string_view name_of(SEXP symbol);
+
+// Symbols, each once, in the order in which they were met.
+class Names {
+ public:
+  void add(SEXP symbol);
+  bool has(SEXP symbol) const { return seen_.count(symbol) != 0; }
+  Rcpp::StringVector text() const;
+
+  std::vector<SEXP> symbols;
+
+ private:
+  std::unordered_set<SEXP> seen_;
+};
+
+class Walker {
+ public:
+  explicit Walker(std::vector<SEXP> roots);
+
+  // walk_code() describes these.
+  Names called, values, strings, assigned;
+  std::vector<SEXP> functions, ranges, subassignments;
+  // The values that are read otherwise than by a subscript, or for their extents.
+  Names wholes;
+  // The calls of `::` and `:::`, and the names in those that are at the head of a call.
+  std::vector<SEXP> qualified;
+  Names called_qualified;
+  bool has_computed_call = false;
+  bool has_dots = false;
+
+ private:
+  void visit_all(SEXP cells);
+  void visit_call(SEXP call);
+  void visit_assignment(SEXP call);
+
+  std::vector<SEXP> pending_;
+};
 
 // `code` is an expression, or a list of them. The result is a list:
 //

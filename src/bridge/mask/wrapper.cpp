@@ -1,90 +1,21 @@
 #include "bridge/mask/wrapper.h"
 
+#include <array>
+#include <chrono>
+#include <cstdint>
 #include <string_view>
 
 #include "bridge/mask/binding.h"
 #include "bridge/mask/disguise.h"
-#include "bridge/mask/frame.h"
+#include "bridge/mask/inspection.h"
+#include "bridge/mask/placed_call.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
+#include "bridge/rules/elementwise.h"
+#include "bridge/runtime/placing.h"
 
 namespace gpuvec {
 namespace {
-
-// The elements of the plan that wrapper_plan() makes.
-enum Plan { package_field, name_field, when_field, formals_field, roles_field, primitive_field };
-// What each formal is to the version.
-enum Role { data_role = 1, required_role = 2, unknown_role = 4 };
-
-// Whether a method other than gpuvec's comes first for `x`.
-bool is_foreign(SEXP x) {
-  if (Rf_isObject(x) == FALSE) return false;
-  const std::string_view first = CHAR(STRING_ELT(Rf_getAttrib(x, R_ClassSymbol), 0));
-  return first != "gpu_array" && first != "gpu_sparse";
-}
-
-// A QR decomposition is data too, as in qr.coef().
-bool is_resident_data(SEXP x) {
-  const bool is_qr = TYPEOF(x) == VECSXP && Rf_xlength(x) > 0 && Rf_inherits(x, "qr") == TRUE;
-  return is_resident(is_qr ? VECTOR_ELT(x, 0) : x);
-}
-
-// Evaluates the arguments that hold a call's data, and sees whether the version applies.
-class Inspection {
- public:
-  Inspection(SEXP plan, SEXP frame)
-      : dots(frame), when_(CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0))), frame_(frame) {
-    is_method = has_resident = when_ == "dispatched";
-    applies = is_method || when_ == "always";
-    if (is_method) first = dots.at(0);
-    const int* role = INTEGER(VECTOR_ELT(plan, roles_field));
-    for (SEXP formal = VECTOR_ELT(plan, formals_field); formal != R_NilValue;
-         formal = CDR(formal), ++role) {
-      if (TAG(formal) == R_DotsSymbol) {
-        if ((*role & data_role) != 0) inspect_dots(VECTOR_ELT(plan, primitive_field) != R_NilValue);
-      } else if (is_missing(TAG(formal), frame)) {
-        is_incomplete |= (*role & required_role) != 0;
-      } else if ((*role & data_role) != 0) {
-        inspect(Rf_eval(TAG(formal), frame));
-      }
-    }
-  }
-
-  Dots dots;
-  SEXP first = nullptr;
-  bool is_method, applies, has_resident;
-  bool is_incomplete = false;  // R words the error for a missing argument.
-  int evaluated_dots = 0;
-
- private:
-  void inspect(SEXP value) {
-    if (first == nullptr) first = value;
-    // R's primitives take a handle with no class for a plain vector.
-    has_resident |= is_resident_data(value) && (when_ != "later" || Rf_isObject(value) == TRUE);
-    applies |= has_resident || (when_ == "within" && holds(value, true, true));
-  }
-
-  // A method of another class may take the remaining arguments as code, as data.table's `[` does.
-  void inspect_dots(bool is_primitive) {
-    const int count = count_dots(frame_);
-    if (first == nullptr && count > 0) {
-      first = dots.at(0);
-      evaluated_dots = 1;
-      const bool has_method = when_ == "later" && first != nullptr && Rf_isObject(first) == TRUE;
-      if (has_method || (is_primitive && first != nullptr && is_foreign(first))) {
-        applies = false;
-        return;
-      }
-    } else if (first != nullptr && is_foreign(first)) {
-      return;
-    }
-    dots.each(count, [&](int /*index*/, SEXP value) { inspect(value); });
-    evaluated_dots = count;
-  }
-
-  std::string_view when_;
-  SEXP frame_;
-};
 
 // The arguments that were given, as `x = x` and `...`. One that is missing in the caller counts,
 // because reading it is an error where the default would be silent. Sets `unknown` to a formal that
@@ -166,8 +97,24 @@ SEXP call_version(SEXP context, SEXP frame, SEXP arguments, bool& has_resident) 
   return has_resident ? call_on_context(frame, context_symbol(), "version", arguments) : R_NilValue;
 }
 
+// The same for an attempt of gpu_run(), which returns its result in a list.
+SEXP call_placed(SEXP context, SEXP frame, SEXP package) {
+  for (;;) {
+    const auto started = std::chrono::steady_clock::now();
+    SEXP boxed = call_on_context(frame, package, "run_placed", R_NilValue);
+    placing().tally.time += std::chrono::steady_clock::now() - started;
+    if (boxed != R_NilValue) return VECTOR_ELT(boxed, 0);
+    SEXP wanted = field_of(context, "wanted");
+    if (wanted == nullptr || wanted == R_NilValue) return nullptr;
+    for (R_xlen_t k = 0; k < Rf_xlength(wanted); ++k) {
+      Rf_eval(Rf_installChar(STRING_ELT(wanted, k)), frame);
+    }
+  }
+}
+
 // The result of the version, or of the host after it. Null leaves the call to R's own function.
-SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection) {
+// `placed_length` is zero unless this is an attempt.
+SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_length = 0) {
   SEXP package = VECTOR_ELT(plan, package_field);
   SEXP records = Rf_eval(Rf_install("records"), package);
   SEXP name = Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
@@ -177,10 +124,18 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection) {
   Rf_defineVar(context_symbol(), context, frame);
   SEXP unknown = nullptr;
   SEXP arguments = PROTECT(given_arguments(plan, frame, unknown));
+  define(context, "draws", field_of_plan(plan, draws_field));
   SEXP result = R_NilValue;
-  if (unknown == nullptr) result = call_version(context, frame, arguments, inspection.has_resident);
+  if (unknown == nullptr && placed_length == 0) {
+    result = call_version(context, frame, arguments, inspection.has_resident);
+  }
 
-  if (result == inspection.first && find_handle(result) != nullptr) {
+  if (placed_length > 0) {
+    define(context, "arguments", arguments);
+    define(context, "length", Rf_ScalarReal(static_cast<double>(placed_length)));
+    if (unknown != nullptr) define(context, "unknown", unknown);
+    result = call_placed(context, frame, package);
+  } else if (result == inspection.first && find_handle(result) != nullptr) {
     // gpu_free() of the argument must leave the result alone.
     result = call_on_context(frame, package, "own_handle", PROTECT(Rf_list1(result)));
     UNPROTECT(1);
@@ -202,25 +157,100 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection) {
   return result;
 }
 
+// Null leaves the call to R's own function.
+SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
+  if (inspection.is_incomplete) return nullptr;
+  if (field_of_plan(plan, placing_field) == R_NilValue) {
+    return inspection.applies ? run_version(plan, frame, inspection) : nullptr;
+  }
+  if (!placing().is_on) return nullptr;
+  if (inspection.has_resident) {
+    return inspection.applies && has_classed_version(plan) ? run_version(plan, frame, inspection)
+                                                           : nullptr;
+  }
+  const i64 length = length_to_place(plan, frame, inspection);
+  SEXP result = length > 0 ? place_at_once(plan, frame, inspection, length) : nullptr;
+  return result == R_NilValue ? run_version(plan, frame, inspection, length) : result;
+}
+
+SEXP run_primitive(SEXP plan, SEXP frame) {
+  Inspection inspection(plan, frame);
+  SEXP result = run_inspected(plan, frame, inspection);
+  if (result != nullptr) return result;
+  return call_primitive(VECTOR_ELT(plan, primitive_field), frame, inspection.dots,
+                        inspection.evaluated_dots);
+}
+
+// An operator's wrapper before R 4.3. Loops repeat it, so the usual operands take short cuts.
+SEXP run_operator(SEXP plan, SEXP frame) {
+  SEXP primitive = VECTOR_ELT(plan, primitive_field);
+  const int count = count_dots(frame);
+  Dots dots(frame);
+  SEXP x = count == 2 ? dots.at(0) : nullptr;
+  SEXP y = x != nullptr ? dots.at(1) : nullptr;
+  if (y == nullptr) return call_primitive(primitive, frame, dots, static_cast<int>(x != nullptr));
+  const char* name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  const auto is_array = [](SEXP value) { return Rf_inherits(value, "gpu_array") == TRUE; };
+  const auto is_scalar = [](SEXP value) {
+    return TYPEOF(value) == REALSXP && Rf_isObject(value) == FALSE && Rf_xlength(value) == 1 &&
+           Rf_getAttrib(value, R_DimSymbol) == R_NilValue;
+  };
+  if (is_scalar(x) && is_scalar(y) && name[0] != '%') {
+    return evaluate(Rf_lang3(primitive, x, y), R_BaseEnv);
+  }
+  SEXP result = nullptr;
+  if (is_array(x) != is_array(y) && is_foreign(is_array(x) ? y : x) && Rf_isS4(x) == FALSE &&
+      Rf_isS4(y) == FALSE) {
+    Inspection inspection(plan, frame);
+    result = run_version(plan, frame, inspection);
+  } else if ((is_array(x) || is_array(y)) && !is_foreign(x) && !is_foreign(y) && is_operand(x) &&
+             is_operand(y)) {
+    result = Call::run(
+        Call::of_caller, [&](Call& call) { return binary(call, name, x, "e1", y, "e2"); }, name);
+  }
+  return result != nullptr && result != R_NilValue ? result
+                                                   : call_primitive(primitive, frame, dots, 2);
+}
+
+// The places on the C stack of the operators' wrappers that are running, the outermost first. An
+// error leaves some behind, which the next wrapper that is no deeper removes.
+std::array<std::uintptr_t, deepest_nesting> running_operators;
+std::size_t nesting = 0;
+
+void forget_operators_within(std::uintptr_t place) {
+  while (nesting > 0 && running_operators[nesting - 1] <= place) --nesting;
+}
+
+std::uintptr_t place_of(void* frame) { return reinterpret_cast<std::uintptr_t>(frame); }
+
 }  // namespace
+
+bool are_operators_deep() {
+  forget_operators_within(place_of(__builtin_frame_address(0)));
+  return nesting == deepest_nesting;
+}
 
 SEXP run_wrapper(SEXP plan, SEXP frame) {
   static SEXP generic = Rf_install(".Generic");
   SEXP primitive = VECTOR_ELT(plan, primitive_field);
-  if (primitive != R_NilValue && R_existsVarInFrame(frame, generic) == TRUE) {
-    return call_default_method(primitive, frame);
+  if (primitive == R_NilValue) {
+    Inspection inspection(plan, frame);
+    SEXP result = run_inspected(plan, frame, inspection);
+    if (result != nullptr) define(frame, ".ctx", result);
+    return Rf_ScalarLogical(static_cast<int>(result != nullptr));
   }
-  Inspection inspection(plan, frame);
-  SEXP result = inspection.applies && !inspection.is_incomplete
-                    ? run_version(plan, frame, inspection)
-                    : nullptr;
-  if (primitive != R_NilValue) {
-    return result != nullptr
-               ? result
-               : call_primitive(primitive, frame, inspection.dots, inspection.evaluated_dots);
-  }
-  if (result != nullptr) define(frame, ".ctx", result);
-  return Rf_ScalarLogical(static_cast<int>(result != nullptr));
+  if (R_existsVarInFrame(frame, generic) == TRUE) return call_default_method(primitive, frame);
+  const bool is_placing = field_of_plan(plan, placing_field) != R_NilValue;
+  const std::string_view when = CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0));
+  if (!is_placing && when != "mixed") return run_primitive(plan, frame);
+  const std::uintptr_t place = place_of(__builtin_frame_address(0));
+  forget_operators_within(place);
+  if (nesting < deepest_nesting) running_operators[nesting++] = place;
+  SEXP result = is_placing ? beneath_enclosing_call(run_primitive, plan, frame,
+                                                    VECTOR_ELT(plan, package_field))
+                           : run_operator(plan, frame);
+  forget_operators_within(place);
+  return result;
 }
 
 bool holds(SEXP x, bool arrays, bool functions) {

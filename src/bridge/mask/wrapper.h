@@ -14,6 +14,11 @@ namespace gpuvec {
 // R's primitive if not from the version.
 SEXP run_wrapper(SEXP plan, SEXP frame);
 
+// Each wrapper takes more of the stack than R's operator, so in a sum of hundreds of terms, or a
+// deep recursion, only the outermost operators are masked.
+constexpr std::size_t deepest_nesting = 48;
+bool are_operators_deep();
+
 // Whether `x`, or anything in the lists within it, is on the device; or, if `functions`, is a
 // wrapper or has a mask of its own.
 bool holds(SEXP x, bool arrays, bool functions);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "bridge/object/placed.h"
 #include "core/runtime/host.h"
 #include "core/runtime/transfer.h"
 
@@ -28,6 +29,7 @@ std::size_t index_of(SEXPTYPE r_type) {
 
 SEXP make_object(NodePtr node, SEXPTYPE r_type, i64 length) {
   const Shield pointer(make_handle_pointer(std::move(node), length));
+  recent_read = {};
   return safely([&] { return R_new_altrep(classes[index_of(r_type)], pointer, R_NilValue); });
 }
 
@@ -38,9 +40,11 @@ bool has_usable_copy(SEXP x) {
 void ensure_host_copy(SEXP x) {
   Call::run_within_r([x](Call& call) {
     require_not_freed(handle_of(x), nullptr);
-    if (!handle_of(x).being_saved) call_r("record_foreign_read", {x});
+    if (!handle_of(x).being_saved) {
+      call_r(handle_of(x).is_placed ? "record_placed_read" : "record_foreign_read", {x});
+    }
     // A handler of that function's note may have made one already, and it must not move.
-    if (!has_usable_copy(x)) R_set_altrep_data2(x, copy_to_host(call, x, nullptr));
+    if (!has_usable_copy(x)) set_host_copy(x, copy_to_host(call, x, nullptr));
     handle_of(x).page = {};
     return R_NilValue;
   });
@@ -48,13 +52,22 @@ void ensure_host_copy(SEXP x) {
 
 R_xlen_t length(SEXP x) { return length_of_handle(x); }
 
+void* note_read(SEXP x) {
+  const bool is_exposed = handle_of(x).state() == Handle::State::exposed;
+  recent_read = {x, elements_of(host_copy_of(x)), is_exposed};
+  return recent_read.elements;
+}
+
 void* data_pointer(SEXP x, Rboolean writable) {
+  if (x == recent_read.object && (recent_read.is_exposed || writable == FALSE)) {
+    return recent_read.elements;
+  }
   if (!has_usable_copy(x)) ensure_host_copy(x);
   Handle& handle = handle_of(x);
   if (writable == TRUE && handle.state() == Handle::State::on_device && !handle.being_saved) {
     handle.let_go(Handle::State::exposed);
   }
-  return elements_of(host_copy_of(x));
+  return note_read(x);
 }
 
 const void* data_pointer_or_null(SEXP x) {
@@ -64,13 +77,16 @@ const void* data_pointer_or_null(SEXP x) {
 constexpr i64 page_length = Backend::slice_alignment;
 constexpr int pages_before_copy = 4;
 
+bool fits_in_host(SEXP x) {
+  static const std::size_t room = host::total_memory() / 2;
+  return bytes_of(type_in_r(TYPEOF(x)), length(x)) <= room;
+}
+
 // A glance at a long vector fetches pages. A reader that keeps going gets a host copy, or, if
 // there is no room for one, longer pages.
 bool should_copy(SEXP x) {
   if (length(x) <= pages_before_copy * page_length) return true;
-  static const std::size_t room = host::total_memory() / 2;
-  return handle_of(x).page.fetches >= pages_before_copy &&
-         bytes_of(type_in_r(TYPEOF(x)), length(x)) <= room;
+  return handle_of(x).page.fetches >= pages_before_copy && fits_in_host(x);
 }
 
 void fetch_page(SEXP x, i64 position) {
@@ -103,15 +119,33 @@ std::pair<const T*, i64> run_at(SEXP x, i64 position) {
     }
   }
   if (has_usable_copy(x)) {
-    return {static_cast<const T*>(elements_of(host_copy_of(x))) + position, length(x) - position};
+    return {static_cast<const T*>(note_read(x)) + position, length(x) - position};
   }
   return {reinterpret_cast<const T*>(page.bytes.data()) + (position - page.range.begin),
           page.range.end - position};
 }
 
 template <class T>
-T element(SEXP x, R_xlen_t position) {
+[[gnu::noinline]] T distant_element(SEXP x, R_xlen_t position) {
   return *run_at<T>(x, position).first;
+}
+
+template <class T>
+T element(SEXP x, R_xlen_t position) {
+  if (x == recent_read.object) return static_cast<const T*>(recent_read.elements)[position];
+  return distant_element<T>(x, position);
+}
+
+// R would pick each element through a call of element().
+SEXP subset(SEXP x, SEXP positions, SEXP /*call*/) {
+  if (Rf_xlength(positions) > pages_before_copy * page_length && fits_in_host(x)) DATAPTR_RO(x);
+  if (Rf_xlength(positions) < 64 || !has_usable_copy(x)) return nullptr;
+  static SEXP pick = Rf_install(".subset");
+  // A host copy that has been lent has the handle's attributes.
+  SEXP picked = PROTECT(Rf_eval(PROTECT(Rf_lang3(pick, host_copy_of(x), positions)), R_BaseEnv));
+  for (SEXP name : {R_NamesSymbol, R_DimSymbol}) Rf_setAttrib(picked, name, R_NilValue);
+  UNPROTECT(2);
+  return picked;
 }
 
 template <class T>
@@ -128,8 +162,13 @@ R_xlen_t region(SEXP x, R_xlen_t start, R_xlen_t wanted, T* buffer) {
 
 SEXP duplicate(SEXP x, Rboolean /*deep*/) {
   if (handle_of(x).state() == Handle::State::exposed) return nullptr;  // R copies the values.
-  return Call::run_within_r(
-      [x](Call& /*call*/) { return make_object(handle_of(x).node(), TYPEOF(x), length(x)); });
+  return Call::run_within_r([x](Call& call) -> SEXP {
+    const bool is_placed = handle_of(x).is_placed;
+    if (is_placed && has_usable_copy(x)) return copy_to_host(call, x, nullptr);
+    SEXP copy = make_object(handle_of(x).node(), TYPEOF(x), length(x));
+    if (is_placed) mark_as_placed(copy);
+    return copy;
+  });
 }
 
 // With no state, R writes the values as a plain vector's, which opens without this package.
@@ -191,6 +230,7 @@ void make_altrep_classes(DllInfo* dll) {
     R_set_altrep_Unserialize_method(each, unserialize);
     R_set_altvec_Dataptr_method(each, data_pointer);
     R_set_altvec_Dataptr_or_null_method(each, data_pointer_or_null);
+    R_set_altvec_Extract_subset_method(each, subset);
   }
   R_set_altlogical_Elt_method(classes[0], element<int>);
   R_set_altlogical_Get_region_method(classes[0], region<int>);

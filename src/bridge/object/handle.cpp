@@ -15,8 +15,6 @@
 namespace gpuvec {
 namespace {
 
-Handle* newest = nullptr;
-
 void finalize(SEXP pointer) noexcept {
   delete static_cast<Handle*>(R_ExternalPtrAddr(pointer));
   R_ClearExternalPtr(pointer);
@@ -36,27 +34,32 @@ SEXP length_tag(i64 length) {
 
 }  // namespace
 
+Handle*& Handle::newest() {
+  static Handle* handle = nullptr;
+  return handle;
+}
+
 Handle::Handle(NodePtr node)
     : node_(std::move(node)),
       state_(node_ ? State::on_device : State::freed),
       single_(node_ && gpuvec::is_single(node_->type())),
-      older_(std::exchange(newest, this)) {
+      older_(std::exchange(newest(), this)) {
   if (older_ != nullptr) older_->newer_ = this;
   if (node_) ++node_->handles;
 }
 
 Handle::~Handle() {
   let_go(State::freed);
-  (newer_ != nullptr ? newer_->older_ : newest) = older_;
+  (newer_ != nullptr ? newer_->older_ : newest()) = older_;
   if (older_ != nullptr) older_->newer_ = newer_;
 }
 
 std::vector<NodePtr> Handle::all_nodes() {
   std::vector<NodePtr> nodes;
   std::unordered_set<const Node*> seen;
-  for (const Handle* handle = newest; handle != nullptr; handle = handle->older_) {
-    if (handle->node_ && seen.insert(handle->node_.get()).second) nodes.push_back(handle->node_);
-  }
+  each([&](const Handle& handle) {
+    if (handle.node_ && seen.insert(handle.node_.get()).second) nodes.push_back(handle.node_);
+  });
   std::reverse(nodes.begin(), nodes.end());
   return nodes;
 }
@@ -66,6 +69,7 @@ void Handle::let_go(State next) noexcept {
   node_ = nullptr;
   page = {};
   state_ = next;
+  recent_read = {};
 }
 
 Handle& handle_of(SEXP object) {
@@ -77,6 +81,15 @@ Handle& handle_of(SEXP object) {
 
 i64 length_of_handle(SEXP object) {
   return static_cast<i64>(REAL(R_ExternalPtrTag(R_altrep_data1(object)))[0]);
+}
+
+void set_host_copy(SEXP object, SEXP copy) {
+  R_set_altrep_data2(object, copy);
+  recent_read = {};
+  Handle& handle = handle_of(object);
+  // Held for longer, a host copy would outlast one more collection.
+  handle.object = handle.is_placed && copy == R_NilValue ? object : nullptr;
+  R_SetExternalPtrProtected(R_altrep_data1(object), handle.object != nullptr ? object : R_NilValue);
 }
 
 SEXP make_handle_pointer(NodePtr node, i64 length) {

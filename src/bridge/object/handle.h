@@ -5,6 +5,7 @@
 // - R's C code may keep a pointer to the host copy, so that copy stays as long as the object.
 // - Once a writable pointer is out, the handle is *exposed*: the host copy is the truth, and the
 //   handle has no node.
+// - A handle that gpuvec *placed* by itself must pass for a plain vector. placed.h has its rules.
 // - The class attribute proves nothing either way. find_handle() is the test.
 #pragma once
 
@@ -33,6 +34,11 @@ class Handle {
   // The nodes of all handles, each once, the oldest handle's first.
   static std::vector<NodePtr> all_nodes();
 
+  template <class Visitor>
+  static void each(Visitor visit) {
+    for (Handle* handle = newest(); handle != nullptr; handle = handle->older_) visit(*handle);
+  }
+
   // Elements that R reads one at a time, from a vector that has no host copy.
   struct Page {
     Range range = {0, 0};
@@ -44,7 +50,14 @@ class Handle {
   // While R serializes the vector, it only reads through the writable pointer that it asks for.
   bool being_saved = false;
 
+  bool is_placed = false;
+  // The R object, for as long as it is placed and has no host copy. The external pointer protects
+  // it.
+  SEXP object = nullptr;
+
  private:
+  static Handle*& newest();
+
   NodePtr node_;
   State state_;
   bool single_;
@@ -56,6 +69,16 @@ Handle& handle_of(SEXP object);
 i64 length_of_handle(SEXP object);
 
 inline SEXP host_copy_of(SEXP object) { return R_altrep_data2(object); }
+void set_host_copy(SEXP object, SEXP copy);
+
+// The object whose host copy R read last, which spares each further element the checks. Making an
+// object, freeing one and changing a host copy all clear it.
+struct RecentRead {
+  SEXP object = nullptr;
+  void* elements = nullptr;
+  bool is_exposed = false;
+};
+inline RecentRead recent_read;
 
 // An external pointer to a new Handle, to be an object's data1.
 SEXP make_handle_pointer(NodePtr node, i64 length);

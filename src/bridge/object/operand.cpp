@@ -1,10 +1,14 @@
 #include "bridge/object/operand.h"
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "bridge/object/altrep.h"
+#include "bridge/object/placed.h"
+#include "bridge/object/uploads.h"
+#include "bridge/runtime/placing.h"
 #include "core/graph/planner.h"
 #include "core/runtime/transfer.h"
 
@@ -56,6 +60,27 @@ NodePtr capture(Engine& engine, SEXP x, Type type) {
   return upload(engine, type, length, read, piece_length);
 }
 
+NodePtr node_for_sequence(SEXP x) {
+  const bool is_integer = TYPEOF(x) == INTSXP;
+  const auto at = [=](R_xlen_t k) { return is_integer ? INTEGER_ELT(x, k) : REAL_ELT(x, k); };
+  const NodePtr steps = compute(Op::to_f64, Node::position(Rf_xlength(x)));
+  const NodePtr values =
+      compute(at(1) > at(0) ? Op::add : Op::subtract, alongside(steps, at(0)), steps);
+  return is_integer ? compute(Op::to_integer, values) : values;
+}
+
+// `values` is `x`, or its host copy. An attempt spares what uploads it can.
+NodePtr capture_once(Engine& engine, SEXP x, SEXP values, Type type) {
+  if (placing().attempt == nullptr || Rf_xlength(x) < least_placed() || is_single(type)) {
+    return capture(engine, values, type);
+  }
+  if (is_compact_sequence(x)) return node_for_sequence(x);
+  if (NodePtr kept = kept_upload(x)) return kept;
+  NodePtr node = capture(engine, values, type);
+  keep_upload(engine, x, node);
+  return node;
+}
+
 }  // namespace
 
 bool is_operand(SEXP x) {
@@ -68,7 +93,7 @@ void require_operand(const Call& call, SEXP x, const char* argument) {
 }
 
 bool is_gpu_value(SEXP x) {
-  return find_handle(x) != nullptr || Rf_inherits(x, class_name) == TRUE;
+  return Rf_inherits(x, class_name) == TRUE || (find_handle(x) != nullptr && !is_placed(x));
 }
 
 bool is_resident(SEXP x) { return is_gpu_value(x) || Rf_inherits(x, "gpu_sparse") == TRUE; }
@@ -84,25 +109,27 @@ Type type_of_operand(SEXP x) {
 
 NodePtr put_on_device(Call& call, SEXP x, const char* argument, Type type) {
   Engine& engine = call.engine();
+  call.work = std::max<i64>(call.work, Rf_xlength(x));
   SEXP object = find_handle(x);
-  if (object == nullptr) return capture(engine, x, type);
+  if (object == nullptr) return capture_once(engine, x, x, type);
   const Handle& handle = handle_of(object);
   require_not_freed(handle, argument);
   if (handle.state() == Handle::State::on_device)
     return to_precision(readable_node(call, handle), type);
-  return capture(engine, host_copy_of(object), type);
+  return capture_once(engine, x, host_copy_of(object), type);
 }
 
 NodePtr node_of(Call& call, SEXP x, const char* argument) {
   SEXP object = find_handle(x);
-  if (object != nullptr && handle_of(object).state() == Handle::State::exposed) {
+  if (object != nullptr && handle_of(object).state() == Handle::State::exposed &&
+      placing().attempt == nullptr && !is_placed(x)) {
     call_r("record_upload", {x, Shield(call.r_call())});
   }
   return put_on_device(call, x, argument, type_of_operand(x));
 }
 
 NodePtr borrow_node(Call& call, SEXP x, const char* argument) {
-  const void* data = is_gpu_value(x) ? nullptr : DATAPTR_OR_NULL(x);
+  const void* data = is_gpu_value(x) || is_placed(x) ? nullptr : DATAPTR_OR_NULL(x);
   if (data == nullptr) return node_of(call, x, argument);
   return borrow(call.engine(), type_in_r(TYPEOF(x)), Rf_xlength(x), data);
 }
@@ -110,6 +137,7 @@ NodePtr borrow_node(Call& call, SEXP x, const char* argument) {
 SEXP make_result(Call& call, NodePtr node, SEXPTYPE r_type) {
   checked_length(static_cast<f64>(node->length()));
   keep_bounded(call.engine(), node);
+  call.work = std::max(call.work, node->length());
   return make_handle(std::move(node), r_type);
 }
 

@@ -10,7 +10,7 @@ namespace gpuvec {
 bool is_operand(SEXP x);
 void require_operand(const Call& call, SEXP x, const char* argument);
 
-// Whether `x` has the class or is a handle. Plain R data is neither.
+// Whether `x` has the class, or is a handle that gpuvec did not place by itself.
 bool is_gpu_value(SEXP x);
 
 // The same, or a gpu_sparse.

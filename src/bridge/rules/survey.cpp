@@ -14,16 +14,6 @@ namespace {
 // An irregular subscript is uploaded anyway, and the device surveys a long one faster.
 constexpr i64 longest_irregular = i64{1} << 16;
 
-// Whether R holds `x` as no more than a start and a step of one, as it does for 1:n.
-bool is_compact_sequence(SEXP x) {
-  static const Rcpp::List* const examples = new Rcpp::List(call_r("compact_sequences"));
-  const auto is_like = [x](SEXP example) {
-    return ALTREP(example) != 0 && altrep_kind_of(example) == altrep_kind_of(x);
-  };
-  return ALTREP(x) != 0 && DATAPTR_OR_NULL(x) == nullptr &&
-         std::any_of(examples->begin(), examples->end(), is_like);
-}
-
 Survey survey_sequence(SEXP x) {
   const auto at = [x](R_xlen_t k) {
     return TYPEOF(x) == INTSXP ? INTEGER_ELT(x, k) : REAL_ELT(x, k);

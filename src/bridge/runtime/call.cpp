@@ -1,5 +1,6 @@
 #include "bridge/runtime/call.h"
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <new>
@@ -7,11 +8,13 @@
 
 #include "bridge/mask/listeners.h"
 #include "bridge/object/altrep.h"
+#include "bridge/object/placed.h"
+#include "bridge/object/uploads.h"
 #include "bridge/runtime/collector.h"
+#include "bridge/runtime/idleness.h"
+#include "bridge/runtime/placing.h"
 #include "bridge/runtime/shown_call.h"
 #include "bridge/runtime/startup.h"
-#include "core/algorithms/sum.h"
-#include "core/graph/planner.h"
 #include "core/graph/unpin.h"
 #include "core/runtime/error.h"
 
@@ -31,15 +34,17 @@ namespace {
   returned_from_error();
 }
 
-void raise_warning(const std::string& message, SEXP r_call, const char* function = "warn") {
-  const Shield call(r_call);
-  call_r(function, {Shield(make_string(message.c_str())), call});
-}
+// Marks an attempt for as long as it lives.
+class AttemptScope {
+ public:
+  explicit AttemptScope(SEXP r_call) : outer_(std::exchange(placing().attempt, r_call)) {}
+  ~AttemptScope() { placing().attempt = outer_; }
+  AttemptScope(const AttemptScope&) = delete;
+  AttemptScope& operator=(const AttemptScope&) = delete;
 
-// Computes every element for the sake of its warnings.
-void settle(Engine& engine, const NodePtr& node) {
-  if (!store_if_costly(engine, node)) sum(engine, compute(Op::is_na, node), {false, false});
-}
+ private:
+  SEXP outer_;
+};
 
 bool could_ever_fit(const Error& error) {
   const Error::Figures& figures = error.figures();
@@ -51,6 +56,9 @@ bool could_ever_fit(const Error& error) {
 
 struct Call::Cause {
   Rcpp::RObject call;
+  i64 number = ++placing().causes;
+  // An attempt made the call, so the warning must be R's own in every way.
+  bool was_placed = placing().attempt != nullptr;
   // Masked code made the call while nothing was listening for warnings.
   bool was_unheard = false;
 };
@@ -60,11 +68,14 @@ SEXP Call::run_body(const Body& body) {
   const Shield result(body(*this));
   // Each node that may warn, and has not been computed, shares the cause.
   if (cause_.use_count() <= 1) return result;
-  const Listeners listeners = find_listeners();
+  const Listeners listeners = find_listeners(cause_->was_placed);
   cause_->was_unheard = listeners.in_masked_code && !listeners.are_listening;
-  SEXP object = find_handle(result);
-  if (listeners.in_masked_code && listeners.are_listening && object != nullptr) {
-    if (const NodePtr node = handle_of(object).node()) settle(engine(), node);
+  SEXP object = listeners.in_masked_code ? find_handle(result) : nullptr;
+  const NodePtr node = object != nullptr ? handle_of(object).node() : nullptr;
+  if (node && listeners.are_listening) {
+    settle(engine(), node);
+  } else if (node && cause_->was_placed) {
+    keep_unsettled(engine(), node);
   }
   return result;
 }
@@ -72,6 +83,27 @@ SEXP Call::run_body(const Body& body) {
 SEXP Call::run(SEXP r_call, const Body& body, const char* generic) {
   Call call(r_call, generic, true);
   const Shield result(call.attempt(body));
+  if (call.engine_ != nullptr) count_device_call(call.work);
+  call.raise_warnings();
+  return result;
+}
+
+SEXP Call::try_placed(SEXP r_call, i64 length, const Body& body) {
+  Call call(r_call, nullptr, true);
+  const i64 mark = placing().causes;
+  SEXP found = nullptr;
+  try {
+    const AttemptScope scope(r_call);
+    found = call.attempt_with_retries(body);
+  } catch (const Error& error) {
+    note_trouble(error.fault_name(), error.what(), length);
+  }
+  if (found == nullptr || !call.warnings_.empty()) {
+    withdraw_warnings(mark);
+    return nullptr;
+  }
+  const Shield result(found);
+  count_device_call(0);
   call.raise_warnings();
   return result;
 }
@@ -99,8 +131,9 @@ SEXP Call::attempt_with_retries(const Body& body) {
       return run_body(body);
     } catch (const Error& error) {
       if (error.fault() != Fault::out_of_memory || engine_ == nullptr || failures == 2) throw;
-      if (failures == 1 && !(at_safe_point_ && could_ever_fit(error) && unpin())) throw;
+      if (failures == 1 && !(at_safe_point_ && could_ever_fit(error) && make_room())) throw;
     }
+    forget_uploads();
     if (failures == 0 && at_safe_point_) collect_everything(engine_->memory);
     engine_->backend->drop_caches();
     warnings_.clear();
@@ -108,9 +141,11 @@ SEXP Call::attempt_with_retries(const Body& body) {
 }
 
 // A failure here must not hide the one that led to it.
-bool Call::unpin() {
+bool Call::make_room() {
   try {
-    return unpin_inputs(*engine_, Handle::all_nodes());
+    // The user's own arrays come before those that gpuvec placed.
+    const bool has_moved = placing().attempt == nullptr && bring_placed_to_host(*this);
+    return unpin_inputs(*engine_, Handle::all_nodes()) || has_moved;
   } catch (const Error& error) {
     if (error.fault() != Fault::out_of_memory) throw;
     return true;
@@ -122,7 +157,7 @@ Engine& Call::engine() {
   Runtime& started = runtime();
   started.engine.backend->require_usable();
   if (at_safe_point_) {
-    if (std::exchange(started.must_announce_cpu, false)) {
+    if (placing().attempt == nullptr && std::exchange(started.must_announce_cpu, false)) {
       call_r("announce_cpu", {Shield(make_string(started.why_cpu.c_str()))});
     }
     collect_if_due(started.engine.memory);
@@ -132,19 +167,48 @@ Engine& Call::engine() {
 }
 
 void Call::raise_warnings() {
-  for (const char* message : std::exchange(warnings_, {})) raise_warning(message, r_call());
+  for (const char* message : std::exchange(warnings_, {})) {
+    call_r("warn", {Shield(make_string(message)), Shield(r_call())});
+  }
+  // An attempt would take a warning of an earlier call for a failure of its own.
+  if (engine_ != nullptr && placing().attempt == nullptr) raise_late_warnings();
+}
+
+bool Call::withdraw_warnings(i64 mark) {
+  drop_unsettled(mark);
+  Runtime* started = runtime_if_started();
+  if (started == nullptr) return false;
+  auto& sites = started->engine.warnings;
+  const auto end = std::remove_if(sites.begin(), sites.end(), [&](const auto& site) {
+    return static_cast<Cause*>(site->origin.get())->number > mark;
+  });
+  const bool had_any = end != sites.end();
+  sites.erase(end, sites.end());
+  return had_any;
+}
+
+void Call::raise_late_warnings() {
+  const auto cause_of = [](const std::shared_ptr<WarningSite>& site) -> const Cause& {
+    return *static_cast<Cause*>(site->origin.get());
+  };
   // Taken one at a time, because a handler may leave or may call the package.
-  while (engine_ != nullptr && !engine_->warnings.empty()) {
-    const std::shared_ptr<WarningSite> site = std::move(engine_->warnings.front());
-    engine_->warnings.pop_front();
-    const Cause& cause = *static_cast<Cause*>(site->origin.get());
-    const Listeners now = cause.was_unheard ? find_listeners() : Listeners();
-    raise_warning(std::string(site->message), cause.call,
-                  now.in_masked_code && now.are_listening ? "warn_unheard" : "warn");
+  for (auto& sites = engine_->warnings; !sites.empty();) {
+    const auto first = std::min_element(sites.begin(), sites.end(), [&](auto& a, auto& b) {
+      return cause_of(a).number < cause_of(b).number;
+    });
+    const std::shared_ptr<WarningSite> site = std::move(*first);
+    sites.erase(first);
+    const Cause& cause = cause_of(site);
+    const Listeners now = cause.was_unheard ? find_listeners(cause.was_placed) : Listeners();
+    call_r("warn_late",
+           {Shield(make_string(std::string(site->message).c_str())), cause.call,
+            Rf_ScalarLogical(static_cast<int>(cause.was_placed)),
+            Rf_ScalarLogical(static_cast<int>(now.in_masked_code && now.are_listening))});
   }
 }
 
 SEXP Call::r_call() const {
+  if (SEXP attempt = placing().attempt) return safely([=] { return shown_call(attempt); });
   const Shield context(r_call_ == of_caller ? call_r("call_of_caller") : r_call_);
   const Shield call(safely([&] { return shown_call(context); }));
   if (generic_ == nullptr || TYPEOF(call) != LANGSXP) return call;

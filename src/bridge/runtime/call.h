@@ -28,6 +28,13 @@ class Call {
   // An error leaves by R's own jump.
   static SEXP run_within_r(const Body& body);
 
+  // For an attempt of gpu_run() on `length` elements. Null if the body fails, or warns at once.
+  static SEXP try_placed(SEXP r_call, i64 length, const Body& body);
+
+  // Forgets the warnings of the calls since placing().causes was `mark`, which R will now make
+  // itself. Returns whether any was waiting to be raised.
+  static bool withdraw_warnings(i64 mark);
+
   // Starts the back end if need be.
   Engine& engine();
 
@@ -43,6 +50,10 @@ class Call {
   // Raises those, and those of computed values, now. An error that R raises needs this first.
   void raise_warnings();
 
+  // The elements that the call works on: the longest operand or result, unless the body knows
+  // better.
+  i64 work = 0;
+
   // "`argument` must be `requirement`, not `value`."
   [[noreturn]] void reject(const char* argument, SEXP value, const char* requirement) const;
 
@@ -54,9 +65,10 @@ class Call {
 
   SEXP run_body(const Body& body);
   SEXP attempt(const Body& body);
-  // After a first lack of memory it collects, and after a second it stores lazy values.
+  // After a first lack of memory it collects, and after a second it frees what it can.
   SEXP attempt_with_retries(const Body& body);
-  bool unpin();
+  bool make_room();
+  void raise_late_warnings();
 
   SEXP r_call_;
   const char* generic_;

@@ -1,5 +1,6 @@
 #include "bridge/runtime/r_api.h"
 
+#include <algorithm>
 #include <csetjmp>
 #include <utility>
 
@@ -58,6 +59,15 @@ AltrepKind altrep_kind_of(SEXP x) {
 #else
   return {ALTREP_CLASS(x)};
 #endif
+}
+
+bool is_compact_sequence(SEXP x) {
+  static const Rcpp::List* const examples = new Rcpp::List(call_r("compact_sequences"));
+  const auto is_like = [x](SEXP example) {
+    return ALTREP(example) != 0 && altrep_kind_of(example) == altrep_kind_of(x);
+  };
+  return ALTREP(x) != 0 && DATAPTR_OR_NULL(x) == nullptr &&
+         std::any_of(examples->begin(), examples->end(), is_like);
 }
 
 SEXP make_string(const char* text) {

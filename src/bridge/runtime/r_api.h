@@ -31,6 +31,9 @@ struct AltrepKind {
 };
 AltrepKind altrep_kind_of(SEXP x);
 
+// Whether R holds `x` as no more than a start and a step of one, as it does for 1:n.
+bool is_compact_sequence(SEXP x);
+
 SEXP make_string(const char* text);
 
 // One that lives for ever. Call it within safely().

@@ -10,6 +10,7 @@
 
 #include "core/graph/program.h"
 #include "core/linalg/routines.h"
+#include "core/runtime/twisters.h"
 #include "core/runtime/user_code.h"
 #include "ops/margins.h"
 #include "ops/reducers.h"
@@ -118,6 +119,8 @@ class Backend {
   // Stable, by the low `bits` of the keys, whose other bits must not change their order.
   virtual void sort_by_key(const u64* keys, int bits, const i64* items, i64* sorted, i64 length,
                            Memory& memory) = 0;
+
+  virtual Twisters& twisters() = 0;
 
   // The numerical libraries, which start at first use and take their workspaces from `memory`.
   virtual Blas& blas(Memory& memory) = 0;

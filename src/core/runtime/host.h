@@ -22,6 +22,9 @@ bool is_forked_child();
 // Differs in every process forked after the first call. Cheaper than asking for the process id.
 int fork_generation();
 
+// Has `prepare` called before each fork that this thread makes. It must not throw.
+void before_forks(void (*prepare)());
+
 // Keeps the shared object that holds `address` loaded while the result lives.
 std::shared_ptr<void> keep_loaded(const void* address);
 

@@ -79,6 +79,16 @@ int fork_generation() {
   return forks;
 }
 
+void before_forks(void (*prepare)()) {
+  static void (*const action)() = prepare;
+  static const pthread_t thread = pthread_self();
+  [[maybe_unused]] static const int registered = pthread_atfork(
+      [] {
+        if (pthread_equal(pthread_self(), thread) != 0) action();
+      },
+      nullptr, nullptr);
+}
+
 std::shared_ptr<void> keep_loaded(const void* address) {
   Dl_info found = {};
   void* library =

@@ -31,6 +31,7 @@ std::size_t free_memory() { return memory_status().ullAvailPhys; }
 // Windows has no fork, and sends no signal to other threads.
 bool is_forked_child() { return false; }
 int fork_generation() { return 0; }
+void before_forks(void (* /*prepare*/)()) {}
 void without_signals(const std::function<void()>& work) { work(); }
 
 std::shared_ptr<void> keep_loaded(const void* address) {

@@ -134,4 +134,9 @@ std::vector<f64> read_at(Engine& engine, const NodePtr& node, const std::vector<
   return values;
 }
 
+void read_stored(Engine& engine, const Node& node, Range range, void* host) {
+  const char* source = static_cast<const char*>(node.data()) + bytes_of(node.type(), range.begin);
+  copy_down(*engine.backend, node.type(), source, host, range.size());
+}
+
 }  // namespace gpuvec

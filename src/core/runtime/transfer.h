@@ -25,5 +25,7 @@ void download(Engine& engine, const NodePtr& node, Range range, void* host);
 
 // A few elements, as doubles. Like the result of a reduction, they do not count as a transfer.
 std::vector<f64> read_at(Engine& engine, const NodePtr& node, const std::vector<i64>& positions);
+// The same for a short range of a stored node, in its own type.
+void read_stored(Engine& engine, const Node& node, Range range, void* host);
 
 }  // namespace gpuvec

@@ -1,0 +1,233 @@
+# `for`, `while` and `repeat` under masks.
+#
+# A loop begins as R's own loop, interpreted, with a test added to each turn. If R/mask-rest.R finds
+# it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host. A
+# `for` loop that cannot `break` returns to the masks after sixteen times as many turns, in case its
+# work has grown.
+
+loop_words <- c("for", "repeat", "while")
+
+declare(loop_words, lookup = function(f, state) {
+  notes <- cpp_notes(state)
+  function(...) {
+    code <- sys.call()
+    loop <- new.env(parent = emptyenv())
+    loop$code <- code
+    loop$depth <- sys.nframe()
+    loop$frame <- parent.frame()
+    loop$own_frame <- environment()
+    loop$state <- state
+    outer <- the$loops
+    on.exit(leave_loop(loop, outer))
+    the$loops <- c(outer, loop)
+    if (length(code) != switch(name, "for" = 4, "while" = 3, 2)) {
+      evaluate_loop_code(loop, cpp_disguised_call(f, code))
+    } else {
+      run_loop(loop, name, f, is_resting = !is.null(notes$rest))
+    }
+    invisible()
+  }
+})
+
+leave_loop <- function(loop, outer) {
+  the$loops <- outer
+  if (isTRUE(loop$opened_cache)) cpp_open_upload_cache(FALSE)
+  # R releases a frame's arguments on return only if nothing refers to the frame.
+  loop$frame <- loop$own_frame <- loop$range <- NULL
+}
+
+evaluate_loop_code <- function(loop, code) {
+  .Call(`_gpuvec_cpp_evaluate_beneath`, code, loop$frame, loop$own_frame, the$namespace)
+}
+
+run_loop <- function(loop, word, primitive, is_resting) {
+  code <- loop$code
+  code[[1]] <- as.name(word)
+  attributes(code) <- NULL
+  loop$code <- code
+  loop$done <- 0
+  loop$total <- Inf
+  loop$is_idle <- loop$is_compiled <- FALSE
+  if (word == "for") set_range(loop, evaluate_loop_code(loop, code[[3]]))
+  if (is_resting && is.null(loop$is_odd)) {
+    return(run_compiled(loop, Inf))
+  }
+  if (cpp_add_debt(20)) consider_rest(loop$state)
+  repeat {
+    loop$is_paused <- FALSE
+    evaluate_loop_code(loop, cpp_disguised_call(primitive, watched_loop(loop, word)))
+    if (!loop$is_paused || rest_loop(loop, word)) break
+  }
+}
+
+# Only a vector or a list can be taken up in the middle.
+set_range <- function(loop, range) {
+  if (is.factor(range)) range <- as.character(range)
+  if (is_numbers(range) && !is_resident(range) && has_node(range)) range <- cpp_lend_host_copy(range)
+  if (!is.atomic(range) && typeof(range) != "list") loop$is_odd <- TRUE
+  loop$range <- range
+  loop$total <- if (is.object(range)) length(unclass(range)) else length(range)
+}
+
+# The next `count` values of a `for` loop, or all that are left.
+next_values <- function(loop, count) {
+  range <- loop$range
+  last <- min(loop$done + count, loop$total)
+  if (loop$done == 0 && last == loop$total) {
+    range
+  } else if (is.integer(range) && cpp_is_compact_sequence(range)) {
+    .subset2(range, loop$done + 1):.subset2(range, last)
+  } else {
+    .subset(range, (loop$done + 1):last)
+  }
+}
+
+# A `for` loop pauses before a turn. The others pause after one, as their condition may have effects.
+watched_loop <- function(loop, word) {
+  code <- loop$code
+  pause <- as.call(list(`if`, as.call(list(pauses, loop)), as.call(list(`break`))))
+  body <- code[length(code)]
+  if (word == "for") code[[3]] <- call("quote", next_values(loop, Inf))
+  parts <- if (word == "for") c(pause, as.list(body)) else c(as.list(body), pause)
+  code[[length(code)]] <- as.call(c(as.name("{"), parts))
+  code
+}
+
+pauses <- function(loop) {
+  if (.Call(`_gpuvec_cpp_add_debt`, 2L)) consider_rest(loop$state)
+  if (loop$done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
+  loop$is_paused <- loop$is_idle && is.null(loop$is_odd)
+  if (!loop$is_paused) loop$done <- loop$done + 1
+  loop$is_paused
+}
+
+loop_survey <- function(loop) {
+  parts <- as.list(loop$code)[-1]
+  cpp_survey_code(if (is.finite(loop$total)) parts[3] else parts, loop$frame)
+}
+
+# A loop may be sealed where its statement is not. By its second turn, its variables all exist.
+keep_uploads_if_sealed <- function(loop) {
+  if (!cpp_open_upload_cache(TRUE)) {
+    loop$opened_cache <- (is.null(loop$range) || is.atomic(loop$range)) && loop_survey(loop)$is_sealed
+    cpp_open_upload_cache(loop$opened_cache)
+  }
+}
+
+# Runs some turns with the masks at rest, if they may. Returns whether the loop has ended.
+rest_loop <- function(loop, word) {
+  loop$is_idle <- FALSE
+  found <- loop_survey(loop)
+  is_placing <- loop$state$kind == "placing"
+  arrays <- Filter(function(name) is_resident(cpp_peek(name, loop$frame)), found$handles)
+  can_lend_arrays <- !found$reaches_arrays && are_worth_lending(arrays, found, loop)
+  if (!is_placing && !can_lend_arrays) {
+    return(FALSE)
+  }
+  loans <- list()
+  rest <- NULL
+  older <- the$samples$older
+  on.exit({
+    if (!is.null(rest)) end_rest(rest)
+    for (loan in loans) end_loan(loan, if (isTRUE(loan$was_classed)) classed_again)
+    # Its own further samples say nothing of the loops around it.
+    if (is.null(loop$older)) loop$older <- older
+    the$samples <- list(older = loop$older)
+  })
+  for (name in if (can_lend_arrays) found$handles else setdiff(found$handles, arrays)) {
+    loans <- c(loans, lend_host_copy(name, loop))
+  }
+  if (is_placing) {
+    rest <- rest_placing_masks()
+  } else {
+    rest <- rest_classed_masks(c(loop$state, cpp_masks_above(loop$frame)), found$redefined)
+    loans <- c(loans, lend_lean_copies(found, loop))
+  }
+  can_return <- word == "for" && !any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
+  run_compiled(loop, if (can_return) 16 * max(loop$done, 16) else Inf)
+}
+
+# The user's own arrays are lent only if the loop subscripts them, or carries their elements on.
+are_worth_lending <- function(names, found, loop) {
+  values <- lapply(names, cpp_peek, loop$frame)
+  sizes <- vapply(values, length, 0)
+  is_subscripted <- !names %in% found$wholes
+  is_carried <- names %in% found$assigned & sizes < max(min_length(), 2)
+  turns <- if (is.finite(loop$total)) loop$total - loop$done else loop$done
+  is_ordinary <- function(name, x) {
+    cpp_state(x) != "freed" && !cpp_is_single(x) && all(oldClass(x) == "gpu_array") &&
+      can_lend(name, cpp_owner_of(name, loop$frame))
+  }
+  length(names) == 0 || (
+    any(is_subscripted) && all(is_subscripted | is_carried) && !reads_arguments_code(loop) &&
+      sum(sizes) <= min(1e4 * turns, 2^27) && all(unlist(Map(is_ordinary, names, values)))
+  )
+}
+
+reads_arguments_code <- function(loop) {
+  "substitute" %in% all.names(loop$code)
+}
+
+lend_host_copy <- function(name, loop) {
+  owner <- cpp_owner_of(name, loop$frame)
+  if (can_lend(name, owner) && !reads_arguments_code(loop)) {
+    value <- cpp_peek(name, owner)
+    loan <- lend(name, owner, cpp_lend_host_copy(value))
+    loan$was_classed <- is_gpu(value)
+    loan
+  }
+}
+
+classed_again <- function(x) {
+  if (is_numbers(x)) as_operand(x, NULL) else x
+}
+
+# Functions in the frame itself lie below its mask, so resting that does not change them.
+lend_lean_copies <- function(found, loop) {
+  notes <- cpp_notes(loop$state)
+  unlist(Map(found$functions, found$owners, f = function(name, owner) {
+    f <- cpp_peek(name, owner)
+    is_below <- identical(owner, loop$frame) || is_under_masks(owner)
+    if (is.function(f) && is_below && !name %in% found$redefined && !reads_arguments_code(loop)) {
+      if (is_masked(f)) {
+        lend(name, owner, lean_copy(f, notes))
+      } else if (is_under_masks(environment(f))) {
+        lend(name, owner, compiled_at_rest(f))
+      }
+    }
+  }), use.names = FALSE)
+}
+
+# Runs up to `count` turns as byte code. Returns whether the loop has ended.
+run_compiled <- function(loop, count) {
+  compiled <- compiled_loop(loop)
+  is_for <- is.finite(loop$total)
+  if (is_for) compiled$range <- next_values(loop, count)
+  on.exit(compiled$range <- loop$is_compiled <- FALSE)
+  loop$is_compiled <- TRUE
+  evaluate_loop_code(loop, compiled$code)
+  loop$done <- loop$done + count
+  loop$done >= loop$total
+}
+
+compiled_loop <- function(loop) {
+  if (is.null(the$compiled) || utils::numhash(the$compiled) > 100) the$compiled <- utils::hashtab()
+  # What the compiler builds in depends on which names the frame's scope hides.
+  names <- all.names(loop$code, unique = TRUE)
+  key <- list(
+    loop$code, cpp_are_of_base(names, loop$frame), isNamespace(topenv(loop$frame)), loop$state$kind,
+    loop$state$is_spliced
+  )
+  compiled <- utils::gethash(the$compiled, key)
+  if (is.null(compiled)) {
+    compiled <- new.env(parent = emptyenv())
+    code <- loop$code
+    if (is.finite(loop$total)) code[[3]] <- call("$", compiled, quote(range))
+    # Built in, return() would only end the loop.
+    scope <- list2env(list(return = NULL), parent = loop$frame)
+    options <- list(suppressAll = TRUE)
+    compiled$code <- with_names_at_rest(loop$frame, compiler::compile(code, scope, options))
+    utils::sethash(the$compiled, key, compiled)
+  }
+  compiled
+}

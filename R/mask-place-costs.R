@@ -1,0 +1,118 @@
+# When a call under gpu_run() is worth the device. Each function has a *rule*:
+#
+# - `kind`, which src/bridge/mask/placed_call.cpp reads, says which calls are tried.
+# - `cost` is about what R takes for each element, in nanoseconds. It decides when CUDA starts.
+# - `frames` says that R takes a numeric data frame for a matrix.
+#
+#   operands     an argument is long. "operator" and "maths" are the same, and run no R code
+#   groups       the same, and a factor counts
+#   quick        R is about as quick as an upload, so a long argument is on the device or is met again
+#   follows      a long argument is on the device already
+#   picks        the subscripts select many elements, or R would have to download the array for a
+#                few. "assigns" is the same
+#   makes        the result is long, which the version works out
+#   pairs        the result or the work can be long where the arguments are not
+#   lists        a list has long elements
+#   joins        none: R's own code runs, and gathers its results by wrappers
+#   classed      none: the function is masked for the sake of the user's own arrays
+
+kinds_by_topic <- c(
+  "A plain first argument" = "quick", Distributions = "operands", "Element by element" = "operands",
+  Groups = "groups", "Joining results" = "joins", "Linear algebra" = "operands",
+  "Making arrays" = "follows", "Operators and maths" = "maths", "Order and search" = "operands",
+  "Rows and columns" = "operands", Statistics = "operands", "Types and shapes" = "follows"
+)
+
+kinds_by_name <- list(
+  operands = c("cummax", "cummin", "cumprod", "cumsum"),
+  groups = "order",
+  quick = c(
+    "anyNA", "aperm", "as.integer", "cbind", "mean", "rbind", "rev", "t", "which", "which.max",
+    "which.min"
+  ),
+  follows = c("append", "c", "replace"),
+  picks = "[", assigns = "[<-",
+  pairs = c("%*%", "%o%", "crossprod", "dist", "outer", "tcrossprod"),
+  lists = c("do.call", "lapply", "Reduce", "sapply", "unlist"),
+  classed = c("identical", "inherits", "is", "is.vector")
+)
+
+# R's own code does these without reading a handle, or calls the user's function itself.
+never_placed <- c(
+  "[[", "[[<-", "dim<-", "dimnames<-", "length<-", "names<-", "seq_along", "vapply"
+)
+
+costs_by_topic <- c(
+  Distributions = 40, "Element by element" = 10, Groups = 40, "Linear algebra" = 20,
+  "Operators and maths" = 4, "Order and search" = 20, Statistics = 5
+)
+
+take_frames <- c(
+  "apply", "as.matrix", "colMeans", "colSums", "complete.cases", "cor", "cov", "dist", "max.col",
+  "prcomp", "rowMeans", "rowSums", "scale", "svd", "t", "var"
+)
+
+placed_names <- function() {
+  if (is.null(the$placed_names)) {
+    has_topic <- unlist(eapply(records, function(record) !is.null(record$topic)))
+    the$placed_names <- setdiff(union(names(which(has_topic)), kinds_by_name$lists), never_placed)
+  }
+  the$placed_names
+}
+
+placing_kind <- function(record) {
+  named <- Filter(function(names) record$name %in% names, kinds_by_name)
+  if (length(named) > 0) {
+    names(named)
+  } else if (record$name %in% c(binary_operators, "!")) {
+    "operator"
+  } else if (record$otherwise == "placing") {
+    "makes"
+  } else {
+    kinds_by_topic[[record$topic]]
+  }
+}
+
+# The bridge reads the first four by their places.
+placing_rule <- function(record) {
+  if (is.null(record$rule)) {
+    kind <- placing_kind(record)
+    cost <- c(costs_by_topic[record$topic], 20 * record$draws, 100 * (record$name == "apply"))
+    record$rule <- list(
+      kind = kind, cost = max(cost, 2, na.rm = TRUE),
+      classed = !is.null(record$version) && record$when != "mixed" && record$name != "do.call",
+      frames = record$name %in% take_frames, data = inspected_arguments(record, kind)
+    )
+  }
+  record$rule
+}
+
+# A generic's other arguments are for its method to evaluate.
+inspected_arguments <- function(record, kind) {
+  f <- r_function(record$name)
+  if (kind == "lists") {
+    c("args", "X", "x")
+  } else if (is.null(record$version) && !is.primitive(f) && !"..." %in% names(formals(f))[1]) {
+    names(formals(f))[1]
+  }
+}
+
+# The elements that a call of the kind "pairs" works on, and the nanoseconds that R would take.
+pair_work <- function(name, values) {
+  x <- values[[1]]
+  y <- if (length(values) > 1 && is_numbers(values[[2]])) values[[2]] else x
+  if (name == "dist") {
+    return(c(max(choose(NROW(x), 2), length(x)), choose(NROW(x), 2) * NCOL(x)))
+  }
+  cells <- as.double(length(x)) * length(y)
+  if (name %in% c("%o%", "outer")) {
+    return(c(cells, 5 * cells))
+  }
+  inner <- max(1, switch(name,
+    crossprod = NROW(x),
+    tcrossprod = NCOL(x),
+    if (is.matrix(x)) ncol(x) else NROW(y)
+  ))
+  elements <- max(length(x), length(y), cells / inner^2)
+  c(elements, elements + 0.1 * cells / inner)
+}

@@ -1,0 +1,264 @@
+# How masks come off code that has no use for them, so that it runs at R's own speed.
+#
+# The bridge weighs look-ups against long work (src/bridge/runtime/idleness.h). After each hundred
+# that found none, it takes a *sample* of the stack. Straight code is left alone, because it is soon
+# over, and the long work may come next. But if two samples share a frame that repeats the code,
+# the masks *rest* until that frame returns:
+#
+#   a loop                    goes on as byte code: see R/mask-loops.R
+#   lapply(), optim(), ...    has called the user's function in both
+#   a recursive function      rests as a whole
+#
+# Under gpu_run() a resting mask is empty, and R compiles functions as usual. Under the other two
+# doors it keeps the names that change meaning, as ordinary bindings, and the user's functions stand
+# for compiled *lean* copies. Those masks rest only where the code can reach no array, and any use of
+# the device wakes them.
+
+# An outer loop rests only after so many samples, as its later turns may be on longer data.
+samples_kept <- 24
+
+# The bridge calls this, and so does a loop.
+consider_rest <- function(state) {
+  depth <- sys.nframe() - 1
+  if (cpp_take_was_busy()) the$samples <- NULL
+  marks <- cpp_frame_marks(sys.frames())
+  older <- the$samples$older
+  earlier <- c(if (length(older) == samples_kept) older[1], the$samples$latest)
+  the$samples <- list(older = c(utils::tail(older, samples_kept - 1), list(marks)), latest = list(marks))
+  for (sample in earlier) {
+    both <- seq_len(min(length(sample), depth))
+    scope <- repeating_frame(match(FALSE, c(sample[both] == marks[both], FALSE)) - 1, depth, state)
+    if (is.environment(scope)) scope$is_idle <- TRUE
+    if (is.environment(scope) && scope$is_compiled) scope <- scope$depth
+    if (is.numeric(scope)) rest_within(scope, depth, state)
+    if (!is.null(scope)) break
+  }
+}
+
+# The running loop, or the number of the frame, among the first `shared`, that repeats the code.
+repeating_frame <- function(shared, depth, state) {
+  # R's compiler looks names up too, and must see the same ones throughout.
+  if (any(vapply(max(depth - 4, 1):depth, is_compiler_frame, NA))) {
+    return(NULL)
+  }
+  is_within_door <- function(k) k > if (state$kind == "placing") the$run$depth else 0
+  loop <- Find(function(loop) loop$depth <= shared && is_within_door(loop$depth), the$loops, right = TRUE)
+  callers <- callers_of_user_code(depth, state)
+  caller <- max(callers[callers <= shared], 0)
+  if (!is.null(loop) && loop$depth > caller) {
+    return(loop)
+  }
+  f <- if (is_within_door(caller)) sys.function(caller)
+  is_same <- function(k) is_within_door(k) && identical(body(sys.function(k)), body(f))
+  calls_of_f <- if (typeof(f) == "closure" && is_users(f, state$home)) Filter(is_same, callers)
+  if (length(calls_of_f) > 1) {
+    min(calls_of_f)
+  } else if (may_repeat(f, state)) {
+    caller
+  }
+}
+
+is_compiler_frame <- function(k) {
+  identical(environment(sys.function(k)), asNamespace("compiler"))
+}
+
+# The innermost frame of a function of the user's, that of its caller, and so on.
+callers_of_user_code <- function(depth, state) {
+  parents <- sys.parents()
+  is_users_frame <- function(k) is_users(sys.function(k), state$home)
+  k <- Find(is_users_frame, which(!are_own_frames(depth)), right = TRUE, nomatch = 0)
+  callers <- integer()
+  while (k > 0 && !k %in% callers) {
+    callers <- c(callers, k)
+    k <- parents[k]
+  }
+  callers
+}
+
+# Byte code may hold loops that no mask sees. source() runs straight code.
+may_repeat <- function(f, state) {
+  is_compiled(f) && !identical(topenv(environment(f)), the$namespace) &&
+    !identical(f, source) && !identical(f, sys.source) &&
+    !(state$kind == "user" && is_under_masks(environment(f)) && is_users(f, state$home))
+}
+
+rest_within <- function(scope, depth, state) {
+  rest <- if (state$kind == "placing") rest_placing_masks() else rest_frames(scope, depth, state)
+  if (!is.null(rest)) add_exit(sys.frame(scope), as.call(list(end_rest, rest)))
+}
+
+rest_placing_masks <- function() {
+  if (!the$run$is_resting) {
+    set_resting(the$run, TRUE)
+    the$samples$latest <- NULL
+    note_rest()
+    list2env(list(run = the$run))
+  }
+}
+
+end_rest <- function(rest) {
+  run <- rest$run
+  if (!is.null(run) && run$is_resting && identical(run, the$run)) set_resting(run, FALSE)
+  lapply(rest$lifted, restore_bindings)
+  the$rests <- Filter(function(other) !identical(other, rest), the$rests)
+  cpp_wake_on_device_call(length(the$rests) > 0)
+  rest$run <- rest$lifted <- NULL
+}
+
+# The bridge calls this.
+wake_classed_masks <- function() {
+  lapply(the$rests, end_rest)
+}
+
+# A rest must not outlast its door, nor be tied to an exit that the code may replace.
+rest_frames <- function(scope, depth, state) {
+  frames <- which(!are_own_frames(depth))
+  is_masked_frame <- function(k) length(cpp_masks_above(sys.frame(k))) > 0
+  is_within <- any(vapply(seq_len(scope), is_masked_frame, NA))
+  if (!is_within || "on.exit" %in% all.names(body(sys.function(scope)))) {
+    return(NULL)
+  }
+  frames <- frames[frames >= scope]
+  found <- lapply(frames, function(k) {
+    f <- sys.function(k)
+    code <- if (is_users(f, state$home)) code_of(f) else lapply(names(formals(f)), as.name)
+    cpp_survey_code(code, sys.frame(k))
+  })
+  has_arrays <- function(found) found$reaches_arrays || length(found$handles) > 0
+  if (!any(vapply(found, has_arrays, NA))) {
+    states <- unlist(lapply(frames, function(k) cpp_masks_above(sys.frame(k))))
+    rest_classed_masks(c(state, states), unlist(lapply(found, `[[`, "redefined")))
+  }
+}
+
+# `redefined` are the names that the code may give new values, whose bindings must stay active.
+rest_classed_masks <- function(states, redefined) {
+  rest <- list2env(list(redefined = redefined))
+  for (state in states) rest_mask(state, rest)
+  the$rests <- c(the$rests, rest)
+  the$samples$latest <- NULL
+  cpp_wake_on_device_call(TRUE)
+  note_rest()
+  rest
+}
+
+# Takes all the bindings off a mask, and returns what restore_bindings() needs.
+lift_bindings <- function(state) {
+  lifted <- list(state = state, names = names(state$mask))
+  rm(list = lifted$names, envir = state$mask)
+  lifted
+}
+
+restore_bindings <- function(lifted) {
+  state <- lifted$state
+  rm(list = intersect(names(state$mask), lifted$names), envir = state$mask)
+  for (name in lifted$names) bind_name(state, name)
+  notes <- cpp_notes(state)
+  notes$rest <- notes$made <- NULL
+  notes$may_rest <- TRUE
+}
+
+# A function that R has compiled under the mask calls its loops by name, and so `keeps_loops`.
+rest_mask <- function(state, rest, keeps_loops = TRUE) {
+  notes <- cpp_notes(state)
+  if (state$kind != "user" || !is.null(notes$rest)) {
+    return()
+  }
+  words_of(state)
+  lifted <- lift_bindings(state)
+  rest$lifted <- c(rest$lifted, list(lifted))
+  notes$rest <- rest
+  rm("may_rest", envir = notes)
+  for (name in if (keeps_loops) lifted$names else setdiff(lifted$names, loop_words)) {
+    keep_at_rest(state, name, rest)
+  }
+}
+
+keep_at_rest <- function(state, name, rest) {
+  kind <- cpp_binding_kinds(name, state$home)
+  value <- cpp_peek(name, state$home)
+  record <- if (is.function(value)) record_of(value, name)
+  if (kind == "unbound" || (!is.null(record) && !changes_meaning(record))) {
+    return()
+  }
+  if (!is.function(value) || name %in% c(rest$redefined, "~")) {
+    return(bind_name(state, name))
+  }
+  notes <- cpp_notes(state)
+  notes$has_lent <- TRUE
+  meaning <- function() lean_copy(reach_value(value, name, state), notes)
+  do.call(delayedAssign, list(name, as.call(list(meaning)), baseenv(), state$mask))
+}
+
+# Whether its mask matters even where no array is in sight.
+changes_meaning <- function(record) {
+  record$otherwise == "placing" || record$hides_class || identical(record$version, see_through) ||
+    record$name == "parent.env" || (!is.null(record$lookup) && record$name != "[<-")
+}
+
+# A masked function of the user's, compiled while its own mask rests. Anything else is unchanged.
+lean_copy <- function(f, notes) {
+  own <- if (typeof(f) == "closure") state_of(environment(f))
+  rest <- notes$rest
+  if (!identical(own$kind, "user") || is.null(rest)) {
+    return(f)
+  }
+  original <- unmasked(f)
+  if (is.null(notes$lean)) notes$lean <- utils::hashtab()
+  key <- list(original, own$draws)
+  copy <- utils::gethash(notes$lean, key)
+  if (is.null(copy)) {
+    copy <- masked_copy(original, "user", is_lent = TRUE, draws = own$draws)
+    inner <- cpp_notes(state_of(environment(copy)))
+    inner$lean <- notes$lean
+    copy <- compiled_at_rest(copy)
+    utils::sethash(notes$lean, key, copy)
+  }
+  rest_mask(state_of(environment(copy)), rest, keeps_loops = FALSE)
+  copy
+}
+
+# Compiles as if the masks above `f` had only the names that they keep at rest.
+compiled_at_rest <- function(f) {
+  with_names_at_rest(environment(f), compiler::cmpfun(uncompiled(f), list(suppressAll = TRUE)))
+}
+
+# The compiler builds in each of R's functions that no environment hides. It must not run a binding.
+with_names_at_rest <- function(environment, expr) {
+  states <- Filter(function(state) state$kind == "user", cpp_masks_above(environment))
+  kept <- lapply(states, function(state) new.env())
+  lifted <- Map(set_bindings_aside, states, kept)
+  on.exit(Map(put_bindings_back, lifted, kept))
+  expr
+}
+
+set_bindings_aside <- function(state, kept) {
+  names <- names(state$mask)
+  is_active <- vapply(names, bindingIsActive, NA, state$mask)
+  for (name in names[!is_active]) cpp_copy_binding(name, state$mask, kept)
+  rm(list = names, envir = state$mask)
+  is_built_in <- vapply(names, function(name) {
+    name %in% loop_words || (!is.null(records[[name]]) && !changes_meaning(records[[name]]))
+  }, NA)
+  for (name in names[!is_built_in]) assign(name, NULL, state$mask)
+  list(state = state, names = names, is_active = is_active)
+}
+
+put_bindings_back <- function(lifted, kept) {
+  mask <- lifted$state$mask
+  rm(list = names(mask), envir = mask)
+  for (name in lifted$names[lifted$is_active]) bind_name(lifted$state, name)
+  for (name in names(kept)) cpp_copy_binding(name, kept, mask)
+}
+
+# A function that a resting loop makes in each turn needs its own mask only once.
+made_at_rest <- function(f, place, state) {
+  notes <- cpp_notes(state)
+  key <- as.character(place)
+  if (!identical(notes$made[[key]]$original, f)) {
+    copy <- compiled_at_rest(masked_copy(f, "user", draws = state$draws))
+    rest_mask(state_of(environment(copy)), notes$rest, keeps_loops = FALSE)
+    notes$made[[key]] <- list(original = f, copy = copy)
+  }
+  notes$made[[key]]$copy
+}

@@ -1,0 +1,278 @@
+#' Run unchanged R code, on the device where that pays
+#'
+#' `gpu_run()` evaluates ordinary R code on ordinary data, and decides by itself which calls go to
+#' the device. The value, the variables, the output, the warnings and the random numbers are those
+#' of plain R. [gpu_script()] does the same for a file.
+#'
+#' A call goes to the device if it has a [device version][gpuvec-functions] and works on at least
+#' `getOption("gpuvec.min_length")` elements, 100,000 by default. Its result stays there, as a vector
+#' that any R code can read, with no class. A numeric data frame counts where R would take it for a
+#' matrix, as in `cor()` and `rowMeans()`. [gpu_profile()] says where each statement ran, and why.
+#'
+#' Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
+#' at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
+#' seconds. If the device has no room, the work goes on in R, with a note.
+#'
+#' @section Random numbers:
+#' | `draws` | Numbers under [set.seed()] |
+#' |---|---|
+#' | `"R"` | R's own, under any [RNGkind()], and `.Random.seed` ends where R leaves it |
+#' | `"mixed"`, `"gpu"` | R's own for short draws, and those of [gpuvec-random] for long ones |
+#'
+#' With `"R"` and the default `RNGkind()`, the device makes the long draws of `runif()`, `rnorm()`,
+#' `rlnorm()`, `rcauchy()`, `rlogis()` and `rweibull()`; of `rbinom()` for sizes up to 1,000 and
+#' means below 30; and of `sample(replace = TRUE)` with no weights, or up to 200. Uniforms, counts
+#' and samples are identical to R's. The others can differ in the last bit, as `log()` does. R makes
+#' the rest, such as `rexp()` and permutations, because each takes a varying number of uniforms.
+#'
+#' @section Uploads:
+#' A long plain vector is uploaded at its first costly use. A quick call, such as `sum()`, uploads it
+#' only the second time. The upload is kept for as long as the statements, or the loop, call only
+#' R's functions and your own. Other packages' code could change the vector in place, as data.table
+#' does, so beside it each use uploads again.
+#'
+#' @section What can differ from plain R:
+#' - The last digits of sums, of maths functions and of linear algebra, and the signs of
+#'   eigenvectors and singular vectors. `vignette("differences", "gpuvec")` has the tolerances.
+#' - Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
+#'   produced", can come after later ones. It comes by the end of the statement.
+#' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
+#'   search path. R's just-in-time compiler is off while they are on.
+#' - Within a function, `f <- sum` may give `f` a wrapper that behaves as `sum` does.
+#'
+#' Masks reach your own functions, S3 methods and sourced files, but not the code of packages. Nor
+#' do they reach the operators of a function that R has compiled and that no variable or list holds.
+#'
+#' @param expr Any R code. It runs in the caller's frame, and assigns there.
+#' @param draws `"R"`, `"mixed"` or `"gpu"`: see below. The innermost call's choice holds.
+#' @return The value of `expr`.
+#' @seealso [with_gpu()], to place the data yourself.
+#' @export
+#' @examples
+#' set.seed(1)
+#' gpu_run({
+#'   x <- rnorm(1e6)
+#'   mean(exp(x) > 2)
+#' })
+#' class(x)
+#'
+#' set.seed(1)
+#' mean(exp(rnorm(1e6)) > 2)
+gpu_run <- function(expr, draws = "R") {
+  if (missing(expr)) abort_missing("expr", sys.call())
+  run <- new_run(parent.frame(), check_draws(draws, sys.call()), sys.nframe())
+  # Without gpu_run(), an error of the code itself would name the function around it.
+  run$shown <- if (sys.nframe() > 1) sys.call(-1) else sys.call()
+  on.exit(end_run(run))
+  begin_run(run)
+  result <- by_statement(substitute(expr), function(code) run_statement(run, code))
+  value <- if (is.function(result$value)) given_back(result$value) else result$value
+  if (result$visible) value else invisible(value)
+}
+
+# A *run* is one call of gpu_run() or gpu_script().
+#
+# Its mask binds every function that has a rule for placing, and lies on the search path, where all
+# the user's functions see it as they are. Code inside a package finds base R before that, and so
+# gets a second mask above its namespace. No function is copied to reach it, except that byte code
+# has its operators built in: a compiled function's variable holds a *twin*, which is the same
+# function without its byte code, until the statement ends or the masks rest.
+new_run <- function(frame, draws, depth) {
+  list2env(list(
+    frame = new_splice(NULL, frame)$frame, draws = draws, depth = depth, outer = the$run,
+    is_resting = FALSE, started = Sys.time()
+  ))
+}
+
+begin_run <- function(run) {
+  run$jit <- compiler::enableJIT(-1)
+  run$before <- cpp_placing_counts(FALSE)
+  run$samples <- the$samples
+  the$run <- run
+  if (is.null(run$outer)) cpp_begin_placing(if (may_have_gpu()) 0.3 else 0)
+  # Another door's masks would give the class, and its own draws.
+  states <- cpp_masks_above(run$frame)
+  is_placing <- vapply(states, function(state) state$kind == "placing", NA)
+  run$hidden <- lapply(Filter(function(state) state$kind == "user", states), lift_bindings)
+  root <- if (!any(is_placing)) outermost_before_package(run$frame)
+  for (frame in c(if (is.null(run$outer)) globalenv(), root)) {
+    splice <- new_splice(NULL, frame, kind = "placing")
+    run$splices <- c(run$splices, splice)
+    insert_masks(splice)
+  }
+  if (is.null(run$outer)) compiler::enableJIT(0) else set_resting(run, FALSE)
+}
+
+end_run <- function(run) {
+  on.exit(remove_run(run))
+  end_statement(run)
+  finish_run(run)
+}
+
+remove_run <- function(run) {
+  lapply(rev(run$splices), remove_masks)
+  lapply(run$hidden, restore_bindings)
+  the$run <- run$outer
+  the$samples <- run$samples
+  if (is.null(run$outer)) {
+    cpp_end_placing()
+  } else {
+    cpp_open_upload_cache(FALSE)
+    cpp_set_only_read(c(run$outer$found$only_read, character()))
+    lapply(placing_states(), lay_placing_mask)
+  }
+  if (!is.null(run$jit)) compiler::enableJIT(run$jit)
+}
+
+finish_run <- function(run) {
+  settle_statement()
+  is_idle <- cpp_placing_counts(FALSE)[["launches"]] == run$before[["launches"]]
+  is_slow <- as.double(Sys.time()) - as.double(run$started) > 1
+  if (is_idle && is_slow && is.null(run$outer) && is.null(the$fallbacks)) {
+    note(paste("nothing in this run went to the device.", if (is.null(run$file)) {
+      "gpu_profile() says why, for each statement."
+    } else {
+      "gpu_script(profile = TRUE) says why, for each line."
+    }))
+  }
+}
+
+# Raises the warnings of the values that are still lazy, and tells of work that went on in R.
+settle_statement <- function() {
+  .Call(`_gpuvec_cpp_raise_warnings`, TRUE)
+  trouble <- .Call(`_gpuvec_cpp_take_trouble`)
+  if (nzchar(trouble)) note(paste("the work went on in R.", trouble))
+}
+
+may_have_gpu <- function() {
+  Sys.getenv("GPUVEC_BACKEND") != "cpu" && any(file.exists(c("/dev/nvidiactl", "/dev/dxg")))
+}
+
+# The last environment from `frame` on before a package's. NULL if the global one comes first.
+outermost_before_package <- function(frame) {
+  while (!identical(frame, globalenv()) && !identical(frame, emptyenv())) {
+    parent <- parent.env(frame)
+    is_package <- isNamespace(parent) || identical(parent, baseenv()) ||
+      startsWith(environmentName(parent), "package:")
+    if (is_package) return(frame)
+    frame <- parent
+  }
+}
+
+# These count places on the search path, where the mask has one.
+position_functions <- c(
+  "as.environment", "assign", "exists", "get", "ls", "objects", "parent.env", "pos.to.env"
+)
+
+placing_states <- function(run = the$run) {
+  if (!is.null(run)) c(lapply(run$splices, `[[`, "state"), placing_states(run$outer))
+}
+
+# Gives a mask the bindings that it has while the run is awake, or resting.
+lay_placing_mask <- function(state) {
+  notes <- cpp_notes(state)
+  lasting <- c(search_path_functions, "apropos", "cmpfun", "find")
+  if (is.null(notes$bindings)) {
+    names <- c(placed_names(), position_functions, loop_words, "::", lasting)
+    notes$bindings <- lapply(stats::setNames(nm = names), placing_binding, state)
+  }
+  run <- the$run
+  rm(list = intersect(names(state$mask), names(notes$bindings)), envir = state$mask)
+  if (!run$is_resting) {
+    cpp_lay_bindings(state$mask, notes$bindings)
+  } else {
+    cpp_lay_bindings(state$mask, notes$bindings[lasting])
+    if (run$draws != "R") pin_draws(state)
+  }
+  if (!is.null(run$extras)) list2env(run$extras, state$mask)
+}
+
+placing_binding <- function(name, state) {
+  force(name)
+  function(value) {
+    if (missing(value)) {
+      .Call(`_gpuvec_cpp_look_up_placing`, state, name, environment(), the$namespace)
+    } else {
+      masked_binding(state, name, value)
+    }
+  }
+}
+
+# gpuvec's own draws change what the code means, so their masks never go.
+pin_draws <- function(state) {
+  for (name in c("::", Filter(function(name) records[[name]]$draws, placed_names()))) {
+    value <- cpp_peek(name, state$mask)
+    if (!is.null(value)) assign(name, place_value(value, name, state), state$mask)
+  }
+}
+
+set_resting <- function(run, is_resting) {
+  run$is_resting <- is_resting
+  lapply(placing_states(), lay_placing_mask)
+  outermost <- run
+  while (!is.null(outermost$outer)) outermost <- outermost$outer
+  compiler::enableJIT(if (is_resting) outermost$jit else 0)
+  return_twins(run)
+  if (!is_resting && !is.null(run$code)) lend_twins(run, cpp_survey_code(run$code, run$frame))
+}
+
+# The value of `code` and whether it is visible, as withVisible() gives them.
+run_statement <- function(run, code) {
+  run$code <- list(code)
+  run$found <- found <- .Call(`_gpuvec_cpp_survey_code`, run$code, run$frame)
+  the$samples <- NULL
+  .Call(`_gpuvec_cpp_open_upload_cache`, found$is_sealed)
+  .Call(`_gpuvec_cpp_set_only_read`, found$only_read)
+  if (length(found$functions) > 0) lend_twins(run, found)
+  result <- withVisible(evaluate_in_call(code, run$frame, run$shown))
+  end_statement(run)
+  if (!is.null(the$reasons)) settle_statement()
+  result
+}
+
+end_statement <- function(run) {
+  run$code <- NULL
+  if (run$is_resting) set_resting(run, FALSE)
+  return_twins(run)
+  for (name in run$found$assigned) {
+    value <- if (is_ordinary_variable(name, run$frame)) cpp_peek(name, run$frame)
+    if (is.function(value) && is_masked(value)) assign(name, given_back(value), run$frame)
+  }
+  value <- NULL
+}
+
+lend_twins <- function(run, found) {
+  for (k in seq_along(found$functions)) {
+    name <- found$functions[k]
+    owner <- found$owners[[k]]
+    value <- cpp_peek(name, owner)
+    twin <- map_functions(value, twin_of, run$frame)
+    above <- Find(function(state) identical(state$home, owner), placing_states())
+    if (isNamespace(owner) && !is.null(above) && is.function(twin)) {
+      # A namespace is locked, and lies above its mask.
+      if (identical(environment(twin), owner)) environment(twin) <- above$mask
+      unbind_name(above, name)
+      assign(name, twin, above$mask)
+    } else if (!identical(twin, value, ignore.bytecode = FALSE)) {
+      run$loans <- c(run$loans, lend(name, owner, twin))
+    }
+  }
+}
+
+return_twins <- function(run) {
+  if (!is.null(run$loans)) lapply(run$loans, end_loan)
+  run$loans <- NULL
+}
+
+twin_of <- function(f, frame) {
+  if (isTRUE(state_of(environment(f))$is_lent)) f <- unmasked(f)
+  if (is_users(f, frame) && !is_masked(f) && is_compiled(f)) uncompiled(f) else f
+}
+
+is_compiled <- function(f) {
+  typeof(f) == "closure" && typeof(cpp_compiled_body(f)) == "bytecode"
+}
+
+uncompiled <- function(f) {
+  `attributes<-`(as.function(c(formals(f), list(body(f))), environment(f)), attributes(f))
+}

@@ -1,0 +1,164 @@
+#include "bridge/mask/placed_call.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string_view>
+
+#include "bridge/mask/binding.h"
+#include "bridge/object/altrep.h"
+#include "bridge/object/operand.h"
+#include "bridge/object/placed.h"
+#include "bridge/object/uploads.h"
+#include "bridge/rules/elementwise.h"
+#include "bridge/runtime/idleness.h"
+#include "bridge/runtime/placing.h"
+
+namespace gpuvec {
+namespace {
+
+// The elements of a plan's placing field.
+enum Rule { kind_field, cost_field, classed_field, frames_field };
+
+SEXP rule_of(SEXP plan, Rule field) { return VECTOR_ELT(VECTOR_ELT(plan, placing_field), field); }
+std::string_view kind_of(SEXP plan) { return CHAR(STRING_ELT(rule_of(plan, kind_field), 0)); }
+
+bool is_plain_numbers(SEXP x) {
+  return x != nullptr && is_number_type(TYPEOF(x)) && Rf_isObject(x) == FALSE;
+}
+
+const Node* node_of_handle(SEXP x) {
+  SEXP object = find_handle(x);
+  return object != nullptr ? handle_of(object).node().get() : nullptr;
+}
+
+// Whether R would have to download `x` to read it. It fills a constant as quickly by itself.
+bool is_distant(SEXP x) {
+  const Node* node = node_of_handle(x);
+  if (node == nullptr || host_copy_of(find_handle(x)) != R_NilValue) return false;
+  return node->kind() != Node::Kind::constant;
+}
+
+// How many elements the subscripts among the dots, up to `end`, may pick from `x`.
+f64 selection_size(SEXP x, Dots& dots, int end) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const bool has_axes = end > 2 && end - 1 >= Rf_length(dim) && dim != R_NilValue;
+  f64 size = 1;
+  for (int k = 1; k < (has_axes ? 1 + Rf_length(dim) : std::min(end, 2)); ++k) {
+    SEXP index = dots.at(k);
+    const bool leaves_out = is_plain_numbers(index) && TYPEOF(index) != CPLXSXP &&
+                            Rf_xlength(index) > 0 && find_handle(index) == nullptr &&
+                            Rf_asReal(index) < 0;
+    const bool spans_axis = index == nullptr || TYPEOF(index) == LGLSXP || leaves_out;
+    const R_xlen_t extent = has_axes ? INTEGER(dim)[k - 1] : Rf_xlength(x);
+    size *= static_cast<f64>(spans_axis ? extent : Rf_xlength(index));
+  }
+  return size;
+}
+
+i64 subscript_length(Inspection& inspection, int end) {
+  SEXP x = inspection.evaluated_dots > 0 ? inspection.dots.at(0) : nullptr;
+  // Names would make each position cross the bus.
+  if (!is_plain_numbers(x) || Rf_getAttrib(x, R_NamesSymbol) != R_NilValue) return 0;
+  const i64 length = Rf_xlength(x);
+  const auto size = static_cast<i64>(std::min(selection_size(x, inspection.dots, end), 0x1p52));
+  if (size < least_placed()) return is_distant(x) && length >= least_placed() ? 1 : 0;
+  const bool pays = node_of_handle(x) != nullptr || size >= length / 4 ||
+                    (inspection.is_on_device && size >= length / 256) || is_worth_keeping(x);
+  return pays || min_length() <= 1 ? size : 0;
+}
+
+i64 operand_length(SEXP plan, Inspection& inspection) {
+  const std::string_view kind = kind_of(plan);
+  const i64 length = inspection.longest_size;
+  SEXP first = inspection.first;
+  if (length < least_placed() || first == nullptr) return 0;
+  const bool is_frame = Rf_inherits(first, "data.frame") == TRUE;
+  if (kind == "lists") return TYPEOF(first) == VECSXP ? length : 0;
+  if (is_frame) return Rf_asLogical(rule_of(plan, frames_field)) == TRUE ? length : 0;
+  if (kind == "groups" || inspection.is_on_device) return length;
+  if (!is_plain_numbers(inspection.longest) || TYPEOF(first) == VECSXP) return 0;
+  if (kind == "follows") return 0;
+  if (kind != "quick" || min_length() <= 1 || is_worth_keeping(inspection.longest)) return length;
+  credit_work(length);
+  ++placing().tally.not_worth_upload;
+  return 0;
+}
+
+bool has_tags(SEXP frame) {
+  static SEXP dots_names = Base::get("...names");
+  return evaluate(Rf_lang1(dots_names), frame) != R_NilValue;
+}
+
+// R keeps the target of an assignment in this variable of its frame.
+SEXP target_in(SEXP frame) {
+  static SEXP target = Rf_install("*tmp*");
+  return R_existsVarInFrame(frame, target) == TRUE ? peek(target, frame) : nullptr;
+}
+
+}  // namespace
+
+bool has_classed_version(SEXP plan) { return Rf_asLogical(rule_of(plan, classed_field)) == TRUE; }
+
+i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
+  const std::string_view kind = kind_of(plan);
+  const auto least = static_cast<f64>(least_placed());
+  const auto longest = static_cast<f64>(inspection.longest_size);
+  if (kind == "classed") return 0;
+  // The record's R code works out the length of these.
+  if (kind == "pairs") return longest * longest >= least ? 1 : 0;
+  if (kind == "makes") return std::max(inspection.size_bound, longest) >= least ? 1 : 0;
+  const bool has_subscripts = kind == "picks" || kind == "assigns";
+  const i64 length =
+      has_subscripts
+          ? subscript_length(inspection, count_dots(frame) - static_cast<int>(kind == "assigns"))
+          : operand_length(plan, inspection);
+  if (length == 0 || kind == "lists") return length;
+  const f64 cost = Rf_asReal(rule_of(plan, cost_field));
+  return may_place(length, cost * static_cast<f64>(length)) ? length : 0;
+}
+
+SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
+  const int count = inspection.evaluated_dots;
+  const std::string_view kind = kind_of(plan);
+  if (kind != "operator" && (kind != "maths" || count != 1 || has_tags(frame))) return R_NilValue;
+  SEXP x = inspection.dots.at(0);
+  SEXP y = count == 2 ? inspection.dots.at(1) : x;
+  const auto is_usable = [](SEXP value) {
+    return is_plain_numbers(value) && !is_single(type_of_operand(value));
+  };
+  if (count > 2 || !is_usable(x) || !is_usable(y)) return nullptr;
+  const char* name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  const auto started = std::chrono::steady_clock::now();
+  const Shield r_call(call_of(frame));
+  SEXP result = Call::try_placed(r_call, length, [&](Call& call) {
+    SEXP made = count == 1 ? unary(call, name, x) : binary(call, name, x, "e1", y, "e2");
+    if (made == R_NilValue || Rf_xlength(made) < least_placed()) return R_NilValue;
+    const Shield array(made);
+    unmark(array);
+    mark_as_placed(array);
+    return made;
+  });
+  placing().tally.placed += static_cast<i64>(result != nullptr && result != R_NilValue);
+  placing().tally.time += std::chrono::steady_clock::now() - started;
+  return result;
+}
+
+bool may_place_assignment(SEXP package) {
+  static SEXP lister = Rf_install("running_frames");
+  if (longest_handle() < least_placed()) return false;
+  SEXP target = target_in(R_GlobalEnv);
+  for (SEXP frames = evaluate(Rf_lang1(lister), package); frames != R_NilValue;
+       frames = CDR(frames)) {
+    if (SEXP found = target_in(CAR(frames))) target = found;
+    SETCAR(frames, R_NilValue);  // R does not release the arguments of a frame that a list holds.
+  }
+  const i64 newest = take_longest_new_handle();
+  if (!is_plain_numbers(target) || Rf_xlength(target) < least_placed()) return false;
+  if (node_of_handle(target) != nullptr && host_copy_of(find_handle(target)) == R_NilValue) {
+    return true;
+  }
+  // A wrapper that then declines makes R copy the target, so there must be work to match that.
+  return newest >= std::max<i64>(least_placed(), Rf_xlength(target) / 16);
+}
+
+}  // namespace gpuvec

@@ -1,0 +1,82 @@
+// Entry points with which R/mask-rest.R takes masks off code that has no use for them.
+#include <cstdint>
+#include <vector>
+
+#include "bridge/mask/binding.h"
+#include "bridge/mask/disguise.h"
+#include "bridge/object/placed.h"
+#include "bridge/runtime/idleness.h"
+
+using namespace gpuvec;
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_add_debt(int look_ups) { return add_debt(look_ups); }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_take_was_busy() { return take_was_busy(); }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_wake_on_device_call(bool wakes) { wake_on_device_call = wakes; }
+
+// Numbers that tell the running frames apart, and do not keep them alive. It empties `frames`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_frame_marks(SEXP frames) {
+  SEXP marks = Rf_allocVector(REALSXP, Rf_xlength(frames));
+  for (R_xlen_t k = 0; frames != R_NilValue; frames = CDR(frames), ++k) {
+    REAL(marks)[k] = static_cast<double>(reinterpret_cast<std::uintptr_t>(CAR(frames)));
+    SETCAR(frames, R_NilValue);
+  }
+  return marks;
+}
+
+// Gives `mask` an active binding for each of these named functions. It has hundreds.
+// [[Rcpp::export(rng = false)]]
+void cpp_lay_bindings(SEXP mask, SEXP functions) {
+  SEXP names = Rf_getAttrib(functions, R_NamesSymbol);
+  for (R_xlen_t k = 0; k < Rf_xlength(functions); ++k) {
+    R_MakeActiveBinding(Rf_installChar(STRING_ELT(names, k)), VECTOR_ELT(functions, k), mask);
+  }
+}
+
+// Evaluates `code` in `frame`, as if the function of `own_frame` had no frame.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_evaluate_beneath(SEXP code, SEXP frame, SEXP own_frame, SEXP package) {
+  const auto evaluate_pair = [](SEXP pair, SEXP /*own_frame*/) {
+    SEXP where = CDR(pair);
+    SETCDR(pair, R_NilValue);  // R does not release the arguments of a frame that a list holds.
+    return Rf_eval(CAR(pair), where);
+  };
+  SEXP result =
+      beneath_enclosing_call(evaluate_pair, PROTECT(Rf_cons(code, frame)), own_frame, package);
+  UNPROTECT(1);
+  return result;
+}
+
+// The environment in which the variable `name` is, past any mask. NULL if there is none.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_owner_of(SEXP name, SEXP environment) {
+  SEXP owner = owner_of(Rf_installChar(STRING_ELT(name, 0)), environment);
+  return owner != nullptr ? owner : R_NilValue;
+}
+
+// Whether each of `names` is base R's own, as seen from `environment` past any mask.
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> cpp_are_of_base(SEXP names, SEXP environment) {
+  std::vector<bool> found(Rf_xlength(names));
+  for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
+    SEXP owner = owner_of(Rf_installChar(STRING_ELT(names, k)), environment);
+    found[k] = owner == R_BaseEnv || owner == R_BaseNamespace;
+  }
+  return found;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_same_object(SEXP x, SEXP y) { return x == y; }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_compact_sequence(SEXP x) { return is_compact_sequence(x); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_lend_host_copy(SEXP x) {
+  return Call::run(R_NilValue, [&](Call& call) { return lend_host_copy(call, x); });
+}
