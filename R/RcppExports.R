@@ -13,6 +13,10 @@ cpp_eval <- function(x) {
     invisible(.Call(`_gpuvec_cpp_eval`, x))
 }
 
+cpp_stored <- function(x, r_call) {
+    .Call(`_gpuvec_cpp_stored`, x, r_call)
+}
+
 cpp_free <- function(x) {
     invisible(.Call(`_gpuvec_cpp_free`, x))
 }

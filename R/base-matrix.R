@@ -85,7 +85,8 @@ lower_tri_version <- function(strictly, with_diagonal) {
 
 declare(
   c("double", "integer", "logical", "numeric"),
-  topic = "Making arrays", version = zeros_version(name), when = "always", otherwise = "placing"
+  topic = "Making arrays", version = zeros_version(name), when = "always", sized_by = "length",
+  otherwise = "placing"
 )
 declare(
   c("array", "matrix"),

@@ -1,14 +1,29 @@
 # A *loan* gives a variable another value for a while: a function's twin, or an array's host copy.
 
-# NULL if the variable cannot be changed, or changed back.
-lend <- function(name, owner, value) {
+# NULL if the variable cannot be changed, or changed back. With `keeps_code`, an argument that was
+# written as a name keeps that for substitute().
+lend <- function(name, owner, value, keeps_code = FALSE) {
   if (!can_lend(name, owner)) {
     return(NULL)
   }
-  loan <- list2env(list(name = name, owner = owner, value = value, kept = new.env()))
+  loan <- new.env(parent = emptyenv())
+  loan$name <- name
+  loan$owner <- owner
+  loan$value <- value
+  loan$kept <- new.env(parent = emptyenv())
   cpp_copy_binding(name, owner, loan$kept)
-  assign(name, value, owner)
+  if (keeps_code) assign_keeping_code(name, value, owner) else assign(name, value, owner)
   loan
+}
+
+assign_keeping_code <- function(name, value, frame) {
+  written <- eval(as.call(c(substitute, as.name(name))), frame)
+  if (is.name(written) && !identical(frame, globalenv())) {
+    scope <- list2env(stats::setNames(list(value), as.character(written)), parent = frame)
+    do.call(delayedAssign, list(name, written, scope, frame))
+  } else {
+    assign(name, value, frame)
+  }
 }
 
 # An argument that is assigned to no longer counts as missing.

@@ -1,9 +1,9 @@
 # `for`, `while` and `repeat` under masks.
 #
 # A loop begins as R's own loop, interpreted, with a test added to each turn. If R/mask-rest.R finds
-# it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host. A
-# `for` loop that cannot `break` returns to the masks after sixteen times as many turns, in case its
-# work has grown.
+# it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host. Under
+# gpu_run(), a `for` loop that cannot `break` returns to the masks after sixteen times as many turns,
+# in case its work has grown. Under the other doors, the makers of arrays notice that.
 
 loop_words <- c("for", "repeat", "while")
 
@@ -135,15 +135,16 @@ rest_loop <- function(loop, word) {
     the$samples <- list(older = loop$older)
   })
   for (name in if (can_lend_arrays) found$handles else setdiff(found$handles, arrays)) {
-    loans <- c(loans, lend_host_copy(name, loop))
+    loans <- c(loans, lend_host_copy(name, loop, name %in% found$assigned))
   }
-  if (is_placing) {
-    rest <- rest_placing_masks()
+  rest <- if (is_placing) {
+    rest_placing_masks()
   } else {
-    rest <- rest_classed_masks(c(loop$state, cpp_masks_above(loop$frame)), found$redefined)
-    loans <- c(loans, lend_lean_copies(found, loop))
+    rest_classed_masks(c(loop$state, cpp_masks_above(loop$frame)), found$redefined)
   }
-  can_return <- word == "for" && !any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
+  if (!is.null(rest)) lend_compiled(found, rest, loop$state)
+  can_return <- is_placing && word == "for" &&
+    !any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
   run_compiled(loop, if (can_return) 16 * max(loop$done, 16) else Inf)
 }
 
@@ -168,11 +169,14 @@ reads_arguments_code <- function(loop) {
   "substitute" %in% all.names(loop$code)
 }
 
-lend_host_copy <- function(name, loop) {
+# A copy that the loop `writes` to must have no other holder, or R would copy it again.
+lend_host_copy <- function(name, loop, writes) {
   owner <- cpp_owner_of(name, loop$frame)
   if (can_lend(name, owner) && !reads_arguments_code(loop)) {
     value <- cpp_peek(name, owner)
-    loan <- lend(name, owner, cpp_lend_host_copy(value))
+    is_written <- writes && identical(owner, loop$frame)
+    loan <- lend(name, owner, if (is_written) cpp_as_host(value, NULL) else cpp_lend_host_copy(value))
+    if (is_written) loan$value <- loan$kept
     loan$was_classed <- is_gpu(value)
     loan
   }
@@ -180,22 +184,6 @@ lend_host_copy <- function(name, loop) {
 
 classed_again <- function(x) {
   if (is_numbers(x)) as_operand(x, NULL) else x
-}
-
-# Functions in the frame itself lie below its mask, so resting that does not change them.
-lend_lean_copies <- function(found, loop) {
-  notes <- cpp_notes(loop$state)
-  unlist(Map(found$functions, found$owners, f = function(name, owner) {
-    f <- cpp_peek(name, owner)
-    is_below <- identical(owner, loop$frame) || is_under_masks(owner)
-    if (is.function(f) && is_below && !name %in% found$redefined && !reads_arguments_code(loop)) {
-      if (is_masked(f)) {
-        lend(name, owner, lean_copy(f, notes))
-      } else if (is_under_masks(environment(f))) {
-        lend(name, owner, compiled_at_rest(f))
-      }
-    }
-  }), use.names = FALSE)
 }
 
 # Runs up to `count` turns as byte code. Returns whether the loop has ended.
@@ -210,24 +198,15 @@ run_compiled <- function(loop, count) {
   loop$done >= loop$total
 }
 
+# An environment with the `code`, which reads a `for` loop's values from its `range`.
 compiled_loop <- function(loop) {
-  if (is.null(the$compiled) || utils::numhash(the$compiled) > 100) the$compiled <- utils::hashtab()
-  # What the compiler builds in depends on which names the frame's scope hides.
-  names <- all.names(loop$code, unique = TRUE)
-  key <- list(
-    loop$code, cpp_are_of_base(names, loop$frame), isNamespace(topenv(loop$frame)), loop$state$kind,
-    loop$state$is_spliced
-  )
-  compiled <- utils::gethash(the$compiled, key)
-  if (is.null(compiled)) {
+  remembered_byte_code(list(loop$code), loop$frame, function(options) {
     compiled <- new.env(parent = emptyenv())
     code <- loop$code
     if (is.finite(loop$total)) code[[3]] <- call("$", compiled, quote(range))
     # Built in, return() would only end the loop.
     scope <- list2env(list(return = NULL), parent = loop$frame)
-    options <- list(suppressAll = TRUE)
-    compiled$code <- with_names_at_rest(loop$frame, compiler::compile(code, scope, options))
-    utils::sethash(the$compiled, key, compiled)
-  }
-  compiled
+    compiled$code <- compiler::compile(code, scope, options)
+    compiled
+  })
 }

@@ -49,7 +49,10 @@ lend_wrapper <- function(argument) {
   function(.ctx) {
     f <- if (!eval(call("missing", as.name(argument)), .ctx$wrapper)) .ctx$wrapper[[argument]]
     record <- if (is.function(f)) record_of(f)
-    if (isTRUE(record$name %in% placed_names()) && is.null(record$lookup)) {
+    # do.call() puts the function itself in its call, which others may store.
+    is_wanted <- isTRUE(record$name %in% placed_names()) && is.null(record$lookup) &&
+      (argument != "what" || identical(names(formals(args(f)))[1], "..."))
+    if (is_wanted) {
       assign(argument, placing_wrapper(f, record), .ctx$wrapper)
     }
     NULL

@@ -11,7 +11,7 @@
 #
 # Under gpu_run() a resting mask is empty, and R compiles functions as usual. Under the other two
 # doors it keeps the names that change meaning, as ordinary bindings, and the user's functions stand
-# for compiled *lean* copies. Those masks rest only where the code can reach no array, and any use of
+# for the copies of R/mask-lean.R. Those masks rest only where the code can reach no array, and any use of
 # the device wakes them.
 
 # An outer loop rests only after so many samples, as its later turns may be on longer data.
@@ -83,8 +83,42 @@ may_repeat <- function(f, state) {
 }
 
 rest_within <- function(scope, depth, state) {
-  rest <- if (state$kind == "placing") rest_placing_masks() else rest_frames(scope, depth, state)
-  if (!is.null(rest)) add_exit(sys.frame(scope), as.call(list(end_rest, rest)))
+  if (!may_rest_within(scope, state)) {
+    return()
+  }
+  frames <- Filter(function(k) k >= scope, which(!are_own_frames(depth)))
+  # Without twins, R would not have compiled the functions in these frames either.
+  is_surveyed <- state$kind == "user" || !is.null(the$run$loans)
+  found <- if (is_surveyed) lapply(frames, survey_frame, state)
+  has_arrays <- function(found) found$reaches_arrays || length(found$handles) > 0
+  rest <- if (state$kind == "placing") {
+    rest_placing_masks()
+  } else if (!any(vapply(found, has_arrays, NA))) {
+    states <- unlist(lapply(frames, function(k) cpp_masks_above(sys.frame(k))))
+    rest_classed_masks(c(state, states), unlist(lapply(found, `[[`, "redefined")))
+  }
+  if (!is.null(rest)) {
+    for (each in found) lend_compiled(each, rest, state)
+    add_exit(sys.frame(scope), as.call(list(end_rest, rest)))
+  }
+}
+
+# Under gpu_run() a statement's end wakes the masks. Under the other doors nothing would, so their
+# rest must not outlast the door, nor hang on an exit that the code may replace.
+may_rest_within <- function(scope, state) {
+  if (state$kind == "placing") {
+    return(!the$run$is_resting)
+  }
+  is_masked_frame <- function(k) length(cpp_masks_above(sys.frame(k))) > 0
+  !is.null(Find(is_masked_frame, seq_len(scope))) &&
+    !"on.exit" %in% all.names(body(sys.function(scope)))
+}
+
+# Of a package's function, only the arguments are the user's.
+survey_frame <- function(k, state) {
+  f <- sys.function(k)
+  code <- if (is_users(f, state$home)) code_of(f) else lapply(names(formals(f)), as.name)
+  cpp_survey_code(code, sys.frame(k))
 }
 
 rest_placing_masks <- function() {
@@ -97,38 +131,18 @@ rest_placing_masks <- function() {
 }
 
 end_rest <- function(rest) {
+  lapply(rev(rest$loans), end_loan)
   run <- rest$run
   if (!is.null(run) && run$is_resting && identical(run, the$run)) set_resting(run, FALSE)
   lapply(rest$lifted, restore_bindings)
   the$rests <- Filter(function(other) !identical(other, rest), the$rests)
   cpp_wake_on_device_call(length(the$rests) > 0)
-  rest$run <- rest$lifted <- NULL
+  rest$run <- rest$lifted <- rest$loans <- NULL
 }
 
 # The bridge calls this.
 wake_classed_masks <- function() {
   lapply(the$rests, end_rest)
-}
-
-# A rest must not outlast its door, nor be tied to an exit that the code may replace.
-rest_frames <- function(scope, depth, state) {
-  frames <- which(!are_own_frames(depth))
-  is_masked_frame <- function(k) length(cpp_masks_above(sys.frame(k))) > 0
-  is_within <- any(vapply(seq_len(scope), is_masked_frame, NA))
-  if (!is_within || "on.exit" %in% all.names(body(sys.function(scope)))) {
-    return(NULL)
-  }
-  frames <- frames[frames >= scope]
-  found <- lapply(frames, function(k) {
-    f <- sys.function(k)
-    code <- if (is_users(f, state$home)) code_of(f) else lapply(names(formals(f)), as.name)
-    cpp_survey_code(code, sys.frame(k))
-  })
-  has_arrays <- function(found) found$reaches_arrays || length(found$handles) > 0
-  if (!any(vapply(found, has_arrays, NA))) {
-    states <- unlist(lapply(frames, function(k) cpp_masks_above(sys.frame(k))))
-    rest_classed_masks(c(state, states), unlist(lapply(found, `[[`, "redefined")))
-  }
 }
 
 # `redefined` are the names that the code may give new values, whose bindings must stay active.
@@ -186,7 +200,7 @@ keep_at_rest <- function(state, name, rest) {
   }
   notes <- cpp_notes(state)
   notes$has_lent <- TRUE
-  meaning <- function() lean_copy(reach_value(value, name, state), notes)
+  meaning <- function() lean_meaning(reach_value(value, name, state), record, notes)
   do.call(delayedAssign, list(name, as.call(list(meaning)), baseenv(), state$mask))
 }
 
@@ -194,71 +208,4 @@ keep_at_rest <- function(state, name, rest) {
 changes_meaning <- function(record) {
   record$otherwise == "placing" || record$hides_class || identical(record$version, see_through) ||
     record$name == "parent.env" || (!is.null(record$lookup) && record$name != "[<-")
-}
-
-# A masked function of the user's, compiled while its own mask rests. Anything else is unchanged.
-lean_copy <- function(f, notes) {
-  own <- if (typeof(f) == "closure") state_of(environment(f))
-  rest <- notes$rest
-  if (!identical(own$kind, "user") || is.null(rest)) {
-    return(f)
-  }
-  original <- unmasked(f)
-  if (is.null(notes$lean)) notes$lean <- utils::hashtab()
-  key <- list(original, own$draws)
-  copy <- utils::gethash(notes$lean, key)
-  if (is.null(copy)) {
-    copy <- masked_copy(original, "user", is_lent = TRUE, draws = own$draws)
-    inner <- cpp_notes(state_of(environment(copy)))
-    inner$lean <- notes$lean
-    copy <- compiled_at_rest(copy)
-    utils::sethash(notes$lean, key, copy)
-  }
-  rest_mask(state_of(environment(copy)), rest, keeps_loops = FALSE)
-  copy
-}
-
-# Compiles as if the masks above `f` had only the names that they keep at rest.
-compiled_at_rest <- function(f) {
-  with_names_at_rest(environment(f), compiler::cmpfun(uncompiled(f), list(suppressAll = TRUE)))
-}
-
-# The compiler builds in each of R's functions that no environment hides. It must not run a binding.
-with_names_at_rest <- function(environment, expr) {
-  states <- Filter(function(state) state$kind == "user", cpp_masks_above(environment))
-  kept <- lapply(states, function(state) new.env())
-  lifted <- Map(set_bindings_aside, states, kept)
-  on.exit(Map(put_bindings_back, lifted, kept))
-  expr
-}
-
-set_bindings_aside <- function(state, kept) {
-  names <- names(state$mask)
-  is_active <- vapply(names, bindingIsActive, NA, state$mask)
-  for (name in names[!is_active]) cpp_copy_binding(name, state$mask, kept)
-  rm(list = names, envir = state$mask)
-  is_built_in <- vapply(names, function(name) {
-    name %in% loop_words || (!is.null(records[[name]]) && !changes_meaning(records[[name]]))
-  }, NA)
-  for (name in names[!is_built_in]) assign(name, NULL, state$mask)
-  list(state = state, names = names, is_active = is_active)
-}
-
-put_bindings_back <- function(lifted, kept) {
-  mask <- lifted$state$mask
-  rm(list = names(mask), envir = mask)
-  for (name in lifted$names[lifted$is_active]) bind_name(lifted$state, name)
-  for (name in names(kept)) cpp_copy_binding(name, kept, mask)
-}
-
-# A function that a resting loop makes in each turn needs its own mask only once.
-made_at_rest <- function(f, place, state) {
-  notes <- cpp_notes(state)
-  key <- as.character(place)
-  if (!identical(notes$made[[key]]$original, f)) {
-    copy <- compiled_at_rest(masked_copy(f, "user", draws = state$draws))
-    rest_mask(state_of(environment(copy)), notes$rest, keeps_loops = FALSE)
-    notes$made[[key]] <- list(original = f, copy = copy)
-  }
-  notes$made[[key]]$copy
 }

@@ -254,7 +254,7 @@ lend_twins <- function(run, found) {
       unbind_name(above, name)
       assign(name, twin, above$mask)
     } else if (!identical(twin, value, ignore.bytecode = FALSE)) {
-      run$loans <- c(run$loans, lend(name, owner, twin))
+      run$loans <- c(run$loans, lend(name, owner, twin, keeps_code = TRUE))
     }
   }
 }
@@ -266,13 +266,9 @@ return_twins <- function(run) {
 
 twin_of <- function(f, frame) {
   if (isTRUE(state_of(environment(f))$is_lent)) f <- unmasked(f)
-  if (is_users(f, frame) && !is_masked(f) && is_compiled(f)) uncompiled(f) else f
+  if (is_users(f, frame) && !is_masked(f) && is_compiled(f)) with_body(f, body(f)) else f
 }
 
 is_compiled <- function(f) {
   typeof(f) == "closure" && typeof(cpp_compiled_body(f)) == "bytecode"
-}
-
-uncompiled <- function(f) {
-  `attributes<-`(as.function(c(formals(f), list(body(f))), environment(f)), attributes(f))
 }

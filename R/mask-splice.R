@@ -72,15 +72,11 @@ swap <- function(splice, name, is_called) {
     return()
   }
   cpp_copy_binding(name, frame, splice$kept)
-  written <- eval(as.call(c(substitute, as.name(name))), frame)
   if (!is_known) {
     delayedAssign(name, splice$swapped[[name]] <- reached(splice$kept[[name]]), assign.env = frame)
-  } else if (is.name(written) && !splice$is_top) {
-    # An argument keeps its code, which substitute() and rlang read.
-    scope <- list2env(stats::setNames(list(replacement), as.character(written)), parent = frame)
-    do.call(delayedAssign, list(name, written, scope, frame))
   } else {
-    assign(name, replacement, frame)
+    # An argument keeps its code, which substitute() and rlang read.
+    assign_keeping_code(name, replacement, frame)
   }
   splice$swapped[name] <- list(replacement)
 }

@@ -181,6 +181,7 @@ accepted_draws <- function(seed, members, count, .ctx, margin = 6) {
   values <- values - floor(values * (1 / modulus)) * modulus
   for (place in seq_len(step)[-1]) values <- values * 2^16 + digit(place)
   if (share < 1) {
+    values <- cpp_stored(values, .ctx)
     successes <- counting(attempts)[values < members]
     if (length(successes) < count) {
       return(accepted_draws(seed, members, count, .ctx, 2 * margin + 1))

@@ -3,6 +3,9 @@
 distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
 device_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2, .ctx) {
+  if (is_attempt() && !identical(tidy_call(.ctx), .ctx$call)) {
+    return(decline(.ctx, "its result would have to keep a call that holds the data"))
+  }
   known <- distance_methods[pmatch(method, distance_methods)][1]
   rows <- matrix_operand(x, .ctx, is_real)
   power <- distance_power(known, p)

@@ -90,6 +90,9 @@ form_in <- function(frame) {
 
 compute_distribution <- function(name, form, operands, .ctx) {
   x <- operands[[1]]
+  if (name == "pbeta" && is_attempt() && !isTRUE(are_spread(0, operands[[2]] * operands[[3]]))) {
+    leave_to_r("Versions of R differ on the limits of the beta distribution.")
+  }
   if (name == "pnorm" && form %% 2 == 0 && is_standard(operands[[2]], operands[[3]])) {
     return(cpp_compute(name, list(if (form == 0) x else -x), length(x), .ctx))
   }

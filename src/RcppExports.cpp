@@ -43,6 +43,17 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_stored
+SEXP cpp_stored(SEXP x, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_stored(SEXP xSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stored(x, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_free
 void cpp_free(SEXP x);
 RcppExport SEXP _gpuvec_cpp_free(SEXP xSEXP) {
@@ -1721,6 +1732,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_as_gpu", (DL_FUNC) &_gpuvec_cpp_as_gpu, 3},
     {"_gpuvec_cpp_as_host", (DL_FUNC) &_gpuvec_cpp_as_host, 2},
     {"_gpuvec_cpp_eval", (DL_FUNC) &_gpuvec_cpp_eval, 1},
+    {"_gpuvec_cpp_stored", (DL_FUNC) &_gpuvec_cpp_stored, 2},
     {"_gpuvec_cpp_free", (DL_FUNC) &_gpuvec_cpp_free, 1},
     {"_gpuvec_cpp_new_handle", (DL_FUNC) &_gpuvec_cpp_new_handle, 2},
     {"_gpuvec_cpp_is_single", (DL_FUNC) &_gpuvec_cpp_is_single, 1},

@@ -45,6 +45,15 @@ void cpp_eval(SEXP x) {
   });
 }
 
+// Like gpu_eval(), with no wait for the device.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stored(SEXP x, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    store(call.engine(), node_of(call, x, "x"));
+    return x;
+  });
+}
+
 // [[Rcpp::export(rng = false)]]
 void cpp_free(SEXP x) {
   if (SEXP object = find_handle(x)) handle_of(object).let_go(Handle::State::freed);

@@ -32,6 +32,7 @@ test_that("the profile and the note give the reason", {
     nchar(toString(x))
   }))
   profile[c("seconds", "launches", "compiles")] <- 0
+  profile$lines[c("line", "seconds", "launches")] <- list(1:2, 2:1, 0)
   the$noted <- NULL
   withr::local_options(gpuvec.fallback = "note")
   expect_snapshot({

@@ -24,8 +24,8 @@ bool comes_with_r(std::string_view package) {
   return is_among(package, {"base", "stats", "utils", "graphics", "grDevices", "splines"});
 }
 
-// These lead to code that no name in the user's shows. Code that frees memory counts too, because
-// nothing may then be kept.
+// These lead to code that no name in the user's shows, or change a vector in place. Code that frees
+// memory counts too, because nothing may then be kept.
 bool is_way_out(std::string_view name) {
   return is_among(name, {".C",
                          ".Call",
@@ -55,6 +55,8 @@ bool is_way_out(std::string_view name) {
                          "getFromNamespace",
                          "getExportedValue",
                          "unserialize",
+                         "numericDeriv",
+                         "nls",
                          "gc",
                          "rm"});
 }
@@ -125,6 +127,8 @@ class Survey {
   void visit_name(SEXP symbol, SEXP scope, const Walker& words, bool is_root) {
     const bool is_called = words.called.has(symbol);
     SEXP owner = owner_of(symbol, scope);
+    // It may lower gpuvec.min_length.
+    reaches_arrays = reaches_arrays || (is_called && name_of(symbol) == "options");
     // A name that nothing defines may be syntax of a package's, as `:=` is.
     if (is_way_out(name_of(symbol)) ||
         (owner == nullptr && is_called && !words.assigned.has(symbol))) {

@@ -53,7 +53,7 @@ Sighting sighting_of(SEXP x) {
   const std::size_t size = size_of(type_in_r(TYPEOF(x)));
   const auto length = static_cast<std::size_t>(Rf_xlength(x));
   std::size_t sample = length;
-  for (std::size_t k = 0; k < length; k += 1 + length / 64) {
+  for (std::size_t k = 0; k < length; k += length <= 1024 ? 1 : length / 64) {
     sample = sample * 31 + std::hash<std::string_view>()({bytes + k * size, size});
   }
   return {x, sample};
