@@ -74,7 +74,8 @@ record_placed_read <- function(x) {
   } else if (is.null(records[[name]]$topic)) {
     reason_for_lack(name)
   } else {
-    sprintf("%s ran on the host.", label_for(name))
+    given <- grep(label_for(name), the$reasons, fixed = TRUE, value = TRUE)
+    c(given, sprintf("%s ran in R.", label_for(name)))[1]
   }
   text <- if (is.null(call)) "top-level code" else deparse1(tidy_call(call))
   the$fallbacks[[length(the$fallbacks) + 1]] <- list(

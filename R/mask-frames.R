@@ -42,6 +42,7 @@ frame_functions <- function() {
     }
   }
   list(
+    eval = taking_frame_number(eval, quote(expr)), evalq = taking_frame_number(evalq, NULL),
     sys.call = by_number(sys.call), sys.frame = by_number(sys.frame),
     sys.function = by_number(sys.function), sys.calls = all_of(sys.calls),
     sys.frames = all_of(sys.frames),
@@ -59,6 +60,16 @@ frame_functions <- function() {
       match(sys.parents()[frames], frames, 0L)
     }
   )
+}
+
+# eval() takes a frame's number for its `envir`. It evaluates its argument `first` before that.
+taking_frame_number <- function(f, first) {
+  renumber <- bquote(if (is.numeric(envir)) envir <- .(true_frame_number)(envir))
+  `attr<-`(with_body(f, call("{", first, renumber, cpp_compiled_body(f))), "gpuvec_original", f)
+}
+
+true_frame_number <- function(number) {
+  if (isTRUE(number > 0) && !is.null(the$run)) script_frames(sys.nframe())[number] else number
 }
 
 # The line that R adds to an error in a script, for these `calls`; NULL where it adds none.

@@ -2,8 +2,8 @@
 #
 # A loop begins as R's own loop, interpreted, with a test added to each turn. If R/mask-rest.R finds
 # it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host. Under
-# gpu_run(), a `for` loop that cannot `break` returns to the masks after sixteen times as many turns,
-# in case its work has grown. Under the other doors, the makers of arrays notice that.
+# gpu_run(), a `for` loop that cannot `break` returns to the masks for two turns each time that its
+# turns have grown fivefold, in case its work has too. Under the other doors, the makers of arrays notice that.
 
 loop_words <- c("for", "repeat", "while")
 
@@ -96,9 +96,14 @@ watched_loop <- function(loop, word) {
 pauses <- function(loop) {
   if (.Call(`_gpuvec_cpp_add_debt`, 2L)) consider_rest(loop$state)
   if (loop$done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
+  if (identical(loop$done, loop$probe$end)) loop$is_idle <- long_calls() == loop$probe$calls
   loop$is_paused <- loop$is_idle && is.null(loop$is_odd)
   if (!loop$is_paused) loop$done <- loop$done + 1
   loop$is_paused
+}
+
+long_calls <- function() {
+  sum(cpp_placing_counts(FALSE)[c("placed", "before_start")])
 }
 
 loop_survey <- function(loop) {
@@ -145,7 +150,9 @@ rest_loop <- function(loop, word) {
   if (!is.null(rest)) lend_compiled(found, rest, loop$state)
   can_return <- is_placing && word == "for" &&
     !any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
-  run_compiled(loop, if (can_return) 16 * max(loop$done, 16) else Inf)
+  has_ended <- run_compiled(loop, if (can_return) 4 * max(loop$done, 16) else Inf)
+  loop$probe <- list(end = loop$done + 2, calls = long_calls())
+  has_ended
 }
 
 # The user's own arrays are lent only if the loop subscripts them, or carries their elements on.

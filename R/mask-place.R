@@ -265,7 +265,7 @@ note_refusal <- function(values, .ctx) {
   }
   if (!is.null(.ctx$condition)) decline(.ctx, "only R can give its warning or its error")
   sentence <- if (is.null(.ctx$sentence)) reason_for_pull(.ctx, values) else .ctx$sentence
-  the$reasons <- union(the$reasons, sentence)
+  the$reasons <- union(the$reasons, sub("left the device", "ran in R", sentence, fixed = TRUE))
 }
 
 # The bridge calls this before a fork. A forked child cannot read the device.

@@ -20,6 +20,7 @@ samples_kept <- 24
 # The bridge calls this, and so does a loop.
 consider_rest <- function(state) {
   depth <- sys.nframe() - 1
+  the$samples_taken <- sum(the$samples_taken, 1)
   if (cpp_take_was_busy()) the$samples <- NULL
   marks <- cpp_frame_marks(sys.frames())
   older <- the$samples$older

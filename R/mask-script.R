@@ -16,7 +16,7 @@
 #'
 #' - The script runs in this R, with its variables, options and packages, and leaves its own there.
 #' - `globalCallingHandlers()` is refused, as it is within any handler, and task callbacks do not run.
-#' - A package's code sees more frames, and so does a script that uses both `sys.parent` and `eval`.
+#' - A package's code sees more frames, and numbers them differently.
 #' - gpuvec's notes go to the standard error stream.
 #'
 #' @param file The path of an R script.
@@ -39,7 +39,7 @@ gpu_script <- function(file, args = character(), draws = "R", profile = FALSE) {
   run$shown <- top_level_call
   # With no function around it, nothing can catch an error, and R itself will report it.
   run$is_outermost <- sys.nframe() == 1
-  run$extras <- script_extras(run$file)
+  run$extras <- frame_functions()
   connection <- file(run$file, "r")
   on.exit(close(connection))
   before <- options(keep.source = FALSE, showErrorCalls = getOption("showErrorCalls"))
@@ -76,13 +76,6 @@ check_script <- function(file, args, call) {
     message <- sprintf("cannot open file '%s': %s", file, cause)
     abort("bad_argument", message, call, list(argument = "file"))
   }
-}
-
-# eval() takes the number from sys.parent() for one of R's own, so such a script must get those.
-script_extras <- function(file) {
-  text <- readLines(file, warn = FALSE)
-  mentions <- function(word) any(grepl(word, text, fixed = TRUE, useBytes = TRUE))
-  if (!mentions("sys.parent") || !mentions("eval")) frame_functions()
 }
 
 script_command_args <- function(file, args) {

@@ -1,12 +1,19 @@
 # Runs pages of other people's code in plain R and under gpu_run(), statement by statement, each in
 # a process of its own. tools/compare-examples.R runs them all, and the suite a sample.
 
-# Writes a script for each help page of `packages` that has examples, and for each chapter of MASS's
+known_differences <- c(
+  "base-delayedAssign" = "a promise of `cos`, forced in a later statement, gives its wrapper",
+  "base-identical" = "it compares byte code, and a compiled function's variable holds its twin",
+  "base-mode" = "eval() of a name that was made from text gives a wrapper",
+  "stats-numericDeriv" = "it prints the error of a finite difference, which is rounding"
+)
+
+# Writes a script for a `share` of the help pages of `packages` that have examples, and for each chapter of MASS's
 # book. Returns their paths.
-write_pages <- function(packages, folder, with_book = FALSE) {
+write_pages <- function(packages, folder, with_book = FALSE, share = 1) {
   for (package in packages) {
     pages <- tools::Rd_db(package)
-    for (name in names(pages)) {
+    for (name in names(pages)[seq(1, length(pages), 1 / share)]) {
       file <- file.path(folder, paste0(package, "-", sub("[.]Rd$", "", basename(name)), ".R"))
       tools::Rd2ex(pages[[name]], file, commentDonttest = TRUE)
     }

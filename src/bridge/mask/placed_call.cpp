@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "bridge/mask/binding.h"
+#include "bridge/mask/disguise.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
 #include "bridge/object/placed.h"
@@ -129,7 +130,7 @@ SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
   if (count > 2 || !is_usable(x) || !is_usable(y)) return nullptr;
   const char* name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
   const auto started = std::chrono::steady_clock::now();
-  const Shield r_call(call_of(frame));
+  const Shield r_call(copy_of_call(Shield(call_of(frame))));
   SEXP result = Call::try_placed(r_call, length, [&](Call& call) {
     SEXP made = count == 1 ? unary(call, name, x) : binary(call, name, x, "e1", y, "e2");
     if (made == R_NilValue || Rf_xlength(made) < least_placed()) return R_NilValue;
