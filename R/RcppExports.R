@@ -377,12 +377,12 @@ cpp_set_attempt <- function(context) {
     invisible(.Call(`_gpuvec_cpp_set_attempt`, context))
 }
 
-cpp_warning_mark <- function() {
-    .Call(`_gpuvec_cpp_warning_mark`)
+cpp_attempt <- function() {
+    .Call(`_gpuvec_cpp_attempt`)
 }
 
-cpp_withdraw_warnings <- function(mark, settle) {
-    .Call(`_gpuvec_cpp_withdraw_warnings`, mark, settle)
+cpp_call_guarded <- function() {
+    .Call(`_gpuvec_cpp_call_guarded`)
 }
 
 cpp_may_place <- function(length, nanoseconds) {
@@ -409,8 +409,8 @@ cpp_without_class <- function(x) {
     .Call(`_gpuvec_cpp_without_class`, x)
 }
 
-cpp_raise_warnings <- function(all) {
-    invisible(.Call(`_gpuvec_cpp_raise_warnings`, all))
+cpp_raise_warnings <- function() {
+    invisible(.Call(`_gpuvec_cpp_raise_warnings`))
 }
 
 cpp_bring_placed_to_host <- function() {
@@ -447,6 +447,14 @@ cpp_permute <- function(x, axes, shape, r_call) {
 
 cpp_add_debt <- function(look_ups) {
     .Call(`_gpuvec_cpp_add_debt`, look_ups)
+}
+
+cpp_count_turn <- function(turns) {
+    .Call(`_gpuvec_cpp_count_turn`, turns)
+}
+
+cpp_set_turns <- function(turns, done, next_look) {
+    invisible(.Call(`_gpuvec_cpp_set_turns`, turns, done, next_look))
 }
 
 cpp_take_was_busy <- function() {

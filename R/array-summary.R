@@ -113,6 +113,9 @@ declare("mean", topic = "Statistics", alone = TRUE, batch = batch_mean)
 declare(
   c("all", "any", "max", "min", "prod", "range", "sum"),
   topic = "A plain first argument", alone = TRUE, when = "later",
-  version = function(..., na.rm = FALSE, .ctx) summarise_arguments(name, list(...), na.rm, .ctx),
+  version = function(..., na.rm = FALSE, .ctx) {
+    total <- if (name == "sum" && ...length() == 1) .Call(`_gpuvec_cpp_plain_sum`, ..1, na.rm)
+    if (is.null(total)) summarise_arguments(name, list(...), na.rm, .ctx) else total
+  },
   batch = summary_rule(name)
 )

@@ -54,7 +54,7 @@ report_fallback <- function(name, bytes, call, direction, policy, reason) {
 # The bridge calls these two: when R's C code reads a handle, and when an operand is exposed.
 record_foreign_read <- function(x) {
   frame <- sys.nframe() - 1
-  if (is_attempt()) leave_to_r(reason_for_pull(the$attempt, list(x)))
+  if (is_attempt()) leave_to_r(reason_for_pull(current_attempt(), list(x)))
   wake_classed_masks()
   record_fallback(x, if (frame > 0) sys.call(frame), "down", frame, function(call) {
     reason_for_reading(call, frame)

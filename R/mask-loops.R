@@ -84,8 +84,12 @@ next_values <- function(loop, count) {
 
 # A `for` loop pauses before a turn. The others pause after one, as their condition may have effects.
 watched_loop <- function(loop, word) {
+  # The bridge counts the turns in this vector, in place.
+  loop$turns <- c(loop$done, 1, 0)
   code <- loop$code
-  pause <- as.call(list(`if`, as.call(list(pauses, loop)), as.call(list(`break`))))
+  is_usual <- as.call(list(.Call, `_gpuvec_cpp_count_turn`, loop$turns))
+  stop <- as.call(list(`if`, as.call(list(pauses, loop)), as.call(list(`break`))))
+  pause <- as.call(list(`if`, is_usual, NULL, stop))
   body <- code[length(code)]
   if (word == "for") code[[3]] <- call("quote", next_values(loop, Inf))
   parts <- if (word == "for") c(pause, as.list(body)) else c(as.list(body), pause)
@@ -93,13 +97,20 @@ watched_loop <- function(loop, word) {
   code
 }
 
+# The bridge leaves a turn to this when the debt is due, and from the turn that `turns` names.
 pauses <- function(loop) {
-  if (.Call(`_gpuvec_cpp_add_debt`, 2L)) consider_rest(loop$state)
-  if (loop$done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
-  if (identical(loop$done, loop$probe$end)) loop$is_idle <- long_calls() == loop$probe$calls
+  done <- loop$done <- loop$turns[1]
+  if (loop$turns[3] > 0) consider_rest(loop$state)
+  if (done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
+  if (identical(done, loop$probe$end)) loop$is_idle <- long_calls() == loop$probe$calls
   loop$is_paused <- loop$is_idle && is.null(loop$is_odd)
-  if (!loop$is_paused) loop$done <- loop$done + 1
+  if (!loop$is_paused) cpp_set_turns(loop$turns, done + 1, if (isTRUE(done < loop$probe$end)) 0 else Inf)
   loop$is_paused
+}
+
+ask_to_pause <- function(loop) {
+  loop$is_idle <- TRUE
+  if (!is.null(loop$turns)) cpp_set_turns(loop$turns, loop$turns[1], 0)
 }
 
 long_calls <- function() {

@@ -12,7 +12,8 @@
 #                few. "assigns" is the same
 #   makes        the result is long, which the version works out
 #   pairs        the result or the work can be long where the arguments are not
-#   lists        a list has long elements
+#   lists        a list has long elements on the device
+#   lends        a list has long elements, so the function to call on them gets its wrapper
 #   joins        none: R's own code runs, and gathers its results by wrappers
 #   classed      none: the function is masked for the sake of the user's own arrays
 
@@ -33,7 +34,7 @@ kinds_by_name <- list(
   follows = c("append", "c", "replace"),
   picks = "[", assigns = "[<-",
   pairs = c("%*%", "%o%", "crossprod", "dist", "outer", "tcrossprod"),
-  lists = c("do.call", "lapply", "Reduce", "sapply", "unlist"),
+  lists = "unlist", lends = c("do.call", "lapply", "Reduce", "sapply"),
   classed = c("identical", "inherits", "is", "is.vector")
 )
 
@@ -55,7 +56,7 @@ take_frames <- c(
 placed_names <- function() {
   if (is.null(the$placed_names)) {
     has_topic <- unlist(eapply(records, function(record) !is.null(record$topic)))
-    the$placed_names <- setdiff(union(names(which(has_topic)), kinds_by_name$lists), never_placed)
+    the$placed_names <- setdiff(union(names(which(has_topic)), kinds_by_name$lends), never_placed)
   }
   the$placed_names
 }
@@ -73,46 +74,37 @@ placing_kind <- function(record) {
   }
 }
 
-# The bridge reads the first four by their places.
+# src/bridge/mask/placed_call.h reads the fields up to `methods` by their places.
 placing_rule <- function(record) {
   if (is.null(record$rule)) {
+    name <- record$name
     kind <- placing_kind(record)
-    cost <- c(costs_by_topic[record$topic], 20 * record$draws, 100 * (record$name == "apply"))
+    f <- r_function(name)
+    cost <- c(costs_by_topic[record$topic], 20 * record$draws, 100 * (name == "apply"))
+    version <- record$placed
+    if (name %in% c("cbind", "rbind", "table")) version <- labelling_version(c(version, f)[[1]])
+    is_generic <- !is.primitive(f) && "UseMethod" %in% all.names(body(f))
     record$rule <- list(
       kind = kind, cost = max(cost, 2, na.rm = TRUE),
-      classed = !is.null(record$version) && record$when != "mixed" && record$name != "do.call",
-      frames = record$name %in% take_frames, data = inspected_arguments(record, kind)
+      classed = !is.null(record$version) && record$when != "mixed" && name != "do.call",
+      frames = name %in% take_frames, version = version, dispatches = if (is.null(version)) f,
+      # R warns once for an element-wise call, as the device does. Of others, only R knows.
+      warns_alike = startsWith(name, "as.") || isTRUE(record$topic %in% elementwise_topics),
+      methods = if (is_generic) lapply(paste(name, implicit_classes, sep = "."), as.name),
+      is_coercion = startsWith(name, "as."), data = inspected_arguments(record, kind)
     )
   }
   record$rule
 }
 
+implicit_classes <- c(number_types, "array", "data.frame", "default", "matrix", "numeric")
+
 # A generic's other arguments are for its method to evaluate.
 inspected_arguments <- function(record, kind) {
   f <- r_function(record$name)
-  if (kind == "lists") {
+  if (kind == "lends") {
     c("args", "X", "x")
   } else if (is.null(record$version) && !is.primitive(f) && !"..." %in% names(formals(f))[1]) {
     names(formals(f))[1]
   }
-}
-
-# The elements that a call of the kind "pairs" works on, and the nanoseconds that R would take.
-pair_work <- function(name, values) {
-  x <- values[[1]]
-  y <- if (length(values) > 1 && is_numbers(values[[2]])) values[[2]] else x
-  if (name == "dist") {
-    return(c(max(choose(NROW(x), 2), length(x)), choose(NROW(x), 2) * NCOL(x)))
-  }
-  cells <- as.double(length(x)) * length(y)
-  if (name %in% c("%o%", "outer")) {
-    return(c(cells, 5 * cells))
-  }
-  inner <- max(1, switch(name,
-    crossprod = NROW(x),
-    tcrossprod = NCOL(x),
-    if (is.matrix(x)) ncol(x) else NROW(y)
-  ))
-  elements <- max(length(x), length(y), cells / inner^2)
-  c(elements, elements + 0.1 * cells / inner)
 }

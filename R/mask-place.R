@@ -59,25 +59,25 @@ lend_wrapper <- function(argument) {
   }
 }
 
-is_attempt <- function() {
-  !is.null(the$attempt)
+# The context of the attempt that is running, or NULL.
+current_attempt <- function() {
+  .Call(`_gpuvec_cpp_attempt`)
 }
 
-enter_attempt <- function(.ctx) {
-  the$attempt <- .ctx
-  .Call(`_gpuvec_cpp_set_attempt`, .ctx$shown)
+is_attempt <- function() {
+  !is.null(.Call(`_gpuvec_cpp_attempt`))
 }
 
 # Ends the attempt. `reason` is a sentence for gpu_profile().
 leave_to_r <- function(reason) {
-  .ctx <- the$attempt
+  .ctx <- current_attempt()
   if (!is.null(the$reasons)) .ctx$sentence <- reason
   stop("This call is left to R.")
 }
 
 # A maker of arrays learns its length within the attempt, and asks here.
 admits <- function(length) {
-  .ctx <- the$attempt
+  .ctx <- current_attempt()
   if (is.null(.ctx) || .ctx$length > 1 || .ctx$record$rule$kind != "makes") {
     return(TRUE)
   }
@@ -87,144 +87,60 @@ admits <- function(length) {
   .ctx$length > 1
 }
 
-# The bridge calls this. It returns the result in a list, or NULL for R's own function to run.
-run_placed <- function(.ctx) {
+# The bridge calls this for src/bridge/mask/attempt.h. It returns NULL if the attempt fails.
+guard_attempt <- function(.ctx) {
   record <- .ctx$record
-  if (record$rule$kind == "lists" && record$name != "unlist") {
-    return(record$placed(.ctx))
+  # A coercion has no call of its own in R's warning.
+  if (record$rule$is_coercion) .ctx$call <- do.call(sys.call, list(-1), envir = .ctx$wrapper)
+  seed <- if (record$draws) globalenv()$.Random.seed
+  result <- NULL
+  .ctx$guard <- environment()
+  on.exit({
+    .Call(`_gpuvec_cpp_set_attempt`, NULL)
+    .ctx$guard <- NULL
+    if (is.null(result)) note_refusal(.ctx, seed)
+  })
+  if (is.null(.ctx$unknown)) {
+    result <- withCallingHandlers(
+      .Call(`_gpuvec_cpp_call_guarded`),
+      gpuvec_relay = identity, error = give_up, warning = give_up
+    )
   }
-  given <- as.list(.ctx$arguments)
-  is_lazy <- !is.null(record$data) & !as.character(given) %in% record$data
-  values <- do.call(arguments, given[!is_lazy], envir = .ctx$wrapper)
-  if (!may_attempt(values, .ctx)) {
-    return(NULL)
-  }
-  rest <- if (any(is_lazy)) lazy_dots(.ctx$wrapper, outside_attempt, given[is_lazy])
-  result <- attempt(.ctx, call_placed(values, rest, .ctx))
-  if (is.null(result) && !is.null(the$reasons)) note_refusal(values, .ctx)
-  .Call(`_gpuvec_cpp_raise_warnings`, FALSE)
-  if (is.function(result)) list(result()) else if (!is.null(result)) list(result)
+  result
 }
 
-may_attempt <- function(values, .ctx) {
-  record <- .ctx$record
-  has_subscripts <- record$rule$kind %in% c("assigns", "picks")
-  if (length(values) == 0 || (!has_subscripts && any(cpp_gaps(values)))) {
-    return(FALSE)
+give_up <- function(condition) {
+  .ctx <- current_attempt()
+  is_users <- inherits(condition, c("gpuvec_bad_setting", "gpuvec_no_device"))
+  if (is.environment(.ctx) && !is_users && !is_time_limit(condition)) {
+    .ctx$condition <- condition
+    .ctx$wanted <- NULL
+    cpp_note_trouble(sub("gpuvec_", "", class(condition)[1]), conditionMessage(condition), .ctx$length)
+    do.call(return, list(NULL), envir = .ctx$guard)
   }
-  if (record$rule$kind == "pairs") {
-    x <- if (is.data.frame(values[[1]])) frame_model(values[[1]]) else values[[1]]
-    work <- if (is_numbers(x)) pair_work(record$name, c(list(x), values[-1])) else c(0, 0)
-    .ctx$length <- work[1]
-    if (!cpp_may_place(work[1], work[2])) {
-      return(FALSE)
-    }
-  }
-  has_subscripts || !has_own_method(record$name, values[[1]], .ctx$frame)
-}
-
-# A method of the user's for plain numbers must run, as it would in R.
-has_own_method <- function(name, x, frame) {
-  methods <- paste0(name, ".", c(.class2(x), "default"))
-  for (method in methods[cpp_binding_kinds(methods, frame) == "closure"]) {
-    if (is_users(cpp_peek(method, frame), frame)) return(TRUE)
-  }
-  FALSE
 }
 
 # The user's own argument may fail or warn, and R must not then evaluate it again.
 outside_attempt <- function(value) {
-  .ctx <- the$attempt
-  enter_attempt(NULL)
-  force(value)
-  enter_attempt(.ctx)
+  .ctx <- current_attempt()
+  .Call(`_gpuvec_cpp_set_attempt`, NULL)
+  value
+  .Call(`_gpuvec_cpp_set_attempt`, .ctx)
   value
 }
 
-# The value of `expr`, or NULL if that declines or raises a condition.
-attempt <- function(.ctx, expr) {
-  # A coercion has no call of its own in R's warning.
-  is_coercion <- startsWith(.ctx$record$name, "as.")
-  .ctx$shown <- if (is_coercion) do.call(sys.call, list(-1), envir = .ctx$wrapper) else .ctx$call
-  seed <- globalenv()$.Random.seed
-  mark <- .Call(`_gpuvec_cpp_warning_mark`)
-  outer <- the$attempt
-  on.exit(enter_attempt(outer))
-  delayedAssign("give_up", return(undo_attempt(mark, seed)))
-  fail <- function(condition) {
-    is_final <- inherits(condition, c("gpuvec_bad_setting", "gpuvec_no_device")) ||
-      is_time_limit(condition)
-    if (identical(the$attempt, .ctx) && !is_final) {
-      .ctx$condition <- condition
-      cpp_note_trouble(sub("gpuvec_", "", class(condition)[1]), condition$message, .ctx$length)
-      give_up # nolint: object_usage_linter.
-    }
-  }
-  enter_attempt(.ctx)
-  withCallingHandlers(
-    {
-      result <- expr
-      # R warns once for an element-wise call, as the device does. Of others, only R knows.
-      warns_alike <- is_coercion || .ctx$record$topic %in% elementwise_topics
-      if (is.null(result) || (!warns_alike && cpp_withdraw_warnings(mark, TRUE))) {
-        undo_attempt(mark, seed)
-      } else {
-        .Call(`_gpuvec_cpp_without_class`, result)
-      }
-    },
-    gpuvec_relay = identity, error = fail, warning = fail
-  )
-}
-
-undo_attempt <- function(mark, seed) {
-  cpp_withdraw_warnings(mark, FALSE)
-  home <- globalenv()
-  if (!is.null(seed)) home[[".Random.seed"]] <- seed
-  NULL
-}
-
-call_placed <- function(values, rest, .ctx) {
-  record <- .ctx$record
-  if (!is.null(.ctx$unknown)) {
-    return(decline(.ctx, sprintf("the device lacks its `%s`", .ctx$unknown)))
-  }
-  if (is.null(.ctx$classed)) .ctx$classed <- classed_arguments(values, .ctx)
-  values <- .ctx$classed
-  f <- record$placed
-  if (is.null(f)) {
-    # R's own dispatch finds the method.
-    if (!is_gpu(values[[1]]) && is_numbers(values[[1]])) values[[1]] <- cpp_with_class(values[[1]])
-    f <- if (is_gpu(values[[1]])) r_function(record$name)
-  } else {
-    values$.ctx <- .ctx
-  }
-  if (record$name %in% c("cbind", "rbind", "table")) {
-    call_with_labels(f, values, .ctx)
-  } else if (!is.null(f)) {
-    call_with(f, values, rest)
-  }
-}
-
-classed_arguments <- function(values, .ctx) {
+# The bridge calls this for an argument that is a list or has a class.
+classed_object <- function(x, .ctx) {
   rule <- .ctx$record$rule
-  if (rule$kind %in% c("assigns", "picks")) {
-    return(values)
+  if (is.data.frame(x)) {
+    if (rule$frames) frame_as_matrix(x, .ctx) else x
+  } else if (identical(oldClass(x), "dist") && .ctx$record$name == "as.matrix") {
+    `oldClass<-`(cpp_with_class(x), c("gpu_array", "dist"))
+  } else if (identical(oldClass(x), "qr") || (rule$kind == "lists" && !is.object(x))) {
+    map_items(x, function(item) if (is_numbers(item) && has_node(item)) cpp_with_class(item) else item)
+  } else {
+    x
   }
-  least <- if (rule$kind %in% c("lists", "makes")) Inf else max(min_length(), 2)
-  classed <- function(x) {
-    if (is_numbers(x)) {
-      if (length(x) >= least || has_node(x)) .Call(`_gpuvec_cpp_with_class`, x) else x
-    } else if (is.data.frame(x)) {
-      if (rule$frames) frame_as_matrix(x, .ctx) else x
-    } else if (identical(oldClass(x), "dist") && .ctx$record$name == "as.matrix") {
-      `oldClass<-`(cpp_with_class(x), c("gpu_array", "dist"))
-    } else if (identical(oldClass(x), "qr") || (rule$kind == "lists" && !is.object(x) && is.list(x))) {
-      map_items(x, classed)
-    } else {
-      x
-    }
-  }
-  lapply(values, classed)
 }
 
 # As as.matrix() makes it, if the columns are all plain numbers.
@@ -238,33 +154,40 @@ frame_as_matrix <- function(frame, .ctx) {
   join(columns, lengths(columns), 1, new_shape(dim(frame), labels), .ctx)
 }
 
-# A matrix of the same extents, which takes no memory.
-frame_model <- function(frame) {
-  `attributes<-`(seq_len(prod(dim(frame))), list(dim = dim(frame)))
-}
-
-# An argument that was written as a name gives that to its row, its column or its axis.
-call_with_labels <- function(f, values, .ctx) {
-  written <- as.list(eval(quote(substitute(list(...))), .ctx$wrapper))[-1]
-  is_named <- vapply(written, is.name, NA)
-  labels <- as.character(written[is_named])
-  is_clear <- !"..." %in% all.names(.ctx$call) || !anyDuplicated(labels)
-  if (is.null(f) || !is_clear || isTRUE(values[["deparse.level"]] == 2)) {
-    return(NULL)
+# The version of `f`, to which an argument that was written as a name gives that as a label.
+labelling_version <- function(f) {
+  force(f)
+  function(..., .ctx) {
+    values <- list(...)
+    written <- as.list(eval(quote(substitute(list(...))), .ctx$wrapper))[-1]
+    is_named <- vapply(written, is.name, NA)
+    labels <- as.character(written[is_named])
+    # Names that came through dots may be those of different variables.
+    is_clear <- !"..." %in% all.names(.ctx$call) || !anyDuplicated(labels)
+    is_usual <- is_clear && !isTRUE(values[["deparse.level"]] == 2)
+    if (!is_usual || (is.null(.ctx$record$version) && !any(vapply(values, is_gpu, NA)))) {
+      return(NULL)
+    }
+    if (".ctx" %in% names(formals(f))) values$.ctx <- .ctx
+    references <- lapply(seq_along(values), function(k) call(".subset2", quote(.values), k))
+    references[which(is_named)] <- written[is_named]
+    scope <- c(stats::setNames(values[which(is_named)], labels), list(.f = f, .values = values))
+    eval(as.call(c(quote(.f), stats::setNames(references, names(values)))), scope, the$namespace)
   }
-  references <- lapply(seq_along(values), function(k) call(".subset2", quote(.values), k))
-  references[which(is_named)] <- written[is_named]
-  scope <- c(stats::setNames(values[which(is_named)], labels), list(.f = f, .values = values))
-  eval(as.call(c(quote(.f), stats::setNames(references, names(values)))), scope, the$namespace)
 }
 
-note_refusal <- function(values, .ctx) {
+# R will draw again, from the `seed` that the attempt began with.
+note_refusal <- function(.ctx, seed) {
+  home <- globalenv()
+  if (!is.null(seed)) home[[".Random.seed"]] <- seed
   is_short <- .ctx$length <= 1 && is.null(.ctx$reason)
-  if (!is.null(.ctx$wanted) || is_short || inherits(.ctx$condition, "gpuvec_out_of_memory")) {
+  is_full <- inherits(.ctx$condition, "gpuvec_out_of_memory")
+  if (is.null(the$reasons) || !is.null(.ctx$wanted) || is_short || is_full) {
     return()
   }
+  if (!is.null(.ctx$unknown)) decline(.ctx, sprintf("the device lacks its `%s`", .ctx$unknown))
   if (!is.null(.ctx$condition)) decline(.ctx, "only R can give its warning or its error")
-  sentence <- if (is.null(.ctx$sentence)) reason_for_pull(.ctx, values) else .ctx$sentence
+  sentence <- if (is.null(.ctx$sentence)) reason_for_pull(.ctx, list()) else .ctx$sentence
   the$reasons <- union(the$reasons, sub("left the device", "ran in R", sentence, fixed = TRUE))
 }
 

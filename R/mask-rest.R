@@ -29,7 +29,7 @@ consider_rest <- function(state) {
   for (sample in earlier) {
     both <- seq_len(min(length(sample), depth))
     scope <- repeating_frame(match(FALSE, c(sample[both] == marks[both], FALSE)) - 1, depth, state)
-    if (is.environment(scope)) scope$is_idle <- TRUE
+    if (is.environment(scope)) ask_to_pause(scope)
     if (is.environment(scope) && scope$is_compiled) scope <- scope$depth
     if (is.numeric(scope)) rest_within(scope, depth, state)
     if (!is.null(scope)) break

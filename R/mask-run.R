@@ -139,7 +139,7 @@ finish_run <- function(run) {
 
 # Raises the warnings of the values that are still lazy, and tells of work that went on in R.
 settle_statement <- function() {
-  .Call(`_gpuvec_cpp_raise_warnings`, TRUE)
+  .Call(`_gpuvec_cpp_raise_warnings`)
   trouble <- .Call(`_gpuvec_cpp_take_trouble`)
   if (nzchar(trouble)) note(paste("the work went on in R.", trouble))
 }

@@ -26,7 +26,7 @@ insert_masks <- function(splice) {
   frame <- splice$frame
   # R CMD check takes any call of attach() for one that outlives its function.
   mask <- if (splice$is_top) {
-    do.call(attach, list(NULL, name = "gpuvec_masks"))
+    do.call(attach, list(NULL, name = "gpuvec_masks", warn.conflicts = FALSE))
   } else {
     new.env(parent = parent.env(frame))
   }

@@ -1065,23 +1065,21 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_warning_mark
-double cpp_warning_mark();
-RcppExport SEXP _gpuvec_cpp_warning_mark() {
+// cpp_attempt
+SEXP cpp_attempt();
+RcppExport SEXP _gpuvec_cpp_attempt() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_warning_mark());
+    rcpp_result_gen = Rcpp::wrap(cpp_attempt());
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_withdraw_warnings
-bool cpp_withdraw_warnings(double mark, bool settle);
-RcppExport SEXP _gpuvec_cpp_withdraw_warnings(SEXP markSEXP, SEXP settleSEXP) {
+// cpp_call_guarded
+SEXP cpp_call_guarded();
+RcppExport SEXP _gpuvec_cpp_call_guarded() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< double >::type mark(markSEXP);
-    Rcpp::traits::input_parameter< bool >::type settle(settleSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_withdraw_warnings(mark, settle));
+    rcpp_result_gen = Rcpp::wrap(cpp_call_guarded());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1147,11 +1145,10 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_raise_warnings
-void cpp_raise_warnings(bool all);
-RcppExport SEXP _gpuvec_cpp_raise_warnings(SEXP allSEXP) {
+void cpp_raise_warnings();
+RcppExport SEXP _gpuvec_cpp_raise_warnings() {
 BEGIN_RCPP
-    Rcpp::traits::input_parameter< bool >::type all(allSEXP);
-    cpp_raise_warnings(all);
+    cpp_raise_warnings();
     return R_NilValue;
 END_RCPP
 }
@@ -1259,6 +1256,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type look_ups(look_upsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_add_debt(look_ups));
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_turn
+SEXP cpp_count_turn(SEXP turns);
+RcppExport SEXP _gpuvec_cpp_count_turn(SEXP turnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type turns(turnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_turn(turns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_turns
+void cpp_set_turns(SEXP turns, double done, double next_look);
+RcppExport SEXP _gpuvec_cpp_set_turns(SEXP turnsSEXP, SEXP doneSEXP, SEXP next_lookSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type turns(turnsSEXP);
+    Rcpp::traits::input_parameter< double >::type done(doneSEXP);
+    Rcpp::traits::input_parameter< double >::type next_look(next_lookSEXP);
+    cpp_set_turns(turns, done, next_look);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_take_was_busy
@@ -1823,15 +1841,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_set_only_read", (DL_FUNC) &_gpuvec_cpp_set_only_read, 1},
     {"_gpuvec_cpp_open_upload_cache", (DL_FUNC) &_gpuvec_cpp_open_upload_cache, 1},
     {"_gpuvec_cpp_set_attempt", (DL_FUNC) &_gpuvec_cpp_set_attempt, 1},
-    {"_gpuvec_cpp_warning_mark", (DL_FUNC) &_gpuvec_cpp_warning_mark, 0},
-    {"_gpuvec_cpp_withdraw_warnings", (DL_FUNC) &_gpuvec_cpp_withdraw_warnings, 2},
+    {"_gpuvec_cpp_attempt", (DL_FUNC) &_gpuvec_cpp_attempt, 0},
+    {"_gpuvec_cpp_call_guarded", (DL_FUNC) &_gpuvec_cpp_call_guarded, 0},
     {"_gpuvec_cpp_may_place", (DL_FUNC) &_gpuvec_cpp_may_place, 2},
     {"_gpuvec_cpp_may_place_assignment", (DL_FUNC) &_gpuvec_cpp_may_place_assignment, 1},
     {"_gpuvec_cpp_note_trouble", (DL_FUNC) &_gpuvec_cpp_note_trouble, 3},
     {"_gpuvec_cpp_take_trouble", (DL_FUNC) &_gpuvec_cpp_take_trouble, 0},
     {"_gpuvec_cpp_with_class", (DL_FUNC) &_gpuvec_cpp_with_class, 1},
     {"_gpuvec_cpp_without_class", (DL_FUNC) &_gpuvec_cpp_without_class, 1},
-    {"_gpuvec_cpp_raise_warnings", (DL_FUNC) &_gpuvec_cpp_raise_warnings, 1},
+    {"_gpuvec_cpp_raise_warnings", (DL_FUNC) &_gpuvec_cpp_raise_warnings, 0},
     {"_gpuvec_cpp_bring_placed_to_host", (DL_FUNC) &_gpuvec_cpp_bring_placed_to_host, 0},
     {"_gpuvec_cpp_placing_counts", (DL_FUNC) &_gpuvec_cpp_placing_counts, 1},
     {"_gpuvec_cpp_print_value", (DL_FUNC) &_gpuvec_cpp_print_value, 1},
@@ -1841,6 +1859,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_repeat", (DL_FUNC) &_gpuvec_cpp_repeat, 5},
     {"_gpuvec_cpp_permute", (DL_FUNC) &_gpuvec_cpp_permute, 4},
     {"_gpuvec_cpp_add_debt", (DL_FUNC) &_gpuvec_cpp_add_debt, 1},
+    {"_gpuvec_cpp_count_turn", (DL_FUNC) &_gpuvec_cpp_count_turn, 1},
+    {"_gpuvec_cpp_set_turns", (DL_FUNC) &_gpuvec_cpp_set_turns, 3},
     {"_gpuvec_cpp_take_was_busy", (DL_FUNC) &_gpuvec_cpp_take_was_busy, 0},
     {"_gpuvec_cpp_wake_on_device_call", (DL_FUNC) &_gpuvec_cpp_wake_on_device_call, 1},
     {"_gpuvec_cpp_frame_marks", (DL_FUNC) &_gpuvec_cpp_frame_marks, 1},

@@ -5,10 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "bridge/mask/attempt.h"
 #include "bridge/mask/listeners.h"
 #include "bridge/mask/placed_call.h"
-#include "bridge/object/altrep.h"
-#include "bridge/object/operand.h"
 #include "bridge/object/placed.h"
 #include "bridge/object/uploads.h"
 #include "bridge/runtime/idleness.h"
@@ -51,27 +50,17 @@ void cpp_set_only_read(SEXP names) {
 // [[Rcpp::export(rng = false)]]
 bool cpp_open_upload_cache(bool is_open) { return open_upload_cache(is_open); }
 
-// `context` has the user's call, and its caller protects it. NULL ends the attempt.
+// The wrapper protects `context`. NULL ends the attempt.
 // [[Rcpp::export(rng = false)]]
 void cpp_set_attempt(SEXP context) {
   placing().attempt = context == R_NilValue ? nullptr : context;
 }
 
 // [[Rcpp::export(rng = false)]]
-double cpp_warning_mark() { return static_cast<double>(placing().causes); }
+SEXP cpp_attempt() { return placing().attempt != nullptr ? placing().attempt : R_NilValue; }
 
-// With `settle`, the values since `mark` that may warn are computed first.
 // [[Rcpp::export(rng = false)]]
-bool cpp_withdraw_warnings(double mark, bool settle) {
-  const auto since = static_cast<i64>(mark);
-  if (settle && has_unsettled()) {
-    Call::run(R_NilValue, [&](Call& call) {
-      settle_kept(call.engine(), since);
-      return R_NilValue;
-    });
-  }
-  return Call::withdraw_warnings(since);
-}
+SEXP cpp_call_guarded() { return call_guarded(); }
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_may_place(double length, double nanoseconds) {
@@ -91,42 +80,18 @@ void cpp_note_trouble(const std::string& fault, const std::string& message, doub
 // [[Rcpp::export(rng = false)]]
 std::string cpp_take_trouble() { return std::exchange(placing().trouble, {}); }
 
-// A gpu_array with the values and all the attributes of `x`, for a version to work on.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_with_class(SEXP x) {
-  return Call::run(R_NilValue, [&](Call& call) -> SEXP {
-    NodePtr node = put_on_device(call, x, "x", type_of_operand(x));
-    const Shield result(make_handle(std::move(node), TYPEOF(x)));
-    copy_attributes(result, x);
-    mark_as_gpu_array(result);
-    call.work = 0;
-    return result;
-  });
+  return Call::run(R_NilValue, [&](Call& call) { return with_class(call, x); });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_without_class(SEXP x) {
-  ++placing().tally.placed;
   return Call::run(R_NilValue, [&](Call& call) { return without_class(call, x); });
 }
 
-// Raises the warnings of the values computed so far. With `all`, it first computes those that may
-// still warn, and then tells of the back end, if that is due.
 // [[Rcpp::export(rng = false)]]
-void cpp_raise_warnings(bool all) {
-  Runtime* started = runtime_if_started();
-  if (started == nullptr) return;
-  const bool has_news = all && (has_unsettled() || started->must_announce_cpu);
-  if (!has_news && started->engine.warnings.empty()) return;
-  if (host::fork_generation() != placing().fork_generation) return;
-  const bool must_announce_later = !all && std::exchange(started->must_announce_cpu, false);
-  Call::run(R_NilValue, [&](Call& call) {
-    Engine& engine = call.engine();
-    started->must_announce_cpu = must_announce_later;
-    if (all) settle_kept(engine);
-    return R_NilValue;
-  });
-}
+void cpp_raise_warnings() { raise_placed_warnings(true); }
 
 // [[Rcpp::export(rng = false)]]
 void cpp_bring_placed_to_host() {

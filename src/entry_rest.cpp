@@ -12,6 +12,23 @@ using namespace gpuvec;
 // [[Rcpp::export(rng = false)]]
 bool cpp_add_debt(int look_ups) { return add_debt(look_ups); }
 
+// Counts a turn of a loop, and returns true, unless R has something to decide first. `turns` is the
+// loop's own vector: the turns done, the turn at which R must look, and whether the debt is due.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_count_turn(SEXP turns) {
+  double* counts = REAL(turns);
+  counts[2] = static_cast<double>(add_debt(2));
+  const bool is_usual = counts[2] == 0 && counts[0] < counts[1];
+  counts[0] += static_cast<double>(is_usual);
+  return Rf_ScalarLogical(static_cast<int>(is_usual));
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_set_turns(SEXP turns, double done, double next_look) {
+  REAL(turns)[0] = done;
+  REAL(turns)[1] = next_look;
+}
+
 // [[Rcpp::export(rng = false)]]
 bool cpp_take_was_busy() { return take_was_busy(); }
 

@@ -20,9 +20,10 @@ cores <- parallel::detectCores()
 parts <- split(files, seq_along(files) %% max(1, cores %/% 2))
 jobs <- expand.grid(part = seq_along(parts), run = 1:4)
 modes <- c("heard", "unheard", "plain", "plain")
-observed <- parallel::mclapply(seq_len(nrow(jobs)), mc.cores = cores, mc.preschedule = FALSE, \(k) {
-  observe_in_new_r(parts[[jobs$part[k]]], modes[jobs$run[k]], helper)
-})
+observe <- function(k) observe_in_new_r(parts[[jobs$part[k]]], modes[jobs$run[k]], helper)
+in_parallel <- function(rows) parallel::mclapply(rows, observe, mc.cores = cores, mc.preschedule = FALSE)
+# The second plain run comes later, so that it reads another time from the clock.
+observed <- c(in_parallel(which(jobs$run < 4)), in_parallel(which(jobs$run == 4)))
 runs <- lapply(split(observed, jobs$run), function(pages) do.call(c, pages))
 
 is_explained <- TRUE

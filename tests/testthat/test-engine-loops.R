@@ -33,3 +33,8 @@ test_that("the kernels beside the libraries agree with R", {
     expect_equal(as_host(as_gpu(sparse) %*% m[, 1:3]), as.matrix(sparse) %*% m[, 1:3])
   }
 })
+
+test_that("the Mersenne Twister's segments join up", {
+  draws <- withr::with_seed(3, with_gpu(runif(5e5), "R"))
+  expect_same(as_host(draws), withr::with_seed(3, runif(5e5)))
+})

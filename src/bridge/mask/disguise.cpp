@@ -16,12 +16,6 @@ SEXP drop_disguise(SEXP disguise) {
   return value;
 }
 
-SEXP quoted(SEXP value) {
-  const bool is_code =
-      TYPEOF(value) == SYMSXP || TYPEOF(value) == LANGSXP || TYPEOF(value) == BCODESXP;
-  return is_code ? Rf_lang2(base().quote, value) : value;
-}
-
 // `cell` is the last that differs from `original`. It gets code that gives its value and puts all
 // the cells back.
 void add_undoing(SEXP call, SEXP cell, SEXP original) {
@@ -46,6 +40,12 @@ struct {
 } awaited;
 
 }  // namespace
+
+SEXP quoted(SEXP value) {
+  const bool is_code =
+      TYPEOF(value) == SYMSXP || TYPEOF(value) == LANGSXP || TYPEOF(value) == BCODESXP;
+  return is_code ? Rf_lang2(base().quote, value) : value;
+}
 
 SEXP copy_of_call(SEXP call) {
   SEXP copy = PROTECT(Rf_lcons(CAR(call), R_NilValue));

@@ -13,6 +13,9 @@
 
 namespace gpuvec {
 
+// Code that gives `value`.
+SEXP quoted(SEXP value);
+
 // It has none of the attributes that sys.call() adds.
 SEXP copy_of_call(SEXP call);
 

@@ -21,7 +21,7 @@ struct Base {
   static SEXP get(const char* name) { return Rf_eval(Rf_install(name), R_BaseEnv); }
   SEXP missing = get("missing"), substitute = get("substitute"), quote = get("quote"),
        list = get("list"), dots_length = get("...length"), sys_call = get("sys.call"),
-       parent_frame = get("parent.frame"), dot_call = get(".Call");
+       parent_frame = get("parent.frame"), dot_call = get(".Call"), dots_names = get("...names");
 };
 
 inline const Base& base() {
@@ -45,6 +45,9 @@ inline SEXP caller_of(SEXP frame) { return evaluate(Rf_lang1(base().parent_frame
 inline int count_dots(SEXP frame) {
   return Rf_asInteger(evaluate(Rf_lang1(base().dots_length), frame));
 }
+
+// NULL if none has a name.
+inline SEXP names_of_dots(SEXP frame) { return evaluate(Rf_lang1(base().dots_names), frame); }
 
 constexpr int few_dots = 64;
 

@@ -67,6 +67,7 @@ Inspection::Inspection(SEXP plan, SEXP frame)
 
 void Inspection::inspect(SEXP value, int role) {
   if ((role & size_role) != 0) size_bound *= size_factor(value, first == nullptr);
+  if (first != nullptr && second == nullptr) second = value;
   if (first == nullptr) first = value;
   // R's primitives take a handle with no class for a plain vector, and so does gpu_run().
   SEXP data = data_in(value);

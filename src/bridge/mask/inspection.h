@@ -34,7 +34,7 @@ class Inspection {
   Inspection(SEXP plan, SEXP frame);
 
   Dots dots;
-  SEXP first = nullptr;
+  SEXP first = nullptr, second = nullptr;
   bool is_method, applies, has_resident;
   bool is_incomplete = false;  // R words the error for a missing argument.
   int evaluated_dots = 0;

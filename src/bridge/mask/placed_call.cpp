@@ -17,12 +17,6 @@
 namespace gpuvec {
 namespace {
 
-// The elements of a plan's placing field.
-enum Rule { kind_field, cost_field, classed_field, frames_field };
-
-SEXP rule_of(SEXP plan, Rule field) { return VECTOR_ELT(VECTOR_ELT(plan, placing_field), field); }
-std::string_view kind_of(SEXP plan) { return CHAR(STRING_ELT(rule_of(plan, kind_field), 0)); }
-
 bool is_plain_numbers(SEXP x) {
   return x != nullptr && is_number_type(TYPEOF(x)) && Rf_isObject(x) == FALSE;
 }
@@ -69,12 +63,12 @@ i64 subscript_length(Inspection& inspection, int end) {
 }
 
 i64 operand_length(SEXP plan, Inspection& inspection) {
-  const std::string_view kind = kind_of(plan);
+  const std::string_view kind = kind_of_rule(plan);
   const i64 length = inspection.longest_size;
   SEXP first = inspection.first;
   if (length < least_placed() || first == nullptr) return 0;
   const bool is_frame = Rf_inherits(first, "data.frame") == TRUE;
-  if (kind == "lists") return TYPEOF(first) == VECSXP ? length : 0;
+  if (kind == "lists" || kind == "lends") return TYPEOF(first) == VECSXP ? length : 0;
   if (is_frame) return Rf_asLogical(rule_of(plan, frames_field)) == TRUE ? length : 0;
   if (kind == "groups" || inspection.is_on_device) return length;
   if (!is_plain_numbers(inspection.longest) || TYPEOF(first) == VECSXP) return 0;
@@ -85,9 +79,52 @@ i64 operand_length(SEXP plan, Inspection& inspection) {
   return 0;
 }
 
-bool has_tags(SEXP frame) {
-  static SEXP dots_names = Base::get("...names");
-  return evaluate(Rf_lang1(dots_names), frame) != R_NilValue;
+// A vector is one column.
+struct Extents {
+  f64 rows, columns;
+  f64 cells() const { return rows * columns; }
+};
+
+Extents extents_of(SEXP x) {
+  const auto length = static_cast<f64>(Rf_xlength(x));
+  if (TYPEOF(x) == VECSXP && length > 0)
+    return {static_cast<f64>(Rf_xlength(VECTOR_ELT(x, 0))), length};
+  if (Rf_isMatrix(x) == FALSE) return {length, 1};
+  return {static_cast<f64>(Rf_nrows(x)), static_cast<f64>(Rf_ncols(x))};
+}
+
+// Products and distances can be long work where their arguments are short.
+i64 pair_length(SEXP plan, const Inspection& inspection) {
+  if (inspection.first == nullptr) return 0;
+  const std::string_view name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  const Extents x = extents_of(inspection.first);
+  const Extents y = is_plain_numbers(inspection.second) ? extents_of(inspection.second) : x;
+  f64 inner = 1;
+  if (name == "crossprod" || name == "tcrossprod") inner = name == "crossprod" ? x.rows : x.columns;
+  if (name == "%*%") inner = Rf_isMatrix(inspection.first) == TRUE ? x.columns : y.rows;
+  const f64 terms =
+      name == "dist" ? x.cells() * x.rows / 2 : x.cells() * y.cells() / std::max(inner, 1.0);
+  const f64 results = terms / std::max(name == "dist" ? x.columns : inner, 1.0);
+  const f64 length = std::min(std::max({x.cells(), y.cells(), results}), 0x1p52);
+  // The BLAS takes a fraction of a nanosecond for a term.
+  const f64 nanoseconds = 2 * length + terms * (name == "dist" ? 1 : 0.1);
+  const auto count = static_cast<i64>(length);
+  return count >= least_placed() && may_place(count, nanoseconds) ? count : 0;
+}
+
+// A method of the user's for plain numbers must run, as it would in R.
+bool has_own_method(SEXP plan, SEXP frame) {
+  SEXP methods = rule_of(plan, methods_field);
+  if (methods == R_NilValue) return false;
+  for (SEXP scope = caller_of(frame);
+       scope != R_EmptyEnv && scope != R_BaseEnv && R_IsNamespaceEnv(scope) == FALSE;
+       scope = parent_of(scope)) {
+    for (R_xlen_t k = 0; k < Rf_xlength(methods); ++k) {
+      if (R_existsVarInFrame(scope, VECTOR_ELT(methods, k)) == TRUE) return true;
+    }
+    if (scope == R_GlobalEnv) break;
+  }
+  return false;
 }
 
 // R keeps the target of an assignment in this variable of its frame.
@@ -98,30 +135,30 @@ SEXP target_in(SEXP frame) {
 
 }  // namespace
 
-bool has_classed_version(SEXP plan) { return Rf_asLogical(rule_of(plan, classed_field)) == TRUE; }
-
 i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
-  const std::string_view kind = kind_of(plan);
+  const std::string_view kind = kind_of_rule(plan);
   const auto least = static_cast<f64>(least_placed());
   const auto longest = static_cast<f64>(inspection.longest_size);
   if (kind == "classed") return 0;
-  // The record's R code works out the length of these.
-  if (kind == "pairs") return longest * longest >= least ? 1 : 0;
+  if (kind == "pairs") return pair_length(plan, inspection);
+  // The version works out the length of these.
   if (kind == "makes") return std::max(inspection.size_bound, longest) >= least ? 1 : 0;
   const bool has_subscripts = kind == "picks" || kind == "assigns";
   const i64 length =
       has_subscripts
           ? subscript_length(inspection, count_dots(frame) - static_cast<int>(kind == "assigns"))
           : operand_length(plan, inspection);
-  if (length == 0 || kind == "lists") return length;
+  if (length == 0 || kind == "lends") return length;
+  if (has_own_method(plan, frame) || (kind == "lists" && !inspection.is_on_device)) return 0;
   const f64 cost = Rf_asReal(rule_of(plan, cost_field));
   return may_place(length, cost * static_cast<f64>(length)) ? length : 0;
 }
 
 SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
   const int count = inspection.evaluated_dots;
-  const std::string_view kind = kind_of(plan);
-  if (kind != "operator" && (kind != "maths" || count != 1 || has_tags(frame))) return R_NilValue;
+  const std::string_view kind = kind_of_rule(plan);
+  if (kind != "operator" && (kind != "maths" || count != 1 || names_of_dots(frame) != R_NilValue))
+    return R_NilValue;
   SEXP x = inspection.dots.at(0);
   SEXP y = count == 2 ? inspection.dots.at(1) : x;
   const auto is_usable = [](SEXP value) {

@@ -2,12 +2,29 @@
 // device. R/mask-place-costs.R gives each function its rule. Errors leave by R's own jump.
 #pragma once
 
+#include <string_view>
+
 #include "bridge/mask/inspection.h"
 
 namespace gpuvec {
 
-// Whether the record has a version for the user's own arrays.
-bool has_classed_version(SEXP plan);
+// The elements of a plan's rule, which placing_rule() makes.
+enum Rule {
+  kind_field,
+  cost_field,
+  classed_field,
+  frames_field,
+  version_field,
+  dispatches_field,
+  warns_alike_field,
+  methods_field
+};
+inline SEXP rule_of(SEXP plan, Rule field) {
+  return VECTOR_ELT(VECTOR_ELT(plan, placing_field), field);
+}
+inline std::string_view kind_of_rule(SEXP plan) {
+  return CHAR(STRING_ELT(rule_of(plan, kind_field), 0));
+}
 
 // The number of elements that the call works on, or zero to leave it to R.
 i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection);

@@ -1,10 +1,10 @@
 #include "bridge/mask/wrapper.h"
 
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <string_view>
 
+#include "bridge/mask/attempt.h"
 #include "bridge/mask/binding.h"
 #include "bridge/mask/disguise.h"
 #include "bridge/mask/inspection.h"
@@ -97,21 +97,6 @@ SEXP call_version(SEXP context, SEXP frame, SEXP arguments, bool& has_resident) 
   return has_resident ? call_on_context(frame, context_symbol(), "version", arguments) : R_NilValue;
 }
 
-// The same for an attempt of gpu_run(), which returns its result in a list.
-SEXP call_placed(SEXP context, SEXP frame, SEXP package) {
-  for (;;) {
-    const auto started = std::chrono::steady_clock::now();
-    SEXP boxed = call_on_context(frame, package, "run_placed", R_NilValue);
-    placing().tally.time += std::chrono::steady_clock::now() - started;
-    if (boxed != R_NilValue) return VECTOR_ELT(boxed, 0);
-    SEXP wanted = field_of(context, "wanted");
-    if (wanted == nullptr || wanted == R_NilValue) return nullptr;
-    for (R_xlen_t k = 0; k < Rf_xlength(wanted); ++k) {
-      Rf_eval(Rf_installChar(STRING_ELT(wanted, k)), frame);
-    }
-  }
-}
-
 // The result of the version, or of the host after it. Null leaves the call to R's own function.
 // `placed_length` is zero unless this is an attempt.
 SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_length = 0) {
@@ -131,10 +116,11 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_lengt
   }
 
   if (placed_length > 0) {
-    define(context, "arguments", arguments);
     define(context, "length", Rf_ScalarReal(static_cast<double>(placed_length)));
     if (unknown != nullptr) define(context, "unknown", unknown);
-    result = call_placed(context, frame, package);
+    const bool is_lending = kind_of_rule(plan) == "lends";
+    if (is_lending) evaluate(Rf_lang2(rule_of(plan, version_field), context), R_BaseEnv);
+    result = is_lending ? nullptr : run_attempt(plan, frame, context, arguments, inspection);
   } else if (result == inspection.first && find_handle(result) != nullptr) {
     // gpu_free() of the argument must leave the result alone.
     result = call_on_context(frame, package, "own_handle", PROTECT(Rf_list1(result)));
@@ -165,8 +151,8 @@ SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
   }
   if (!placing().is_on) return nullptr;
   if (inspection.has_resident) {
-    return inspection.applies && has_classed_version(plan) ? run_version(plan, frame, inspection)
-                                                           : nullptr;
+    const bool has_version = Rf_asLogical(rule_of(plan, classed_field)) == TRUE;
+    return inspection.applies && has_version ? run_version(plan, frame, inspection) : nullptr;
   }
   const i64 length = length_to_place(plan, frame, inspection);
   SEXP result = length > 0 ? place_at_once(plan, frame, inspection, length) : nullptr;

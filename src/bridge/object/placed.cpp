@@ -43,6 +43,14 @@ bool is_placed(SEXP x) {
   return object != nullptr && handle_of(object).is_placed && Rf_inherits(x, "gpu_array") == FALSE;
 }
 
+SEXP with_class(Call& call, SEXP x) {
+  const Shield result(make_handle(put_on_device(call, x, "x", type_of_operand(x)), TYPEOF(x)));
+  copy_attributes(result, x);
+  mark_as_gpu_array(result);
+  call.work = 0;
+  return result;
+}
+
 SEXP without_class(Call& call, SEXP x) {
   if (TYPEOF(x) == VECSXP) {
     const Shield list(safely([x] { return Rf_shallow_duplicate(x); }));

@@ -12,6 +12,9 @@ void mark_as_placed(SEXP object);
 
 bool is_placed(SEXP x);
 
+// A gpu_array with the values and all the attributes of `x`, for a version to work on.
+SEXP with_class(Call& call, SEXP x);
+
 // `x` with each gpu_array in it, or in its lists, as a placed handle, or as a plain vector if it is
 // short. One in single precision is the user's, and stays.
 SEXP without_class(Call& call, SEXP x);

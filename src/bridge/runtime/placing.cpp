@@ -95,6 +95,21 @@ void settle_kept(Engine& engine, i64 mark) {
   }
 }
 
+void raise_placed_warnings(bool all) {
+  Runtime* started = runtime_if_started();
+  if (started == nullptr) return;
+  const bool has_news = all && (has_unsettled() || started->must_announce_cpu);
+  if (!has_news && started->engine.warnings.empty()) return;
+  if (host::fork_generation() != placing().fork_generation) return;
+  const bool must_announce_later = !all && std::exchange(started->must_announce_cpu, false);
+  Call::run(R_NilValue, [&](Call& call) {
+    Engine& engine = call.engine();
+    started->must_announce_cpu = must_announce_later;
+    if (all) settle_kept(engine);
+    return R_NilValue;
+  });
+}
+
 void drop_unsettled(i64 mark) {
   while (!unsettled().empty() && unsettled().back().cause > mark) unsettled().pop_back();
 }

@@ -23,7 +23,7 @@ struct Placing {
   std::string trouble;
   // The names that the running statement only reads, which stand for R's own functions.
   std::vector<SEXP> only_read;
-  // The user's call during an attempt, and otherwise null. Its frame protects it.
+  // The context or the user's call during an attempt, and otherwise null. Its frame protects it.
   SEXP attempt = nullptr;
 
   // How many calls have made a value that may warn.
@@ -57,5 +57,9 @@ void keep_unsettled(Engine& engine, NodePtr node);
 void settle_kept(Engine& engine, i64 mark = 0);
 void drop_unsettled(i64 mark = 0);
 bool has_unsettled();
+
+// Raises the warnings of the values computed so far. With `all`, it first computes those that may
+// still warn, and tells of the back end if that is due.
+void raise_placed_warnings(bool all);
 
 }  // namespace gpuvec
