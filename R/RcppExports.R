@@ -457,6 +457,10 @@ cpp_set_turns <- function(turns, done, next_look) {
     invisible(.Call(`_gpuvec_cpp_set_turns`, turns, done, next_look))
 }
 
+cpp_long_calls <- function() {
+    .Call(`_gpuvec_cpp_long_calls`)
+}
+
 cpp_take_was_busy <- function() {
     .Call(`_gpuvec_cpp_take_was_busy`)
 }

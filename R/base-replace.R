@@ -13,7 +13,7 @@ device_subset <- function(x, ..., drop = TRUE, .ctx) {
 
 placed_subset <- function(x, ..., drop = TRUE, .ctx) {
   if (!"x" %in% names(.ctx$call)) {
-    pick(as_operand(x, .ctx), arguments(...), missing(drop) || !is_false(drop), .ctx)
+    pick(cpp_with_class(x), arguments(...), missing(drop) || !is_false(drop), .ctx)
   }
 }
 

@@ -6,8 +6,38 @@
 joiners <- c("array", "sapply", "simplify2array", "unlist")
 
 declare(c("mapply", "replicate", "simplify2array"), topic = "Joining results", joins = TRUE)
-declare("sapply", topic = "Joining results", joins = TRUE, placed = lend_wrapper("FUN"))
-declare(c("lapply", "Reduce"), placed = lend_wrapper(if (name == "lapply") "FUN" else "f"))
+
+# The version of a function that calls its `argument` on each element of `data`. A wrapper would only
+# cost time if those are many, and plain, and there is no other argument.
+spare_wrapper <- function(data, argument) {
+  function(..., .ctx) {
+    given <- setdiff(...names(), c("accumulate", "simplify", "USE.NAMES"))
+    is_alone <- ...length() == length(...names()) && identical(sort(given), sort(c(data, argument)))
+    values <- if (is_alone) .ctx$wrapper[[data]]
+    if (length(values) > 100 && !holds_resident(values)) {
+      f <- .ctx$wrapper[[argument]]
+      record <- if (is.function(f)) records[[c(attr(f, "gpuvec_name"), "?")[1]]]
+      if (!is.null(record) && !changes_meaning(record)) assign(argument, unmasked(f), .ctx$wrapper)
+    }
+    NULL
+  }
+}
+
+declare(
+  "sapply",
+  topic = "Joining results", joins = TRUE, version = spare_wrapper("X", "FUN"), data = character(),
+  when = "always", otherwise = "R", placed = lend_wrapper("FUN")
+)
+declare(
+  "lapply",
+  version = spare_wrapper("X", "FUN"), data = character(), when = "always", otherwise = "R",
+  placed = lend_wrapper("FUN")
+)
+declare(
+  "Reduce",
+  version = spare_wrapper("x", "f"), data = character(), when = "always", otherwise = "R",
+  placed = lend_wrapper("f")
+)
 
 joining_mask <- function(is_placing = FALSE) {
   calls <- lapply(joiners, function(name) call(name))
@@ -49,10 +79,12 @@ device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
   if (!is.vector(X) || is.object(X)) X <- as.list(X)
   results <- stats::setNames(vector("list", length(X)), labels_for_results(X))
   fits <- template_test(FUN.VALUE)
+  size <- length(FUN.VALUE)
+  type <- typeof(FUN.VALUE)
   for (i in seq_along(X)) {
     result <- forceAndCall(1, FUN, X[[i]], ...)
-    results[i] <- list(result)
-    if (!fits(result)) break
+    if (!is.null(result)) results[[i]] <- result
+    if (length(result) != size || (typeof(result) != type && !fits(result))) break
   }
   list2env(list(X = results, FUN = function(x, ...) x), .ctx$wrapper)
   if (holds_resident(results)) vapplied_result(results, FUN.VALUE, USE.NAMES, .ctx)

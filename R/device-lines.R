@@ -90,7 +90,7 @@ note_rest <- function() {
     "It repeats steps on fewer than %s numbers, so it ran as R's own byte code.",
     format_count(max(min_length(), 2))
   )
-  if (!is.null(the$reasons)) the$reasons <- union(the$reasons, reason)
+  the$reasons <- union(the$reasons, reason)
 }
 
 # These take no time to speak of.

@@ -17,6 +17,7 @@ declare(loop_words, lookup = function(f, state) {
     loop$frame <- parent.frame()
     loop$own_frame <- environment()
     loop$state <- state
+    loop$total <- Inf
     outer <- the$loops
     on.exit(leave_loop(loop, outer))
     the$loops <- c(outer, loop)
@@ -46,7 +47,7 @@ run_loop <- function(loop, word, primitive, is_resting) {
   attributes(code) <- NULL
   loop$code <- code
   loop$done <- 0
-  loop$total <- Inf
+  loop$calls <- cpp_long_calls()
   loop$is_idle <- loop$is_compiled <- FALSE
   if (word == "for") set_range(loop, evaluate_loop_code(loop, code[[3]]))
   if (is_resting && is.null(loop$is_odd)) {
@@ -102,7 +103,7 @@ pauses <- function(loop) {
   done <- loop$done <- loop$turns[1]
   if (loop$turns[3] > 0) consider_rest(loop$state)
   if (done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
-  if (identical(done, loop$probe$end)) loop$is_idle <- long_calls() == loop$probe$calls
+  if (identical(done, loop$probe$end)) loop$is_idle <- cpp_long_calls() == loop$probe$calls
   loop$is_paused <- loop$is_idle && is.null(loop$is_odd)
   if (!loop$is_paused) cpp_set_turns(loop$turns, done + 1, if (isTRUE(done < loop$probe$end)) 0 else Inf)
   loop$is_paused
@@ -113,8 +114,16 @@ ask_to_pause <- function(loop) {
   if (!is.null(loop$turns)) cpp_set_turns(loop$turns, loop$turns[1], 0)
 }
 
-long_calls <- function() {
-  sum(cpp_placing_counts(FALSE)[c("placed", "before_start")])
+# Once a loop's turn has held a rest, the loop itself pauses after that turn, unless it has had long
+# work. One with few turns may be going through sizes, and is left to the samples.
+probe_running_loops <- function() {
+  for (loop in the$loops) {
+    has_many_turns <- if (is.finite(loop$total)) loop$total > 20 else isTRUE(loop$turns[1] >= 8)
+    if (has_many_turns && !is.null(loop$turns) && is.null(loop$probe)) {
+      loop$probe <- list(end = loop$turns[1], calls = loop$calls)
+      cpp_set_turns(loop$turns, loop$turns[1], 0)
+    }
+  }
 }
 
 loop_survey <- function(loop) {
@@ -162,7 +171,7 @@ rest_loop <- function(loop, word) {
   can_return <- is_placing && word == "for" &&
     !any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
   has_ended <- run_compiled(loop, if (can_return) 4 * max(loop$done, 16) else Inf)
-  loop$probe <- list(end = loop$done + 2, calls = long_calls())
+  loop$probe <- list(end = loop$done + 2, calls = cpp_long_calls())
   has_ended
 }
 

@@ -86,7 +86,7 @@ placing_rule <- function(record) {
     is_generic <- !is.primitive(f) && "UseMethod" %in% all.names(body(f))
     record$rule <- list(
       kind = kind, cost = max(cost, 2, na.rm = TRUE),
-      classed = !is.null(record$version) && record$when != "mixed" && name != "do.call",
+      classed = !is.null(record$version) && record$when != "mixed" && kind != "lends",
       frames = name %in% take_frames, version = version, dispatches = if (is.null(version)) f,
       # R warns once for an element-wise call, as the device does. Of others, only R knows.
       warns_alike = startsWith(name, "as.") || isTRUE(record$topic %in% elementwise_topics),

@@ -133,7 +133,8 @@ outside_attempt <- function(value) {
 classed_object <- function(x, .ctx) {
   rule <- .ctx$record$rule
   if (is.data.frame(x)) {
-    if (rule$frames) frame_as_matrix(x, .ctx) else x
+    is_usual <- all(class(x) %in% c("data.frame", "data.table", "tbl", "tbl_df"))
+    if (rule$frames && is_usual) frame_as_matrix(x, .ctx) else x
   } else if (identical(oldClass(x), "dist") && .ctx$record$name == "as.matrix") {
     `oldClass<-`(cpp_with_class(x), c("gpu_array", "dist"))
   } else if (identical(oldClass(x), "qr") || (rule$kind == "lists" && !is.object(x))) {

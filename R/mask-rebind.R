@@ -75,7 +75,7 @@ defined_names <- function(state) {
 
 bind_name <- function(state, name) {
   force(state)
-  force(name)
+  unbind_name(state, name)
   makeActiveBinding(name, function(value) masked_binding(state, name, value), state$mask)
 }
 

@@ -26,14 +26,25 @@ consider_rest <- function(state) {
   older <- the$samples$older
   earlier <- c(if (length(older) == samples_kept) older[1], the$samples$latest)
   the$samples <- list(older = c(utils::tail(older, samples_kept - 1), list(marks)), latest = list(marks))
-  for (sample in earlier) {
+  shared <- vapply(earlier, function(sample) {
     both <- seq_len(min(length(sample), depth))
-    scope <- repeating_frame(match(FALSE, c(sample[both] == marks[both], FALSE)) - 1, depth, state)
-    if (is.environment(scope)) ask_to_pause(scope)
-    if (is.environment(scope) && scope$is_compiled) scope <- scope$depth
-    if (is.numeric(scope)) rest_within(scope, depth, state)
-    if (!is.null(scope)) break
-  }
+    match(FALSE, c(sample[both] == marks[both], FALSE)) - 1
+  }, 0)
+  scope <- NULL
+  for (count in shared) if (is.null(scope)) scope <- repeating_frame(count, depth, state)
+  if (is.null(scope) && length(older) == samples_kept) scope <- evaluating_frame(shared[1], state)
+  if (is.environment(scope)) ask_to_pause(scope)
+  if (is.environment(scope) && scope$is_compiled) scope <- scope$depth
+  if (is.numeric(scope)) rest_within(scope, depth, state)
+}
+
+# data.table, dplyr and nls() evaluate the user's expressions many times, with no call of a function
+# of the user's. Base R's functions that evaluate code do so once.
+evaluating_frame <- function(shared, state) {
+  k <- max(which(!are_own_frames(shared)), 0)
+  home <- if (state$kind == "placing" && k > the$run$depth) environment(sys.function(k))
+  is_package <- !is.null(home) && !is_users(sys.function(k), state$home)
+  if (is_package && !isBaseNamespace(topenv(home))) k
 }
 
 # The running loop, or the number of the frame, among the first `shared`, that repeats the code.
@@ -78,8 +89,7 @@ callers_of_user_code <- function(depth, state) {
 
 # Byte code may hold loops that no mask sees. source() runs straight code.
 may_repeat <- function(f, state) {
-  is_compiled(f) && !identical(topenv(environment(f)), the$namespace) &&
-    !identical(f, source) && !identical(f, sys.source) &&
+  is_compiled(f) && !identical(f, source) && !identical(f, sys.source) &&
     !(state$kind == "user" && is_under_masks(environment(f)) && is_users(f, state$home))
 }
 
@@ -87,7 +97,7 @@ rest_within <- function(scope, depth, state) {
   if (!may_rest_within(scope, state)) {
     return()
   }
-  frames <- Filter(function(k) k >= scope, which(!are_own_frames(depth)))
+  frames <- c(scope, Filter(function(k) k > scope, which(!are_own_frames(depth))))
   # Without twins, R would not have compiled the functions in these frames either.
   is_surveyed <- state$kind == "user" || !is.null(the$run$loans)
   found <- if (is_surveyed) lapply(frames, survey_frame, state)
@@ -125,10 +135,15 @@ survey_frame <- function(k, state) {
 rest_placing_masks <- function() {
   if (!the$run$is_resting) {
     set_resting(the$run, TRUE)
-    the$samples$latest <- NULL
-    note_rest()
+    begin_rest()
     list2env(list(run = the$run))
   }
+}
+
+begin_rest <- function() {
+  the$samples$latest <- NULL
+  probe_running_loops()
+  if (!is.null(the$reasons)) note_rest()
 }
 
 end_rest <- function(rest) {
@@ -151,9 +166,8 @@ rest_classed_masks <- function(states, redefined) {
   rest <- list2env(list(redefined = redefined))
   for (state in states) rest_mask(state, rest)
   the$rests <- c(the$rests, rest)
-  the$samples$latest <- NULL
   cpp_wake_on_device_call(TRUE)
-  note_rest()
+  begin_rest()
   rest
 }
 

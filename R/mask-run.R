@@ -116,6 +116,9 @@ remove_run <- function(run) {
   the$samples <- run$samples
   if (is.null(run$outer)) {
     cpp_end_placing()
+    # The mask may hold a script's last value.
+    state <- the$top_state
+    state$mask <- NULL
   } else {
     cpp_open_upload_cache(FALSE)
     cpp_set_only_read(c(run$outer$found$only_read, character()))
@@ -145,7 +148,8 @@ settle_statement <- function() {
 }
 
 may_have_gpu <- function() {
-  Sys.getenv("GPUVEC_BACKEND") != "cpu" && any(file.exists(c("/dev/nvidiactl", "/dev/dxg")))
+  if (is.null(the$has_driver)) the$has_driver <- any(file.exists(c("/dev/nvidiactl", "/dev/dxg")))
+  the$has_driver && Sys.getenv("GPUVEC_BACKEND") != "cpu"
 }
 
 # The last environment from `frame` on before a package's. NULL if the global one comes first.
@@ -168,6 +172,18 @@ placing_states <- function(run = the$run) {
   if (!is.null(run)) c(lapply(run$splices, `[[`, "state"), placing_states(run$outer))
 }
 
+# The mask on the search path keeps one state, so that a short run need not make its bindings anew.
+placing_state <- function(mask, is_top) {
+  state <- if (is_top) the$top_state
+  if (is.null(state)) state <- fill_mask(mask, list(), "placing", is_spliced = TRUE)
+  if (is_top) the$top_state <- state
+  state$mask <- mask
+  state$home <- parent.env(mask)
+  attr(mask, "gpuvec_state") <- state
+  lay_placing_mask(state)
+  state
+}
+
 # Gives a mask the bindings that it has while the run is awake, or resting.
 lay_placing_mask <- function(state) {
   notes <- cpp_notes(state)
@@ -177,7 +193,9 @@ lay_placing_mask <- function(state) {
     notes$bindings <- lapply(stats::setNames(nm = names), placing_binding, state)
   }
   run <- the$run
-  rm(list = intersect(names(state$mask), names(notes$bindings)), envir = state$mask)
+  if (length(state$mask) > 0) {
+    rm(list = intersect(names(state$mask), names(notes$bindings)), envir = state$mask)
+  }
   if (!run$is_resting) {
     cpp_lay_bindings(state$mask, notes$bindings)
   } else {

@@ -37,8 +37,8 @@ gpu_script <- function(file, args = character(), draws = "R", profile = FALSE) {
   run <- new_run(globalenv(), check_draws(draws, call), sys.nframe())
   run$file <- normalizePath(file)
   run$shown <- top_level_call
-  # With no function around it, nothing can catch an error, and R itself will report it.
-  run$is_outermost <- sys.nframe() == 1
+  # With no handler around it, R itself will report an error.
+  run$is_outermost <- !any(vapply(sys.calls(), is_call_of, NA, c("tryCatch", "withCallingHandlers")))
   run$extras <- frame_functions()
   connection <- file(run$file, "r")
   on.exit(close(connection))
@@ -111,7 +111,7 @@ run_statements_of <- function(connection, run) {
     # With this option Rscript reports an error and goes on.
     if (run$is_outermost && !is.null(getOption("error"))) cpp_call_unheard(step) else step()
     # R prints the warnings that it has kept whenever it returns to a top level.
-    if (run$is_outermost) cpp_call_unheard(function() invokeRestart("abort"))
+    cpp_call_unheard(function() invokeRestart("abort"))
   }
 }
 

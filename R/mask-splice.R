@@ -31,14 +31,14 @@ insert_masks <- function(splice) {
     new.env(parent = parent.env(frame))
   }
   splice$mask <- mask
-  splice$state <- fill_mask(
-    mask, list(splice$code), splice$kind,
-    is_spliced = TRUE, draws = splice$draws
-  )
+  splice$state <- if (splice$kind == "placing") {
+    placing_state(mask, splice$is_top)
+  } else {
+    fill_mask(mask, list(splice$code), "user", is_spliced = TRUE, draws = splice$draws)
+  }
   if (splice$is_top) the$attached <- c(the$attached, splice) else parent.env(frame) <- mask
   splice$kept <- new.env(parent = emptyenv())
   splice$swapped <- list()
-  if (splice$kind == "placing") lay_placing_mask(splice$state)
   words <- words_of(splice$state)
   for (name in union(words$called, c(words$values, words$strings))) {
     if (is_ordinary_variable(name, frame)) swap(splice, name, name %in% words$called)

@@ -8,6 +8,7 @@ idle_syntax <- function(state) {
   is_spliced <- isTRUE(state$is_spliced)
   c(
     if (!is_spliced && !any(c("~", "UseMethod") %in% words$called)) "function",
+    if (length(words$functions) == 0 && !"UseMethod" %in% words$called) "function",
     if (is_spliced) "~",
     if (length(words$assignments) == 0) "[<-"
   )
@@ -47,7 +48,10 @@ declare("function", lookup = function(f, state) {
     code[[1]] <- f
     made <- eval(code, parent.frame())
     place <- Position(function(body) identical(body, code[[3]]), bodies)
-    if (is.na(place)) {
+    # A mask that is not spliced in stays, unless a formula takes it off.
+    is_kept_masked <- isTRUE(state$is_spliced) && is_under_masks(parent.frame()) &&
+      !any(c("~", "UseMethod") %in% words_of(state)$called)
+    if (is.na(place) || is_kept_masked) {
       made
     } else if (is.null(notes$rest)) {
       masked_copy(made, "user", draws = state$draws)
@@ -119,7 +123,7 @@ device_subassign <- function(x, ..., value, .ctx) {
 
 placed_subassign <- function(x, ..., value, .ctx) {
   subscripts <- if (...length() == 0) list(substitute()) else arguments(...)
-  if (!missing(value)) assign_any(as_operand(x, .ctx), subscripts, value, .ctx)
+  if (!missing(value)) assign_any(cpp_with_class(x), subscripts, value, .ctx)
 }
 
 moves_target <- function(x, others) {

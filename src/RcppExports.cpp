@@ -1279,6 +1279,15 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_long_calls
+double cpp_long_calls();
+RcppExport SEXP _gpuvec_cpp_long_calls() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_long_calls());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_take_was_busy
 bool cpp_take_was_busy();
 RcppExport SEXP _gpuvec_cpp_take_was_busy() {
@@ -1861,6 +1870,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_add_debt", (DL_FUNC) &_gpuvec_cpp_add_debt, 1},
     {"_gpuvec_cpp_count_turn", (DL_FUNC) &_gpuvec_cpp_count_turn, 1},
     {"_gpuvec_cpp_set_turns", (DL_FUNC) &_gpuvec_cpp_set_turns, 3},
+    {"_gpuvec_cpp_long_calls", (DL_FUNC) &_gpuvec_cpp_long_calls, 0},
     {"_gpuvec_cpp_take_was_busy", (DL_FUNC) &_gpuvec_cpp_take_was_busy, 0},
     {"_gpuvec_cpp_wake_on_device_call", (DL_FUNC) &_gpuvec_cpp_wake_on_device_call, 1},
     {"_gpuvec_cpp_frame_marks", (DL_FUNC) &_gpuvec_cpp_frame_marks, 1},

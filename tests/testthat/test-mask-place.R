@@ -159,6 +159,7 @@ test_that("a vector that changes is never stale", {
 
 test_that("work goes on in R when the device is full, and the user's arrays come first", {
   child <- in_new_r(env = c(GPUVEC_MEMORY_LIMIT = "20MB"), {
+    gpu_memory()
     job <- quote({
       set.seed(1)
       kept <- lapply(1:6, function(k) sort(runif(5e5) + k))

@@ -46,6 +46,16 @@ test_that("functions that are called many times do too", {
   })
 })
 
+test_that("so does an expression that a package evaluates for each group", {
+  skip_if_not_installed("data.table")
+  home <- list2env(parent = globalenv(), list(
+    table = data.table::data.table(group = 1:2e4, v = 1)
+  ))
+  code <- quote(gpu_run(table[, v * 2 + 1, by = group]))
+  expect_lte(samples_taken(result <- eval(code, home)), 30)
+  expect_same(result$V1, rep(3, 2e4))
+})
+
 test_that("break, next, return and the loop's variable behave, whenever the loop pauses", {
   for (door in alist(gpu_run, with_gpu)) {
     for (last in c(1, 30, 290, 291, 292, 5000)) {

@@ -86,6 +86,11 @@ SEXP namespace_around(SEXP environment) {
 
 std::string_view package_of(SEXP space) { return CHAR(STRING_ELT(R_NamespaceEnvSpec(space), 0)); }
 
+bool holds_function(SEXP symbol, SEXP scope) {
+  SEXP value = peek(symbol, scope);
+  return value != nullptr && Rf_isFunction(value) == TRUE;
+}
+
 class Survey {
  public:
   Survey(const Walker& root, SEXP frame) : own_package_(namespace_around(frame)) {
@@ -106,11 +111,25 @@ class Survey {
   std::vector<std::pair<SEXP, SEXP>> functions;  // a symbol and its owner
   Names handles, redefined, strangers;
 
+  Names only_read() const {
+    Names names;
+    for (SEXP symbol : read_.symbols) {
+      if (!called_.has(symbol)) names.add(symbol);
+    }
+    return names;
+  }
+
  private:
   void visit_words(const Walker& words, SEXP scope, SEXP formals, bool is_root) {
     Names arguments;
     for (; formals != R_NilValue; formals = CDR(formals)) arguments.add(TAG(formals));
     for (SEXP symbol : words.assigned.symbols) redefined.add(symbol);
+    for (SEXP symbol : words.values.symbols) {
+      if (!arguments.has(symbol) && !words.assigned.has(symbol) && holds_function(symbol, scope))
+        read_.add(symbol);
+    }
+    for (SEXP symbol : words.called.symbols) called_.add(symbol);
+    for (SEXP symbol : words.called_qualified.symbols) called_.add(symbol);
     for (const Names* names : {&words.called, &words.values, &words.strings}) {
       for (SEXP symbol : names->symbols) {
         if (!arguments.has(symbol)) visit_name(symbol, scope, words, is_root);
@@ -120,6 +139,7 @@ class Survey {
       const std::string_view package = name_of(CADR(call));
       reaches_arrays = reaches_arrays || package == "gpuvec";
       is_sealed = is_sealed && comes_with_r(package) && !is_way_out(name_of(CADDR(call)));
+      read_.add(CADDR(call));
       if (package != "gpuvec") strangers.add(CADDR(call));
     }
   }
@@ -202,20 +222,11 @@ class Survey {
   SEXP own_package_;
   // A statement's cost must not grow with the user's data.
   int budget_ = 2000;
+  Names read_, called_;
   std::vector<SEXP> closures_;
   std::unordered_set<SEXP> seen_;
   std::set<std::pair<SEXP, SEXP>> seen_names_;
 };
-
-Names only_read_in(const Walker& words) {
-  Names names;
-  const auto add = [&](SEXP symbol) {
-    if (!words.called.has(symbol) && !words.called_qualified.has(symbol)) names.add(symbol);
-  };
-  for (SEXP symbol : words.values.symbols) add(symbol);
-  for (SEXP call : words.qualified) add(CADDR(call));
-  return names;
-}
 
 }  // namespace
 
@@ -236,7 +247,7 @@ SEXP survey_code(SEXP code, SEXP frame) {
       Named("owners") = owners, Named("handles") = found.handles.text(),
       Named("wholes") = root.wholes.text(), Named("reaches_arrays") = found.reaches_arrays,
       Named("assigned") = root.assigned.text(), Named("redefined") = found.redefined.text(),
-      Named("strangers") = found.strangers.text(), Named("only_read") = only_read_in(root).text());
+      Named("strangers") = found.strangers.text(), Named("only_read") = found.only_read().text());
 }
 
 }  // namespace gpuvec

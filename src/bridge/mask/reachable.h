@@ -20,7 +20,7 @@ namespace gpuvec {
 // - `reaches_arrays`: whether anything else holds a gpu_array, or calls a function of gpuvec.
 // - `assigned`: the variables that the code itself sets. `redefined`: those that any of it sets.
 // - `strangers`: the names by which it calls closures of packages.
-// - `only_read`: the names that the code itself reads and never calls.
+// - `only_read`: the functions that any of it reads, and none of it calls.
 SEXP survey_code(SEXP code, SEXP frame);
 
 }  // namespace gpuvec

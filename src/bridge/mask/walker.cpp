@@ -1,6 +1,7 @@
 #include "bridge/mask/walker.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 
@@ -26,6 +27,16 @@ bool is_qualified(SEXP code) {
 bool reads_a_part(std::string_view function) {
   return function == "[" || function == "[[" || function == "length" || function == "dim" ||
          function == "nrow" || function == "ncol";
+}
+
+// These call a function that they are given, and do not keep it.
+bool only_calls_back(std::string_view function) {
+  constexpr std::array<std::string_view, 16> callers = {
+      "Filter",    "Map",     "Reduce", "apply",
+      "integrate", "lapply",  "mapply", "optim",
+      "optimize",  "outer",   "sapply", "tapply",
+      "tryCatch",  "uniroot", "vapply", "withCallingHandlers"};
+  return std::find(callers.begin(), callers.end(), function) != callers.end();
 }
 
 Rcpp::List list_of(const std::vector<SEXP>& items) {
@@ -88,7 +99,11 @@ void Walker::visit_call(SEXP call) {
       assigned.add(TAG(formal));
     }
     visit_all(CADR(call));
-    functions.push_back(CADDR(call));
+    if (passed_on_.count(call) == 0) functions.push_back(CADDR(call));
+  }
+  for (SEXP cell = only_calls_back(head) ? CDR(call) : R_NilValue; cell != R_NilValue;
+       cell = CDR(cell)) {
+    passed_on_.insert(CAR(cell));
   }
   if (arity == 3 && head == "for") {
     assigned.add(CADR(call));

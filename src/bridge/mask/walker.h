@@ -55,6 +55,7 @@ class Walker {
   void visit_assignment(SEXP call);
 
   std::vector<SEXP> pending_;
+  std::unordered_set<SEXP> passed_on_;
 };
 
 // `code` is an expression, or a list of them. The result is a list:
@@ -62,7 +63,8 @@ class Walker {
 // - `called`, `values` and `strings`: the names at the head of a call, those that are read, and the
 //   short strings, any of which may name a function.
 // - `assigned`: the variables that the code sets, and the arguments of its functions.
-// - `functions`: the bodies of the functions that it makes.
+// - `functions`: the bodies of the functions that it makes, unless only for the length of a call,
+//   as for sapply().
 // - `ranges`: the calls that its `for` loops run over.
 // - `assignments`: for each `y[...] <- value`, the symbol `y`, those in the subscripts, and
 //   `value` if that is one.

@@ -149,7 +149,8 @@ SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
   if (field_of_plan(plan, placing_field) == R_NilValue) {
     return inspection.applies ? run_version(plan, frame, inspection) : nullptr;
   }
-  if (!placing().is_on) return nullptr;
+  // A version may call a method of the user's, which then runs in R.
+  if (!placing().is_on || placing().attempt != nullptr) return nullptr;
   if (inspection.has_resident) {
     const bool has_version = Rf_asLogical(rule_of(plan, classed_field)) == TRUE;
     return inspection.applies && has_version ? run_version(plan, frame, inspection) : nullptr;

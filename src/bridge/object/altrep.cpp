@@ -29,7 +29,7 @@ std::size_t index_of(SEXPTYPE r_type) {
 
 SEXP make_object(NodePtr node, SEXPTYPE r_type, i64 length) {
   const Shield pointer(make_handle_pointer(std::move(node), length));
-  recent_read = {};
+  recently_read = nullptr;
   return safely([&] { return R_new_altrep(classes[index_of(r_type)], pointer, R_NilValue); });
 }
 
@@ -53,14 +53,22 @@ void ensure_host_copy(SEXP x) {
 R_xlen_t length(SEXP x) { return length_of_handle(x); }
 
 void* note_read(SEXP x) {
-  const bool is_exposed = handle_of(x).state() == Handle::State::exposed;
-  recent_read = {x, elements_of(host_copy_of(x)), is_exposed};
-  return recent_read.elements;
+  Handle& handle = handle_of(x);
+  handle.reader = x;
+  handle.elements = elements_of(host_copy_of(x));
+  recently_read.store(&handle, std::memory_order_release);
+  return handle.elements;
+}
+
+const Handle* if_recently_read(SEXP x) {
+  const Handle* handle = recently_read.load(std::memory_order_acquire);
+  return handle != nullptr && handle->reader == x ? handle : nullptr;
 }
 
 void* data_pointer(SEXP x, Rboolean writable) {
-  if (x == recent_read.object && (recent_read.is_exposed || writable == FALSE)) {
-    return recent_read.elements;
+  const Handle* recent = if_recently_read(x);
+  if (recent != nullptr && (writable == FALSE || recent->state() == Handle::State::exposed)) {
+    return recent->elements;
   }
   if (!has_usable_copy(x)) ensure_host_copy(x);
   Handle& handle = handle_of(x);
@@ -132,7 +140,9 @@ template <class T>
 
 template <class T>
 T element(SEXP x, R_xlen_t position) {
-  if (x == recent_read.object) return static_cast<const T*>(recent_read.elements)[position];
+  if (const Handle* recent = if_recently_read(x)) {
+    return static_cast<const T*>(recent->elements)[position];
+  }
   return distant_element<T>(x, position);
 }
 

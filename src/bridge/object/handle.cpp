@@ -69,7 +69,7 @@ void Handle::let_go(State next) noexcept {
   node_ = nullptr;
   page = {};
   state_ = next;
-  recent_read = {};
+  recently_read = nullptr;
 }
 
 Handle& handle_of(SEXP object) {
@@ -85,7 +85,7 @@ i64 length_of_handle(SEXP object) {
 
 void set_host_copy(SEXP object, SEXP copy) {
   R_set_altrep_data2(object, copy);
-  recent_read = {};
+  recently_read = nullptr;
   Handle& handle = handle_of(object);
   // Held for longer, a host copy would outlast one more collection.
   handle.object = handle.is_placed && copy == R_NilValue ? object : nullptr;

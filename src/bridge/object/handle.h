@@ -9,6 +9,7 @@
 // - The class attribute proves nothing either way. find_handle() is the test.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <vector>
 
@@ -50,6 +51,10 @@ class Handle {
   // While R serializes the vector, it only reads through the writable pointer that it asks for.
   bool being_saved = false;
 
+  // For recently_read: the R object, and the elements of its host copy.
+  SEXP reader = nullptr;
+  void* elements = nullptr;
+
   bool is_placed = false;
   // The R object, for as long as it is placed and has no host copy. The external pointer protects
   // it.
@@ -71,14 +76,9 @@ i64 length_of_handle(SEXP object);
 inline SEXP host_copy_of(SEXP object) { return R_altrep_data2(object); }
 void set_host_copy(SEXP object, SEXP copy);
 
-// The object whose host copy R read last, which spares each further element the checks. Making an
-// object, freeing one and changing a host copy all clear it.
-struct RecentRead {
-  SEXP object = nullptr;
-  void* elements = nullptr;
-  bool is_exposed = false;
-};
-inline RecentRead recent_read;
+// The handle whose host copy was read last, which spares each further element the checks. Making an
+// object, freeing one and changing a host copy all clear it. Packages read from several threads.
+inline std::atomic<const Handle*> recently_read = nullptr;
 
 // An external pointer to a new Handle, to be an object's data1.
 SEXP make_handle_pointer(NodePtr node, i64 length);

@@ -33,7 +33,9 @@ bool add_debt(int look_ups) {
 }
 
 void credit_work(i64 length) {
-  debt -= least_credit * static_cast<f64>(length) / std::max(min_length(), 1.0);
+  const f64 share = static_cast<f64>(length) / std::max(min_length(), 1.0);
+  long_calls += static_cast<i64>(share >= 1);
+  debt -= least_credit * share;
   was_busy = was_busy || debt < -debt_step;
   debt = std::max(debt, -debt_step);
 }

@@ -17,6 +17,7 @@ bool add_debt(int look_ups);
 
 // A call that worked on `length` elements, on either side, pays some of it off.
 void credit_work(i64 length);
+inline i64 long_calls = 0;
 
 // Whether work has outweighed the debt since this was last asked.
 bool take_was_busy();
