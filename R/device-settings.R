@@ -20,10 +20,14 @@
 #'
 #' `options(gpuvec.fallback)` says what happens when a call pulls an array of 100,000 elements or
 #' more to the host without being asked to: `"note"` (the default) gives a message, once for each
-#' function; `"allow"` is silent; `"error"` stops. See [gpu_profile()].
+#' function; `"allow"` is silent; `"error"` stops. See [gpu_profile()]. It does not apply to
+#' data that [gpu_run()] placed.
 #'
-#' `options(gpuvec.min_length)` is the length from which `matrix()`, `rnorm()` and their kin make a
-#' `gpu_array` inside [with_gpu()]. The default is 100,000.
+#' `options(gpuvec.min_length)` is the length from which [gpu_run()] sends a call to the device, and
+#' from which `matrix()`, `rnorm()` and the other makers of arrays give a `gpu_array` inside
+#' [with_gpu()]. The default is 100,000. At 1, all that can be placed is, whatever that costs.
+#'
+#' `options(gpuvec.draws)` is the default of `draws` in [with_gpu()] and [gpu_function()].
 #'
 #' `options(gpuvec.progress)` says whether a kernel that runs for over two seconds, and a build by
 #' [gpu_source()], show their progress. The default is `interactive()`.

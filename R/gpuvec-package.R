@@ -1,7 +1,10 @@
 #' gpuvec: vectors on the GPU that give R's answers
 #'
-#' Put data on the GPU with [as_gpu()], or make them there with [gpu_runif()], [gpu_seq()] and
-#' [gpu_fill()]. Then write ordinary R. Each expression runs as one kernel when its value is needed.
+#' Run an unchanged script with [gpu_script()], or some code with [gpu_run()].
+#'
+#' To choose for yourself, put data on the GPU with [as_gpu()], or make them there with
+#' [gpu_runif()], [gpu_seq()] and [gpu_fill()]. Then write ordinary R. Each expression runs as one
+#' kernel when its value is needed.
 #'
 #' - [gpu_array] lists what runs on the device, and how it differs from a plain vector.
 #' - [gpu_function()] runs code that was written for base R; see [gpuvec-functions].

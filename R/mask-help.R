@@ -1,7 +1,8 @@
 #' Functions that run on the device in plain R code
 #'
-#' These have device versions inside [with_gpu()] and [gpu_function()]. Operators, maths, summaries
-#' and the rest of [gpu_array]'s methods need neither. [gpu_functions()] lists both kinds.
+#' These have device versions inside [with_gpu()], [gpu_function()] and [gpu_run()]. Operators,
+#' maths, summaries and the rest of [gpu_array]'s methods need none of those. [gpu_functions()] lists
+#' both kinds.
 #'
 #' @eval functions_section()
 #'
@@ -15,13 +16,15 @@
 #' R is.
 #'
 #' @section Differences from R:
+#' [gpu_run()] has a shorter list of its own.
+#'
 #' - If the branches of `ifelse()` on a resident test have one type, or one is `NA`, the result may
 #'   have that type where R's would be logical because all of it is `NA`.
 #' - Where nothing listens for warnings, `ifelse()` on a resident test computes a branch of plain
 #'   maths even if no element takes it, and so may give that branch's warning.
 #' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
 #'   overflows, as in R on machines that have no long double.
-#' - `max.col()` draws among ties with gpuvec's generator.
+#' - `max.col()` draws among ties with gpuvec's generator, unless `draws = "R"`.
 #' - The signs of `prcomp()`'s components may differ.
 #' - The warnings for a count that is not whole do not give the number.
 #'
@@ -77,7 +80,7 @@ functions_section <- function() {
 #'   - `name` and `package`.
 #'   - `alone`: whether it runs on the device in any code, because R dispatches it on a
 #'     [gpu_array].
-#'   - `masks`: whether it does inside [with_gpu()] and [gpu_function()].
+#'   - `masks`: whether it does inside [with_gpu()], [gpu_function()] and [gpu_run()].
 #'   - `batches`: whether `apply()`, `tapply()` and `ave()` have a rule that runs it on all slices
 #'     at once.
 #'   - `loops` and `gradients`: whether it has a rule for compiled loops, and a derivative. No

@@ -38,10 +38,26 @@
 #'   produced", can come after later ones. It comes by the end of the statement.
 #' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
 #'   search path. R's just-in-time compiler is off while they are on.
-#' - Within a function, `f <- sum` may give `f` a wrapper that behaves as `sum` does.
+#' - Code that calls one of R's functions and also takes it as a value, or reaches it by `eval()`, may
+#'   get a wrapper that behaves as it does.
+#' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum overflows.
 #'
 #' Masks reach your own functions, S3 methods and sourced files, but not the code of packages. Nor
 #' do they reach the operators of a function that R has compiled and that no variable or list holds.
+#'
+#' @section How it is tested:
+#' `tools/compare-examples.R`, in gpuvec's sources, runs the examples of base, stats and MASS, and
+#' the scripts of MASS's book, with `gpuvec.min_length = 1`. It compares each statement's value,
+#' output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings and
+#' with none. In R 4.2.2, 758 of the 763 pages agree. These do not:
+#'
+#' | Page | Cause |
+#' |---|---|
+#' | `delayedAssign` | a promise of `cos`, forced in a later statement, gives its wrapper |
+#' | `identical` | it compares byte code, and a compiled function runs without its own |
+#' | `mode` | `eval()` of a name that was made from text gives a wrapper |
+#' | `numericDeriv` | it prints the error of a finite difference, which is rounding |
+#' | MASS, chapter 8 | an assignment's invisible value keeps names that R's method removes in place |
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param draws `"R"`, `"mixed"` or `"gpu"`: see below. The innermost call's choice holds.
@@ -66,8 +82,7 @@ gpu_run <- function(expr, draws = "R") {
   on.exit(end_run(run))
   begin_run(run)
   result <- by_statement(substitute(expr), function(code) run_statement(run, code))
-  value <- if (is.function(result$value)) given_back(result$value) else result$value
-  if (result$visible) value else invisible(value)
+  if (result$visible) result$value else invisible(result$value)
 }
 
 # A *run* is one call of gpu_run() or gpu_script().
@@ -244,6 +259,7 @@ run_statement <- function(run, code) {
   if (length(found$functions) > 0) lend_twins(run, found)
   result <- withVisible(evaluate_in_call(code, run$frame, run$shown))
   end_statement(run)
+  if (found$may_keep_wrappers || is.function(result$value)) result[1] <- list(given_back(result$value))
   if (!is.null(the$reasons)) settle_statement()
   result
 }
@@ -252,11 +268,10 @@ end_statement <- function(run) {
   run$code <- NULL
   if (run$is_resting) set_resting(run, FALSE)
   return_twins(run)
-  for (name in run$found$assigned) {
-    value <- if (is_ordinary_variable(name, run$frame)) cpp_peek(name, run$frame)
-    if (is.function(value) && is_masked(value)) assign(name, given_back(value), run$frame)
+  for (name in if (isTRUE(run$found$may_keep_wrappers)) run$found$assigned) {
+    is_held <- is_ordinary_variable(name, run$frame) && cpp_holds(cpp_peek(name, run$frame), FALSE, TRUE)
+    if (is_held) assign(name, given_back(run$frame[[name]]), run$frame)
   }
-  value <- NULL
 }
 
 lend_twins <- function(run, found) {

@@ -12,7 +12,7 @@ A data frame with a row for each of R's functions that has a device version:
 \item \code{name} and \code{package}.
 \item \code{alone}: whether it runs on the device in any code, because R dispatches it on a
 \link{gpu_array}.
-\item \code{masks}: whether it does inside \code{\link[=with_gpu]{with_gpu()}} and \code{\link[=gpu_function]{gpu_function()}}.
+\item \code{masks}: whether it does inside \code{\link[=with_gpu]{with_gpu()}}, \code{\link[=gpu_function]{gpu_function()}} and \code{\link[=gpu_run]{gpu_run()}}.
 \item \code{batches}: whether \code{apply()}, \code{tapply()} and \code{ave()} have a rule that runs it on all slices
 at once.
 \item \code{loops} and \code{gradients}: whether it has a rule for compiled loops, and a derivative. No

@@ -22,6 +22,11 @@ you wrote, its function \code{fun}, the call within it that was the \code{cause}
 \code{bytes}, and the \code{reason} in a sentence. \code{"down"} is a call that ran on the host.
 \code{"up"} is the use of an array that such a call left on the host; see \link{gpu_array}. When a
 primitive such as \code{max(0, x)} is the cause, the call is that of the function around it.
+\item \code{lines}: a data frame with a row for each statement of \code{expr}, or of the \code{\link[=gpu_run]{gpu_run()}},
+\code{\link[=gpu_script]{gpu_script()}} or \code{\link[=with_gpu]{with_gpu()}} in it: its \code{line}, \code{code}, \code{seconds} and \code{launches}; \code{where} it
+ran, as \code{"device"}, \code{"host"} or \code{"both"}; and the \code{reason} for any work on the host. Where R
+kept no source, the line is the statement's place in its block. A lazy value's time counts in
+the statement that needs it. They print with the slowest first.
 }
 }
 \description{
@@ -32,6 +37,11 @@ counts are kept on both back ends, so a script can be tuned on a machine with no
 x <- as_gpu(faithful$waiting)
 gpu_profile(mean((x - 70)^2))
 gpu_profile(cut(x, 3))$fallbacks
+
+gpu_profile(gpu_run({
+  y <- sort(rnorm(1e6))
+  smooth <- runmed(y, 101)
+}))
 }
 \seealso{
 \code{options(gpuvec.fallback)} in \link{gpuvec-settings}

@@ -4,8 +4,9 @@
 \alias{gpuvec-functions}
 \title{Functions that run on the device in plain R code}
 \description{
-These have device versions inside \code{\link[=with_gpu]{with_gpu()}} and \code{\link[=gpu_function]{gpu_function()}}. Operators, maths, summaries
-and the rest of \link{gpu_array}'s methods need neither. \code{\link[=gpu_functions]{gpu_functions()}} lists both kinds.
+These have device versions inside \code{\link[=with_gpu]{with_gpu()}}, \code{\link[=gpu_function]{gpu_function()}} and \code{\link[=gpu_run]{gpu_run()}}. Operators,
+maths, summaries and the rest of \link{gpu_array}'s methods need none of those. \code{\link[=gpu_functions]{gpu_functions()}} lists
+both kinds.
 }
 \section{Functions}{
 
@@ -37,6 +38,7 @@ R is.
 
 \section{Differences from R}{
 
+\code{\link[=gpu_run]{gpu_run()}} has a shorter list of its own.
 \itemize{
 \item If the branches of \code{ifelse()} on a resident test have one type, or one is \code{NA}, the result may
 have that type where R's would be logical because all of it is \code{NA}.
@@ -44,7 +46,7 @@ have that type where R's would be logical because all of it is \code{NA}.
 maths even if no element takes it, and so may give that branch's warning.
 \item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
 overflows, as in R on machines that have no long double.
-\item \code{max.col()} draws among ties with gpuvec's generator.
+\item \code{max.col()} draws among ties with gpuvec's generator, unless \code{draws = "R"}.
 \item The signs of \code{prcomp()}'s components may differ.
 \item The warnings for a count that is not whole do not give the number.
 }

@@ -6,10 +6,12 @@
 \alias{gpuvec-package}
 \title{gpuvec: vectors on the GPU that give R's answers}
 \description{
-Put data on the GPU with \code{\link[=as_gpu]{as_gpu()}}, or make them there with \code{\link[=gpu_runif]{gpu_runif()}}, \code{\link[=gpu_seq]{gpu_seq()}} and
-\code{\link[=gpu_fill]{gpu_fill()}}. Then write ordinary R. Each expression runs as one kernel when its value is needed.
+Run an unchanged script with \code{\link[=gpu_script]{gpu_script()}}, or some code with \code{\link[=gpu_run]{gpu_run()}}.
 }
 \details{
+To choose for yourself, put data on the GPU with \code{\link[=as_gpu]{as_gpu()}}, or make them there with
+\code{\link[=gpu_runif]{gpu_runif()}}, \code{\link[=gpu_seq]{gpu_seq()}} and \code{\link[=gpu_fill]{gpu_fill()}}. Then write ordinary R. Each expression runs as one
+kernel when its value is needed.
 \itemize{
 \item \link{gpu_array} lists what runs on the device, and how it differs from a plain vector.
 \item \code{\link[=gpu_function]{gpu_function()}} runs code that was written for base R; see \link{gpuvec-functions}.

@@ -27,10 +27,14 @@ or cannot be written is no error.
 
 \code{options(gpuvec.fallback)} says what happens when a call pulls an array of 100,000 elements or
 more to the host without being asked to: \code{"note"} (the default) gives a message, once for each
-function; \code{"allow"} is silent; \code{"error"} stops. See \code{\link[=gpu_profile]{gpu_profile()}}.
+function; \code{"allow"} is silent; \code{"error"} stops. See \code{\link[=gpu_profile]{gpu_profile()}}. It does not apply to
+data that \code{\link[=gpu_run]{gpu_run()}} placed.
 
-\code{options(gpuvec.min_length)} is the length from which \code{matrix()}, \code{rnorm()} and their kin make a
-\code{gpu_array} inside \code{\link[=with_gpu]{with_gpu()}}. The default is 100,000.
+\code{options(gpuvec.min_length)} is the length from which \code{\link[=gpu_run]{gpu_run()}} sends a call to the device, and
+from which \code{matrix()}, \code{rnorm()} and the other makers of arrays give a \code{gpu_array} inside
+\code{\link[=with_gpu]{with_gpu()}}. The default is 100,000. At 1, all that can be placed is, whatever that costs.
+
+\code{options(gpuvec.draws)} is the default of \code{draws} in \code{\link[=with_gpu]{with_gpu()}} and \code{\link[=gpu_function]{gpu_function()}}.
 
 \code{options(gpuvec.progress)} says whether a kernel that runs for over two seconds, and a build by
 \code{\link[=gpu_source]{gpu_source()}}, show their progress. The default is \code{interactive()}.

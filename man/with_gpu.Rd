@@ -5,12 +5,15 @@
 \alias{gpu_function}
 \title{Run plain R code on the device}
 \usage{
-with_gpu(expr)
+with_gpu(expr, draws = getOption("gpuvec.draws", "mixed"))
 
-gpu_function(f)
+gpu_function(f, draws = getOption("gpuvec.draws", "mixed"))
 }
 \arguments{
 \item{expr}{Any R code. It runs in the caller's frame, and assigns there.}
+
+\item{draws}{\code{"mixed"}, \code{"gpu"} or \code{"R"}: see \code{\link[=gpu_run]{gpu_run()}}. The default is
+\code{getOption("gpuvec.draws", "mixed")}, which a function from \code{gpu_function()} reads at each draw.}
 
 \item{f}{A function.}
 }
@@ -32,10 +35,13 @@ labels, stored calls and errors show your own code, and data.table and the tidyv
 
 \code{matrix()}, \code{numeric()}, \code{rep()}, \code{seq()}, \code{rnorm()}, \code{sample()} and the others under "Making
 arrays" in that list make a \code{gpu_array} from \code{getOption("gpuvec.min_length")} elements on, which
-is 100,000 by default. Shorter draws are R's own; longer ones are those of \link{gpuvec-random}.
+is 100,000 by default. \code{draws} says whose random numbers those are.
 
-Loops over single elements gain nothing. A masked call costs a few microseconds, and a step on a
-long array launches kernels. Keep such loops outside, or raise \code{gpuvec.min_length}.
+A loop that finds no long work, such as one over single elements, soon goes on as R's own byte
+code. It then works on a host copy of each array that it only subscripts, and leaves that a
+\code{gpu_array} again. Functions that \code{sapply()} or \code{optim()} call many times run likewise.
+
+To leave the choice of data to gpuvec, and get plain vectors back, use \code{\link[=gpu_run]{gpu_run()}}.
 }
 \section{Reach}{
 
@@ -53,7 +59,11 @@ environment or a classed list, and one that is passed to a function from \code{g
 \code{inherits()}, \code{is()}, \code{is.vector()}, \code{identical()}, \code{all.equal()} and any S3 generic that the
 code calls take a \code{gpu_array} for the vector or matrix that it holds. So does a package's
 function that asks \code{is.vector()} or \code{inherits()} itself. \code{as()} and the functions of the Matrix
-package get its values on the host.
+package get its values on the host, and so does an operator whose other operand is a factor, a
+date or any other object.
+
+Compiled code that checks classes itself can still refuse an array, as data.table's \code{fifelse()}
+and \code{rbind()} do. The remedy is \code{\link[=gpu_run]{gpu_run()}}, whose arrays have no class, or \code{as_host()}.
 }
 
 \section{Warnings}{

@@ -3,6 +3,17 @@ library(gpuvec, warn.conflicts = FALSE)
 
 print(gpu_info())
 
+# An unchanged script, in base R and through gpuvec.
+script <- system.file("examples", "analysis.R", package = "gpuvec")
+base <- system.time(expected <- capture.output(source(script, print.eval = TRUE)))
+ours <- system.time(printed <- capture.output(gpu_script(script)))
+stopifnot(identical(printed, expected))
+writeLines(c("", printed))
+cat(sprintf(
+  "analysis.R prints the same in base R (%.3f s) and through gpu_script() (%.3f s)\n",
+  base[["elapsed"]], ours[["elapsed"]]
+))
+
 # Monthly deaths from lung disease in the UK: men plus women is the total that R also ships.
 total <- gpu_vecadd(mdeaths, fdeaths)
 stopifnot(identical(as.vector(total), as.vector(ldeaths)))

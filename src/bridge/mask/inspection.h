@@ -45,6 +45,7 @@ class Inspection {
   SEXP longest = nullptr;
   i64 longest_size = 0;
   bool is_on_device = false;
+  bool has_s4 = false;
 
  private:
   void inspect(SEXP value, int role);

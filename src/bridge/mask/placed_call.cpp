@@ -139,7 +139,8 @@ i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
   const std::string_view kind = kind_of_rule(plan);
   const auto least = static_cast<f64>(least_placed());
   const auto longest = static_cast<f64>(inspection.longest_size);
-  if (kind == "classed") return 0;
+  // Matrix's methods give its own classes, where the versions give arrays.
+  if (kind == "classed" || inspection.has_s4) return 0;
   if (kind == "pairs") return pair_length(plan, inspection);
   // The version works out the length of these.
   if (kind == "makes") return std::max(inspection.size_bound, longest) >= least ? 1 : 0;

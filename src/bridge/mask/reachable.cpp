@@ -111,6 +111,8 @@ class Survey {
   std::vector<std::pair<SEXP, SEXP>> functions;  // a symbol and its owner
   Names handles, redefined, strangers;
 
+  bool reads_what_it_calls() const { return only_read().symbols.size() < read_.symbols.size(); }
+
   Names only_read() const {
     Names names;
     for (SEXP symbol : read_.symbols) {
@@ -139,7 +141,7 @@ class Survey {
       const std::string_view package = name_of(CADR(call));
       reaches_arrays = reaches_arrays || package == "gpuvec";
       is_sealed = is_sealed && comes_with_r(package) && !is_way_out(name_of(CADDR(call)));
-      read_.add(CADDR(call));
+      if (!words.called_qualified.has(CADDR(call))) read_.add(CADDR(call));
       if (package != "gpuvec") strangers.add(CADDR(call));
     }
   }
@@ -247,7 +249,9 @@ SEXP survey_code(SEXP code, SEXP frame) {
       Named("owners") = owners, Named("handles") = found.handles.text(),
       Named("wholes") = root.wholes.text(), Named("reaches_arrays") = found.reaches_arrays,
       Named("assigned") = root.assigned.text(), Named("redefined") = found.redefined.text(),
-      Named("strangers") = found.strangers.text(), Named("only_read") = found.only_read().text());
+      Named("strangers") = found.strangers.text(),
+      Named("may_keep_wrappers") = found.reads_what_it_calls(),
+      Named("only_read") = found.only_read().text());
 }
 
 }  // namespace gpuvec
