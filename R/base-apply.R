@@ -17,9 +17,6 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
   if (!is.null(batch) && !is_ragged(batch$layout)) {
     return(applied_result(batch, X, margin, .ctx))
   }
-  if (is_attempt()) {
-    return(NULL)
-  }
   values <- list(X = X, MARGIN = as_host(MARGIN), FUN = f, simplify = simplify)
   apply_by_slice(values, c(extras, free_values(f)), environment(), .ctx)
 }
@@ -71,6 +68,7 @@ applied_result <- function(batch, x, margin, .ctx) {
 # reads is a long array, each call is a kernel's worth of work, and that stays on the device: as
 # when the array holds a few centres, or a few long columns.
 apply_by_slice <- function(values, others, frame, .ctx) {
+  if (is_attempt()) leave_to_r(reason_for_pull(.ctx, list()))
   x <- values$X
   longest <- max(0, vapply(Filter(is_resident, others), length, 0))
   has_long_slices <- is.numeric(values$MARGIN) && is_long(length(x) / prod(dim(x)[values$MARGIN]))

@@ -7,8 +7,8 @@ joiners <- c("array", "sapply", "simplify2array", "unlist")
 
 declare(c("mapply", "replicate", "simplify2array"), topic = "Joining results", joins = TRUE)
 
-# The version of a function that calls its `argument` on each element of `data`. A wrapper would only
-# cost time if those are many, and plain, and there is no other argument.
+# The version of a function that calls its `argument` on each element of `data`. A wrapper would
+# only cost time if those are many, and plain, and there is no other argument.
 spare_wrapper <- function(data, argument) {
   function(..., .ctx) {
     given <- setdiff(...names(), c("accumulate", "simplify", "USE.NAMES"))
@@ -77,6 +77,13 @@ device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
     return(NULL)
   }
   if (!is.vector(X) || is.object(X)) X <- as.list(X)
+  results <- fitting_results(X = X, FUN = FUN, FUN.VALUE = FUN.VALUE, ...)
+  list2env(list(X = results, FUN = function(x, ...) x), .ctx$wrapper)
+  if (holds_resident(results)) vapplied_result(results, FUN.VALUE, USE.NAMES, .ctx)
+}
+
+# The results up to the first that does not fit.
+fitting_results <- function(X, FUN, FUN.VALUE, ...) {
   results <- stats::setNames(vector("list", length(X)), labels_for_results(X))
   fits <- template_test(FUN.VALUE)
   size <- length(FUN.VALUE)
@@ -86,8 +93,7 @@ device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
     if (!is.null(result)) results[[i]] <- result
     if (length(result) != size || (typeof(result) != type && !fits(result))) break
   }
-  list2env(list(X = results, FUN = function(x, ...) x), .ctx$wrapper)
-  if (holds_resident(results)) vapplied_result(results, FUN.VALUE, USE.NAMES, .ctx)
+  results
 }
 # nolint end
 

@@ -3,7 +3,9 @@
 # Returns what end_recording() needs.
 begin_recording <- function() {
   outer <- mget(c("fallbacks", "lines", "profile_depth", "reasons"), the, ifnotfound = list(NULL))
-  list2env(list(fallbacks = list(), lines = list(), profile_depth = sys.parent(), reasons = NULL), the)
+  the$fallbacks <- the$lines <- list()
+  the$profile_depth <- sys.parent()
+  the$reasons <- NULL
   outer
 }
 
@@ -95,8 +97,8 @@ note_rest <- function() {
 
 # These take no time to speak of.
 trifles <- c(
-  "cat", "invisible", "list", "message", "ncol", "nrow", "print", "set.seed", "sprintf", "stopifnot",
-  "system.time"
+  "cat", "invisible", "list", "message", "ncol", "nrow", "print", "set.seed", "sprintf",
+  "stopifnot", "system.time"
 )
 
 reason_for_strangers <- function(names) {
@@ -108,7 +110,8 @@ reason_for_strangers <- function(names) {
 }
 
 statement_text <- function(code) {
-  paste(trimws(deparse(if (is.call(code)) cpp_shown_call(code) else code, 500, nlines = 20)), collapse = " ")
+  if (is.call(code)) code <- cpp_shown_call(code)
+  paste(trimws(deparse(code, 500, nlines = 20)), collapse = " ")
 }
 
 # A statement that ran several times, in a door within a loop, has one row.

@@ -17,10 +17,10 @@
 #'     `"up"` is the use of an array that such a call left on the host; see [gpu_array]. When a
 #'     primitive such as `max(0, x)` is the cause, the call is that of the function around it.
 #'   - `lines`: a data frame with a row for each statement of `expr`, or of the [gpu_run()],
-#'     [gpu_script()] or [with_gpu()] in it: its `line`, `code`, `seconds` and `launches`; `where` it
-#'     ran, as `"device"`, `"host"` or `"both"`; and the `reason` for any work on the host. Where R
-#'     kept no source, the line is the statement's place in its block. A lazy value's time counts in
-#'     the statement that needs it. They print with the slowest first.
+#'     [gpu_script()] or [with_gpu()] in it: its `line`, `code`, `seconds` and `launches`; `where`
+#'     it ran, as `"device"`, `"host"` or `"both"`; and the `reason` for any work on the host. Where
+#'     R kept no source, the line is the statement's place in its block. A lazy value's time counts
+#'     in the statement that needs it. They print with the slowest first.
 #' @seealso `options(gpuvec.fallback)` in [gpuvec-settings]
 #' @export
 #' @examples

@@ -58,7 +58,8 @@
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param f A function.
 #' @param draws `"mixed"`, `"gpu"` or `"R"`: see [gpu_run()]. The default is
-#'   `getOption("gpuvec.draws", "mixed")`, which a function from `gpu_function()` reads at each draw.
+#'   `getOption("gpuvec.draws", "mixed")`, which a function from `gpu_function()` reads at each
+#'   draw.
 #' @return `with_gpu()`: the value of `expr`. `gpu_function()`: a function with the arguments and
 #'   the body of `f`. It can be saved, sent to a worker, or made in a package's code, and takes
 #'   little more room than `f`.

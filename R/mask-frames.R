@@ -1,7 +1,7 @@
 # The stack as the user's code would see it with no masks.
 
-# Which of the first `count` frames are gpuvec's, or were called by such a frame. The user's own code
-# is evaluated in its own environment, so it never has such a caller.
+# Which of the first `count` frames are gpuvec's, or were called by such a frame. The user's own
+# code is evaluated in its own environment, so it never has such a caller.
 are_own_frames <- function(count) {
   parents <- sys.parents()
   is_own <- logical(count)

@@ -1,8 +1,8 @@
 #' Functions that run on the device in plain R code
 #'
 #' These have device versions inside [with_gpu()], [gpu_function()] and [gpu_run()]. Operators,
-#' maths, summaries and the rest of [gpu_array]'s methods need none of those. [gpu_functions()] lists
-#' both kinds.
+#' maths, summaries and the rest of [gpu_array]'s methods need none of those. [gpu_functions()]
+#' lists both kinds.
 #'
 #' @eval functions_section()
 #'

@@ -1,7 +1,7 @@
 # Byte code for masks that rest.
 #
-# R's compiler builds in each of its operators that no environment hides. So what it compiled under a
-# mask stays slow, and it never compiles a short local function by itself. While masks rest, the
+# R's compiler builds in each of its operators that no environment hides. So what it compiled under
+# a mask stays slow, and it never compiles a short local function by itself. While masks rest, the
 # variables that hold such functions hold *lean* copies, which were compiled with the masks away.
 
 # What a name stands for at rest, if `meaning` is what it stands for otherwise.
@@ -17,7 +17,8 @@ lean_meaning <- function(meaning, record, notes) {
 quick_when_short <- function(wrapper, record) {
   n <- as.name(record$sized_by)
   test <- bquote(
-    is.numeric(.(n)) && length(.(n)) == 1L && !is.na(.(n)) && .(n) < .(min_length()) && !is.object(.(n))
+    is.numeric(.(n)) && !is.object(.(n)) && length(.(n)) == 1L && !is.na(.(n)) &&
+      .(n) < .(min_length())
   )
   test <- compiler::compile(test, .BaseNamespaceEnv, list(suppressAll = TRUE))
   body <- call("if", test, cpp_compiled_body(unmasked(wrapper)), cpp_compiled_body(wrapper))
@@ -98,7 +99,8 @@ remembered_byte_code <- function(code, environment, compile) {
   states <- Filter(function(state) state$kind == "user", cpp_masks_above(environment))
   names <- all.names(as.expression(code), unique = TRUE)
   is_kept <- names %in% Filter(is_kept_at_rest, unlist(lapply(states, bound_names)))
-  key <- list(code, cpp_are_of_base(names, environment) & !is_kept, isNamespace(topenv(environment)))
+  is_built_in <- cpp_are_of_base(names, environment) & !is_kept
+  key <- list(code, is_built_in, isNamespace(topenv(environment)))
   if (is.null(utils::gethash(the$compiled, key))) {
     aside <- lapply(states, set_bindings_aside)
     on.exit(lapply(aside, put_bindings_back))

@@ -1,9 +1,10 @@
 # `for`, `while` and `repeat` under masks.
 #
 # A loop begins as R's own loop, interpreted, with a test added to each turn. If R/mask-rest.R finds
-# it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host. Under
-# gpu_run(), a `for` loop that cannot `break` returns to the masks for two turns each time that its
-# turns have grown fivefold, in case its work has too. Under the other doors, the makers of arrays notice that.
+# it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host.
+# Under gpu_run(), a `for` loop that cannot `break` returns to the masks for two turns each time
+# that its turns have grown fivefold, in case its work has too. Under the other doors, the makers of
+# arrays notice that.
 
 loop_words <- c("for", "repeat", "while")
 
@@ -64,7 +65,8 @@ run_loop <- function(loop, word, primitive, is_resting) {
 # Only a vector or a list can be taken up in the middle.
 set_range <- function(loop, range) {
   if (is.factor(range)) range <- as.character(range)
-  if (is_numbers(range) && !is_resident(range) && has_node(range)) range <- cpp_lend_host_copy(range)
+  is_placed <- is_numbers(range) && !is_resident(range) && has_node(range)
+  if (is_placed) range <- cpp_lend_host_copy(range)
   if (!is.atomic(range) && typeof(range) != "list") loop$is_odd <- TRUE
   loop$range <- range
   loop$total <- if (is.object(range)) length(unclass(range)) else length(range)
@@ -83,7 +85,8 @@ next_values <- function(loop, count) {
   }
 }
 
-# A `for` loop pauses before a turn. The others pause after one, as their condition may have effects.
+# A `for` loop pauses before a turn. The others pause after one, as their condition may have
+# effects.
 watched_loop <- function(loop, word) {
   # The bridge counts the turns in this vector, in place.
   loop$turns <- c(loop$done, 1, 0)
@@ -105,7 +108,8 @@ pauses <- function(loop) {
   if (done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
   if (identical(done, loop$probe$end)) loop$is_idle <- cpp_long_calls() == loop$probe$calls
   loop$is_paused <- loop$is_idle && is.null(loop$is_odd)
-  if (!loop$is_paused) cpp_set_turns(loop$turns, done + 1, if (isTRUE(done < loop$probe$end)) 0 else Inf)
+  next_look <- if (isTRUE(done < loop$probe$end)) 0 else Inf
+  if (!loop$is_paused) cpp_set_turns(loop$turns, done + 1, next_look)
   loop$is_paused
 }
 
@@ -134,7 +138,8 @@ loop_survey <- function(loop) {
 # A loop may be sealed where its statement is not. By its second turn, its variables all exist.
 keep_uploads_if_sealed <- function(loop) {
   if (!cpp_open_upload_cache(TRUE)) {
-    loop$opened_cache <- (is.null(loop$range) || is.atomic(loop$range)) && loop_survey(loop)$is_sealed
+    # A list may hold anything for a later turn.
+    loop$opened_cache <- !is.recursive(loop$range) && loop_survey(loop)$is_sealed
     cpp_open_upload_cache(loop$opened_cache)
   }
 }
@@ -145,34 +150,41 @@ rest_loop <- function(loop, word) {
   found <- loop_survey(loop)
   is_placing <- loop$state$kind == "placing"
   arrays <- Filter(function(name) is_resident(cpp_peek(name, loop$frame)), found$handles)
-  can_lend_arrays <- !found$reaches_arrays && are_worth_lending(arrays, found, loop)
-  if (!is_placing && !can_lend_arrays) {
+  if (!found$reaches_arrays && are_worth_lending(arrays, found, loop)) {
+    arrays <- NULL
+  } else if (!is_placing) {
     return(FALSE)
   }
-  loans <- list()
-  rest <- NULL
-  older <- the$samples$older
-  on.exit({
-    if (!is.null(rest)) end_rest(rest)
-    for (loan in loans) end_loan(loan, if (isTRUE(loan$was_classed)) classed_again)
-    # Its own further samples say nothing of the loops around it.
-    if (is.null(loop$older)) loop$older <- older
-    the$samples <- list(older = loop$older)
-  })
-  for (name in if (can_lend_arrays) found$handles else setdiff(found$handles, arrays)) {
-    loans <- c(loans, lend_host_copy(name, loop, name %in% found$assigned))
+  # Its own further samples say nothing of the loops around it.
+  if (is.null(loop$older)) loop$older <- the$samples$older
+  on.exit(wake_loop(loop))
+  for (name in setdiff(found$handles, arrays)) {
+    loop$loans <- c(loop$loans, lend_host_copy(name, loop, name %in% found$assigned))
   }
-  rest <- if (is_placing) {
+  loop$rest <- if (is_placing) {
     rest_placing_masks()
   } else {
     rest_classed_masks(c(loop$state, cpp_masks_above(loop$frame)), found$redefined)
   }
-  if (!is.null(rest)) lend_compiled(found, rest, loop$state)
-  can_return <- is_placing && word == "for" &&
-    !any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
-  has_ended <- run_compiled(loop, if (can_return) 4 * max(loop$done, 16) else Inf)
+  if (!is.null(loop$rest)) lend_compiled(found, loop$rest, loop$state)
+  has_ended <- run_compiled(loop, if (is_placing) turns_until_probe(loop, word) else Inf)
   loop$probe <- list(end = loop$done + 2, calls = cpp_long_calls())
   has_ended
+}
+
+# Afterwards, nothing would tell a loop that broke from one that had run these turns.
+turns_until_probe <- function(loop, word) {
+  may_break <- word != "for" || any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
+  if (may_break) Inf else 4 * max(loop$done, 16)
+}
+
+wake_loop <- function(loop) {
+  loans <- loop$loans
+  rest <- loop$rest
+  loop$loans <- loop$rest <- NULL
+  if (!is.null(rest)) end_rest(rest)
+  for (loan in loans) end_loan(loan, if (loan$was_classed) classed_again)
+  the$samples <- list(older = loop$older)
 }
 
 # The user's own arrays are lent only if the loop subscripts them, or carries their elements on.
@@ -181,14 +193,17 @@ are_worth_lending <- function(names, found, loop) {
   sizes <- vapply(values, length, 0)
   is_subscripted <- !names %in% found$wholes
   is_carried <- names %in% found$assigned & sizes < max(min_length(), 2)
+  # A turn on the device takes as long as the download of 1e4 elements, or longer.
   turns <- if (is.finite(loop$total)) loop$total - loop$done else loop$done
   is_ordinary <- function(name, x) {
-    cpp_state(x) != "freed" && !cpp_is_single(x) && all(oldClass(x) == "gpu_array") &&
+    all(
+      cpp_state(x) != "freed", !cpp_is_single(x), oldClass(x) == "gpu_array",
       can_lend(name, cpp_owner_of(name, loop$frame))
+    )
   }
-  length(names) == 0 || (
-    any(is_subscripted) && all(is_subscripted | is_carried) && !reads_arguments_code(loop) &&
-      sum(sizes) <= min(1e4 * turns, 2^27) && all(unlist(Map(is_ordinary, names, values)))
+  length(names) == 0 || all(
+    any(is_subscripted), is_subscripted | is_carried, !reads_arguments_code(loop),
+    sum(sizes) <= min(1e4 * turns, 2^27), unlist(Map(is_ordinary, names, values))
   )
 }
 
@@ -202,7 +217,8 @@ lend_host_copy <- function(name, loop, writes) {
   if (can_lend(name, owner) && !reads_arguments_code(loop)) {
     value <- cpp_peek(name, owner)
     is_written <- writes && identical(owner, loop$frame)
-    loan <- lend(name, owner, if (is_written) cpp_as_host(value, NULL) else cpp_lend_host_copy(value))
+    copy <- if (is_written) function(x) cpp_as_host(x, NULL) else cpp_lend_host_copy
+    loan <- lend(name, owner, copy(value))
     if (is_written) loan$value <- loan$kept
     loan$was_classed <- is_gpu(value)
     loan

@@ -6,7 +6,7 @@
 #
 #   operands     an argument is long. "operator" and "maths" are the same, and run no R code
 #   groups       the same, and a factor counts
-#   quick        R is about as quick as an upload, so a long argument is on the device or is met again
+#   quick        R is as quick as an upload, so a long argument is on the device, or is met again
 #   follows      a long argument is on the device already
 #   picks        the subscripts select many elements, or R would have to download the array for a
 #                few. "assigns" is the same

@@ -36,7 +36,8 @@ place_qualified <- function(value, name, state) {
 placing_wrapper <- function(f, record) {
   rule <- placing_rule(record)
   when <- if (rule$classed) record$when else if (is.primitive(f)) "later" else "resident"
-  remembered(f, "placing", `attr<-`(new_wrapper(f, record, when, "run", rule), "gpuvec_places", TRUE))
+  marked <- function(wrapper) `attr<-`(wrapper, "gpuvec_places", TRUE)
+  remembered(f, "placing", marked(new_wrapper(f, record, when, "run", rule)))
 }
 
 is_placing_wrapper <- function(f) {
@@ -83,8 +84,9 @@ admits <- function(length) {
   }
   # gpuvec's own numbers may depend on nothing but the code and the sizes.
   is_bound <- .ctx$record$draws && draws_of(.ctx) != "R"
-  if (is_bound || cpp_may_place(length, .ctx$record$rule$cost * length)) .ctx$length <- max(length, 2)
-  .ctx$length > 1
+  is_admitted <- is_bound || cpp_may_place(length, .ctx$record$rule$cost * length)
+  if (is_admitted) .ctx$length <- max(length, 2)
+  is_admitted
 }
 
 # The bridge calls this for src/bridge/mask/attempt.h. It returns NULL if the attempt fails.
@@ -98,7 +100,7 @@ guard_attempt <- function(.ctx) {
   on.exit({
     .Call(`_gpuvec_cpp_set_attempt`, NULL)
     .ctx$guard <- NULL
-    if (is.null(result)) note_refusal(.ctx, seed)
+    if (is.null(result)) undo_attempt(.ctx, seed)
   })
   if (is.null(.ctx$unknown)) {
     result <- withCallingHandlers(
@@ -115,7 +117,8 @@ give_up <- function(condition) {
   if (is.environment(.ctx) && !is_users && !is_time_limit(condition)) {
     .ctx$condition <- condition
     .ctx$wanted <- NULL
-    cpp_note_trouble(sub("gpuvec_", "", class(condition)[1]), conditionMessage(condition), .ctx$length)
+    fault <- sub("gpuvec_", "", class(condition)[1])
+    cpp_note_trouble(fault, toString(conditionMessage(condition)), .ctx$length)
     do.call(return, list(NULL), envir = .ctx$guard)
   }
 }
@@ -138,10 +141,14 @@ classed_object <- function(x, .ctx) {
   } else if (identical(oldClass(x), "dist") && .ctx$record$name == "as.matrix") {
     `oldClass<-`(cpp_with_class(x), c("gpu_array", "dist"))
   } else if (identical(oldClass(x), "qr") || (rule$kind == "lists" && !is.object(x))) {
-    map_items(x, function(item) if (is_numbers(item) && has_node(item)) cpp_with_class(item) else item)
+    map_items(x, classed_if_placed)
   } else {
     x
   }
+}
+
+classed_if_placed <- function(x) {
+  if (is_numbers(x) && has_node(x)) cpp_with_class(x) else x
 }
 
 # As as.matrix() makes it, if the columns are all plain numbers.
@@ -178,12 +185,16 @@ labelling_version <- function(f) {
 }
 
 # R will draw again, from the `seed` that the attempt began with.
-note_refusal <- function(.ctx, seed) {
+undo_attempt <- function(.ctx, seed) {
   home <- globalenv()
   if (!is.null(seed)) home[[".Random.seed"]] <- seed
+  if (!is.null(the$reasons) && is.null(.ctx$wanted)) record_refusal(.ctx)
+}
+
+record_refusal <- function(.ctx) {
   is_short <- .ctx$length <= 1 && is.null(.ctx$reason)
   is_full <- inherits(.ctx$condition, "gpuvec_out_of_memory")
-  if (is.null(the$reasons) || !is.null(.ctx$wanted) || is_short || is_full) {
+  if (is_short || is_full) {
     return()
   }
   if (!is.null(.ctx$unknown)) decline(.ctx, sprintf("the device lacks its `%s`", .ctx$unknown))

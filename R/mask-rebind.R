@@ -118,17 +118,17 @@ note_meaning <- function(state, name, value, is_called, is_read) {
     list(value, value, NULL)
   } else {
     notes$has_lent <- any(notes$has_lent, is_read, !is_called)
-    entry <- list(value, meaning, NULL)
-    if (is.primitive(value) && is_masked(meaning) && limits_nesting(state, name)) entry[[4]] <- TRUE
+    entry <- c(list(value, meaning, NULL), operator_mark(state, name, value))
     # The notes must not keep the user's data alive, except to spare a copy to the host.
     if (length(value) < 1000 || state$kind %in% c("batch", "host")) notes$known[[name]] <- entry
     entry
   }
 }
 
-# Deep within other wrappers, these may stand for R's own primitive.
-limits_nesting <- function(state, name) {
-  state$kind == "placing" || identical(records[[name]]$when, "mixed")
+# Deep within other wrappers, a name with this mark stands for R's own primitive.
+operator_mark <- function(state, name, value) {
+  is_operator <- state$kind == "placing" || identical(records[[name]]$when, "mixed")
+  if (is_operator && is.primitive(value)) TRUE
 }
 
 # Whether a binding has nothing to add, now or later, so that R may look the name up at full speed.

@@ -11,8 +11,8 @@
 #
 # Under gpu_run() a resting mask is empty, and R compiles functions as usual. Under the other two
 # doors it keeps the names that change meaning, as ordinary bindings, and the user's functions stand
-# for the copies of R/mask-lean.R. Those masks rest only where the code can reach no array, and any use of
-# the device wakes them.
+# for the copies of R/mask-lean.R. Those masks rest only where the code can reach no array, and any
+# use of the device wakes them.
 
 # An outer loop rests only after so many samples, as its later turns may be on longer data.
 samples_kept <- 24
@@ -25,7 +25,8 @@ consider_rest <- function(state) {
   marks <- cpp_frame_marks(sys.frames())
   older <- the$samples$older
   earlier <- c(if (length(older) == samples_kept) older[1], the$samples$latest)
-  the$samples <- list(older = c(utils::tail(older, samples_kept - 1), list(marks)), latest = list(marks))
+  kept <- utils::tail(older, samples_kept - 1)
+  the$samples <- list(older = c(kept, list(marks)), latest = list(marks))
   shared <- vapply(earlier, function(sample) {
     both <- seq_len(min(length(sample), depth))
     match(FALSE, c(sample[both] == marks[both], FALSE)) - 1
@@ -53,21 +54,21 @@ repeating_frame <- function(shared, depth, state) {
   if (any(vapply(max(depth - 4, 1):depth, is_compiler_frame, NA))) {
     return(NULL)
   }
-  is_within_door <- function(k) k > if (state$kind == "placing") the$run$depth else 0
-  loop <- Find(function(loop) loop$depth <= shared && is_within_door(loop$depth), the$loops, right = TRUE)
+  door <- if (state$kind == "placing") the$run$depth else 0
+  loop <- Find(function(loop) loop$depth <= shared & loop$depth > door, the$loops, right = TRUE)
   callers <- callers_of_user_code(depth, state)
   caller <- max(callers[callers <= shared], 0)
   if (!is.null(loop) && loop$depth > caller) {
     return(loop)
   }
-  f <- if (is_within_door(caller)) sys.function(caller)
-  is_same <- function(k) is_within_door(k) && identical(body(sys.function(k)), body(f))
-  calls_of_f <- if (typeof(f) == "closure" && is_users(f, state$home)) Filter(is_same, callers)
-  if (length(calls_of_f) > 1) {
-    min(calls_of_f)
-  } else if (may_repeat(f, state)) {
-    caller
-  }
+  if (caller > door) repeating_caller(caller, callers[callers > door], state)
+}
+
+repeating_caller <- function(caller, callers, state) {
+  f <- sys.function(caller)
+  is_same <- function(k) identical(body(sys.function(k)), body(f))
+  calls_of_f <- if (is_users(f, state$home)) Filter(is_same, callers)
+  if (length(calls_of_f) > 1) min(calls_of_f) else if (may_repeat(f, state)) caller
 }
 
 is_compiler_frame <- function(k) {

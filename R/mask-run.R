@@ -5,9 +5,10 @@
 #' of plain R. [gpu_script()] does the same for a file.
 #'
 #' A call goes to the device if it has a [device version][gpuvec-functions] and works on at least
-#' `getOption("gpuvec.min_length")` elements, 100,000 by default. Its result stays there, as a vector
-#' that any R code can read, with no class. A numeric data frame counts where R would take it for a
-#' matrix, as in `cor()` and `rowMeans()`. [gpu_profile()] says where each statement ran, and why.
+#' `getOption("gpuvec.min_length")` elements, 100,000 by default. Its result stays there, as a
+#' vector that any R code can read, with no class. A numeric data frame counts where R would take it
+#' for a matrix, as in `cor()` and `rowMeans()`. [gpu_profile()] says where each statement ran, and
+#' why.
 #'
 #' Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
 #' at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
@@ -26,8 +27,8 @@
 #' the rest, such as `rexp()` and permutations, because each takes a varying number of uniforms.
 #'
 #' @section Uploads:
-#' A long plain vector is uploaded at its first costly use. A quick call, such as `sum()`, uploads it
-#' only the second time. The upload is kept for as long as the statements, or the loop, call only
+#' A long plain vector is uploaded at its first costly use. A quick call, such as `sum()`, uploads
+#' it only the second time. The upload is kept for as long as the statements, or the loop, call only
 #' R's functions and your own. Other packages' code could change the vector in place, as data.table
 #' does, so beside it each use uploads again.
 #'
@@ -38,9 +39,10 @@
 #'   produced", can come after later ones. It comes by the end of the statement.
 #' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
 #'   search path. R's just-in-time compiler is off while they are on.
-#' - Code that calls one of R's functions and also takes it as a value, or reaches it by `eval()`, may
-#'   get a wrapper that behaves as it does.
-#' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum overflows.
+#' - Code that calls one of R's functions and also takes it as a value, or reaches it by `eval()`,
+#'   may get a wrapper that behaves as it does.
+#' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
+#'   overflows.
 #'
 #' Masks reach your own functions, S3 methods and sourced files, but not the code of packages. Nor
 #' do they reach the operators of a function that R has compiled and that no variable or list holds.
@@ -48,8 +50,8 @@
 #' @section How it is tested:
 #' `tools/compare-examples.R`, in gpuvec's sources, runs the examples of base, stats and MASS, and
 #' the scripts of MASS's book, with `gpuvec.min_length = 1`. It compares each statement's value,
-#' output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings and
-#' with none. In R 4.2.2, 758 of the 763 pages agree. These do not:
+#' output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
+#' and with none. In R 4.2.2, 758 of the 763 pages agree. These do not:
 #'
 #' | Page | Cause |
 #' |---|---|
@@ -88,10 +90,8 @@ gpu_run <- function(expr, draws = "R") {
 # A *run* is one call of gpu_run() or gpu_script().
 #
 # Its mask binds every function that has a rule for placing, and lies on the search path, where all
-# the user's functions see it as they are. Code inside a package finds base R before that, and so
-# gets a second mask above its namespace. No function is copied to reach it, except that byte code
-# has its operators built in: a compiled function's variable holds a *twin*, which is the same
-# function without its byte code, until the statement ends or the masks rest.
+# the user's functions see it as they are. R/mask-twins.R has the two exceptions. While the mask is
+# on, R's JIT is off, because what it compiled then would stay slow.
 new_run <- function(frame, draws, depth) {
   list2env(list(
     frame = new_splice(NULL, frame)$frame, draws = draws, depth = depth, outer = the$run,
@@ -107,15 +107,16 @@ begin_run <- function(run) {
   if (is.null(run$outer)) cpp_begin_placing(if (may_have_gpu()) 0.3 else 0)
   # Another door's masks would give the class, and its own draws.
   states <- cpp_masks_above(run$frame)
-  is_placing <- vapply(states, function(state) state$kind == "placing", NA)
   run$hidden <- lapply(Filter(function(state) state$kind == "user", states), lift_bindings)
-  root <- if (!any(is_placing)) outermost_before_package(run$frame)
-  for (frame in c(if (is.null(run$outer)) globalenv(), root)) {
-    splice <- new_splice(NULL, frame, kind = "placing")
-    run$splices <- c(run$splices, splice)
-    insert_masks(splice)
-  }
+  if (is.null(run$outer)) add_splice(run, globalenv())
+  splice_above_package(run, run$frame)
   if (is.null(run$outer)) compiler::enableJIT(0) else set_resting(run, FALSE)
+}
+
+add_splice <- function(run, frame) {
+  splice <- new_splice(NULL, frame, kind = "placing")
+  run$splices <- c(run$splices, splice)
+  insert_masks(splice)
 }
 
 end_run <- function(run) {
@@ -165,17 +166,6 @@ settle_statement <- function() {
 may_have_gpu <- function() {
   if (is.null(the$has_driver)) the$has_driver <- any(file.exists(c("/dev/nvidiactl", "/dev/dxg")))
   the$has_driver && Sys.getenv("GPUVEC_BACKEND") != "cpu"
-}
-
-# The last environment from `frame` on before a package's. NULL if the global one comes first.
-outermost_before_package <- function(frame) {
-  while (!identical(frame, globalenv()) && !identical(frame, emptyenv())) {
-    parent <- parent.env(frame)
-    is_package <- isNamespace(parent) || identical(parent, baseenv()) ||
-      startsWith(environmentName(parent), "package:")
-    if (is_package) return(frame)
-    frame <- parent
-  }
 }
 
 # These count places on the search path, where the mask has one.
@@ -259,7 +249,8 @@ run_statement <- function(run, code) {
   if (length(found$functions) > 0) lend_twins(run, found)
   result <- withVisible(evaluate_in_call(code, run$frame, run$shown))
   end_statement(run)
-  if (found$may_keep_wrappers || is.function(result$value)) result[1] <- list(given_back(result$value))
+  may_hold_wrapper <- found$may_keep_wrappers || is.function(result$value)
+  if (may_hold_wrapper) result[1] <- list(given_back(result$value))
   if (!is.null(the$reasons)) settle_statement()
   result
 }
@@ -269,39 +260,6 @@ end_statement <- function(run) {
   if (run$is_resting) set_resting(run, FALSE)
   return_twins(run)
   for (name in if (isTRUE(run$found$may_keep_wrappers)) run$found$assigned) {
-    is_held <- is_ordinary_variable(name, run$frame) && cpp_holds(cpp_peek(name, run$frame), FALSE, TRUE)
-    if (is_held) assign(name, given_back(run$frame[[name]]), run$frame)
+    give_variable_back(name, run$frame)
   }
-}
-
-lend_twins <- function(run, found) {
-  for (k in seq_along(found$functions)) {
-    name <- found$functions[k]
-    owner <- found$owners[[k]]
-    value <- cpp_peek(name, owner)
-    twin <- map_functions(value, twin_of, run$frame)
-    above <- Find(function(state) identical(state$home, owner), placing_states())
-    if (isNamespace(owner) && !is.null(above) && is.function(twin)) {
-      # A namespace is locked, and lies above its mask.
-      if (identical(environment(twin), owner)) environment(twin) <- above$mask
-      unbind_name(above, name)
-      assign(name, twin, above$mask)
-    } else if (!identical(twin, value, ignore.bytecode = FALSE)) {
-      run$loans <- c(run$loans, lend(name, owner, twin, keeps_code = TRUE))
-    }
-  }
-}
-
-return_twins <- function(run) {
-  if (!is.null(run$loans)) lapply(run$loans, end_loan)
-  run$loans <- NULL
-}
-
-twin_of <- function(f, frame) {
-  if (isTRUE(state_of(environment(f))$is_lent)) f <- unmasked(f)
-  if (is_users(f, frame) && !is_masked(f) && is_compiled(f)) with_body(f, body(f)) else f
-}
-
-is_compiled <- function(f) {
-  typeof(f) == "closure" && typeof(cpp_compiled_body(f)) == "bytecode"
 }

@@ -15,7 +15,8 @@
 #' Besides the list in [gpu_run()]:
 #'
 #' - The script runs in this R, with its variables, options and packages, and leaves its own there.
-#' - `globalCallingHandlers()` is refused, as it is within any handler, and task callbacks do not run.
+#' - `globalCallingHandlers()` is refused, as it is within any handler, and task callbacks do not
+#'   run.
 #' - A package's code sees more frames, and numbers them differently.
 #' - gpuvec's notes go to the standard error stream.
 #'
@@ -38,7 +39,8 @@ gpu_script <- function(file, args = character(), draws = "R", profile = FALSE) {
   run$file <- normalizePath(file)
   run$shown <- top_level_call
   # With no handler around it, R itself will report an error.
-  run$is_outermost <- !any(vapply(sys.calls(), is_call_of, NA, c("tryCatch", "withCallingHandlers")))
+  handlers <- vapply(sys.calls(), is_call_of, NA, c("tryCatch", "withCallingHandlers"))
+  run$is_outermost <- !any(handlers)
   run$extras <- frame_functions()
   connection <- file(run$file, "r")
   on.exit(close(connection))
@@ -164,7 +166,8 @@ would_print <- function(value) {
 }
 
 warn_without_call <- function(condition) {
-  if (identical(conditionCall(condition), top_level_call) && !is.null(findRestart("muffleWarning"))) {
+  is_at_top <- identical(conditionCall(condition), top_level_call)
+  if (is_at_top && !is.null(findRestart("muffleWarning"))) {
     condition["call"] <- list(NULL)
     warning(condition)
     invokeRestart("muffleWarning")

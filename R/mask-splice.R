@@ -102,8 +102,13 @@ restore_variables <- function(splice) {
     if (is_untouched) cpp_copy_binding(name, splice$kept, frame)
   }
   for (name in if (has_lent(splice)) words_of(splice$state)$assigned) {
-    value <- if (is_ordinary_variable(name, frame)) cpp_peek(name, frame)
-    if (cpp_holds(value, FALSE, TRUE)) assign(name, given_back(value), frame)
+    give_variable_back(name, frame)
+  }
+}
+
+give_variable_back <- function(name, frame) {
+  if (is_ordinary_variable(name, frame) && cpp_holds(cpp_peek(name, frame), FALSE, TRUE)) {
+    assign(name, given_back(frame[[name]]), frame)
   }
 }
 

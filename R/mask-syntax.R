@@ -1,6 +1,6 @@
 # The parts of R's syntax that masks must follow: `::`, `function`, `~` and `[<-`. The last two keep
-# R's own primitives wherever they can, so a look-up of one runs a little code instead. Loops are in
-# R/mask-loops.R.
+# R's own primitives wherever they can, so a look-up of one runs a little code instead. The file
+# R/mask-loops.R has the loops.
 
 # The syntax that this code does not need masked, and that R can therefore compile.
 idle_syntax <- function(state) {
@@ -119,6 +119,19 @@ device_subassign <- function(x, ..., value, .ctx) {
     notes$withheld <- notes$penalty - 1
   }
   if (moves) assign_any(as_operand(x, .ctx), subscripts, value, .ctx)
+}
+
+# The bridge calls this for the `wrapper` of an assignment under gpu_run(). R's conditions name the
+# whole assignment, which no frame has. It is the one in the running code with the same parts.
+assignment_as_written <- function(wrapper) {
+  asked <- function(f, ...) do.call(f, list(...), envir = wrapper)
+  parts <- unname(as.list(asked(substitute, quote(list(...))))[-(1:2)])
+  caller <- asked(sys.parent)
+  code <- c(the$run$code, if (caller > 0) list(body(sys.function(caller))))
+  for (call in cpp_walk_code(code)$subassignments) {
+    if (identical(unname(c(as.list(call[[2]])[-(1:2)], list(call[[3]]))), parts)) return(call)
+  }
+  asked(sys.call, -1)
 }
 
 placed_subassign <- function(x, ..., value, .ctx) {

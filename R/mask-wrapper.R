@@ -32,7 +32,8 @@ new_wrapper <- function(f, record, when = record$when, draws = NULL, rule = NULL
   } else {
     body <- cpp_compiled_body(f)
     if (!is.null(record$version) || isFALSE(rule$kind == "joins")) {
-      body <- call("if", wrapper_test(record, when, formals(f), NULL, draws, rule), quote(.ctx), body)
+      test <- wrapper_test(record, when, formals(f), NULL, draws, rule)
+      body <- call("if", test, quote(.ctx), body)
     }
     home <- if (record$joins) joining_mask(!is.null(rule)) else environment(f)
     as.function(c(formals(f), list(body)), home)

@@ -111,7 +111,7 @@ twister_draws <- function(sampler, count, given, .ctx) {
   }
   parameters <- as.list(formals(sampler$draw))[-1]
   parameters[names(given)] <- given
-  if (any(cpp_gaps(parameters)) || !are_real(parameters) || any(lengths(parameters) == 0)) {
+  if (!are_given_reals(parameters)) {
     return(decline(.ctx, "a parameter is not a real number"))
   }
   parameters <- lapply(unname(parameters), recycled_parameter, count, .ctx)
@@ -126,6 +126,10 @@ twister_draws <- function(sampler, count, given, .ctx) {
   draws
 }
 
+are_given_reals <- function(values) {
+  !any(cpp_gaps(values)) && are_real(values) && all(lengths(values) > 0)
+}
+
 recycled_parameter <- function(value, count, .ctx) {
   if (length(value) == 1) {
     return(as.double(as_host(value)))
@@ -135,24 +139,31 @@ recycled_parameter <- function(value, count, .ctx) {
 
 # The version of sample(). `counted` says that `x` stands for `1:x`.
 sample_as_r <- function(x, counted, members, count, replace, prob, .ctx) {
-  is_picked_there <- is_resident(x) && !counted
-  is_plain_case <- !is.na(members) && (!counted || members == as_host(x)) && is_flag(replace)
-  if (!is_plain_case || !(is_long(count) || is_picked_there)) {
-    return(NULL)
-  }
-  positions <- if (replace && is_long(count)) twister_positions(members, count, prob, .ctx)
-  if (is.null(positions) && is_attempt() && !is_picked_there) {
-    return(decline(.ctx, uneven_draws))
+  is_picked_there <- is_resident(x) & !counted
+  is_usual <- is_flag(replace) & isTRUE(members == if (counted) as_host(x) else members)
+  positions <- if (is_usual && (is_long(count) || is_picked_there)) {
+    r_positions(members, count, replace, prob, is_picked_there, .ctx)
   }
   if (is.null(positions)) {
-    positions <- as_if_called(.ctx, sample.int(members, count, replace, as_host(prob)))
-  }
-  if (counted) {
+    NULL
+  } else if (counted) {
     as_operand(positions, .ctx)
   } else if (is_numbers(x)) {
     as_operand(x, .ctx)[positions]
   } else {
     x[as_host(positions)]
+  }
+}
+
+# Under gpu_run(), positions that R must draw are worth an upload only to pick from the device.
+r_positions <- function(members, count, replace, prob, is_picked_there, .ctx) {
+  positions <- if (replace && is_long(count)) twister_positions(members, count, prob, .ctx)
+  if (!is.null(positions)) {
+    positions
+  } else if (is_attempt() && !is_picked_there) {
+    decline(.ctx, uneven_draws)
+  } else {
+    as_if_called(.ctx, sample.int(members, count, replace, as_host(prob)))
   }
 }
 

@@ -1,5 +1,5 @@
-# rnorm(), sample() and R's other samplers. Short draws are left to R, and a door's `draws` says whose
-# numbers the long ones are.
+# rnorm(), sample() and R's other samplers. Short draws are left to R, and a door's `draws` says
+# whose numbers the long ones are.
 
 draws_choices <- c("R", "mixed", "gpu")
 

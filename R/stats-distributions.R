@@ -90,14 +90,18 @@ form_in <- function(frame) {
 
 compute_distribution <- function(name, form, operands, .ctx) {
   x <- operands[[1]]
-  if (name == "pbeta" && is_attempt() && !isTRUE(are_spread(0, operands[[2]] * operands[[3]]))) {
-    leave_to_r("Versions of R differ on the limits of the beta distribution.")
-  }
+  if (name == "pbeta") require_proper_shapes(operands[[2]], operands[[3]])
   if (name == "pnorm" && form %% 2 == 0 && is_standard(operands[[2]], operands[[3]])) {
     return(cpp_compute(name, list(if (form == 0) x else -x), length(x), .ctx))
   }
   if (name %in% c("dbinom", "dnbinom", "dnbinom_mu", "dpois")) x <- checked_whole(x, "point", .ctx)
   compute(name, form, x, operands[[2]], operands[[3]], .ctx = .ctx)
+}
+
+require_proper_shapes <- function(a, b) {
+  if (is_attempt() && !isTRUE(are_spread(0, a) && are_spread(0, b))) {
+    leave_to_r("Versions of R differ on the limits of the beta distribution.")
+  }
 }
 
 is_standard <- function(mean, sd) {

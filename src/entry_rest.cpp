@@ -66,8 +66,8 @@ SEXP cpp_evaluate_beneath(SEXP code, SEXP frame, SEXP own_frame, SEXP package) {
     SETCDR(pair, R_NilValue);  // R does not release the arguments of a frame that a list holds.
     return Rf_eval(CAR(pair), where);
   };
-  SEXP result =
-      beneath_enclosing_call(evaluate_pair, PROTECT(Rf_cons(code, frame)), own_frame, package);
+  SEXP pair = PROTECT(Rf_cons(code, frame));
+  SEXP result = beneath_call(enclosing_call_of(own_frame), evaluate_pair, pair, own_frame, package);
   UNPROTECT(1);
   return result;
 }

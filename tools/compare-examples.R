@@ -21,7 +21,9 @@ parts <- split(files, seq_along(files) %% max(1, cores %/% 2))
 jobs <- expand.grid(part = seq_along(parts), run = 1:4)
 modes <- c("heard", "unheard", "plain", "plain")
 observe <- function(k) observe_in_new_r(parts[[jobs$part[k]]], modes[jobs$run[k]], helper)
-in_parallel <- function(rows) parallel::mclapply(rows, observe, mc.cores = cores, mc.preschedule = FALSE)
+in_parallel <- function(rows) {
+  parallel::mclapply(rows, observe, mc.cores = cores, mc.preschedule = FALSE)
+}
 # The second plain run comes later, so that it reads another time from the clock.
 observed <- c(in_parallel(which(jobs$run < 4)), in_parallel(which(jobs$run == 4)))
 runs <- lapply(split(observed, jobs$run), function(pages) do.call(c, pages))
@@ -35,7 +37,7 @@ for (run in 1:2) {
     length(files) - length(differences), length(files), sum(lengths(runs[[run]])), launches
   ))
   causes <- known_differences[names(differences)]
-  cat(sprintf("  %s: %s\n", names(differences), ifelse(is.na(causes), differences, causes)), sep = "")
+  writeLines(sprintf("  %s: %s", names(differences), ifelse(is.na(causes), differences, causes)))
   is_explained <- is_explained && !anyNA(causes)
 }
 quit(status = as.integer(!is_explained))

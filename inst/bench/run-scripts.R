@@ -56,11 +56,12 @@ run_job <- function(name, group) {
 }
 
 print(gpu_info())
-cat("\nSeconds. ratio = base R's time over gpu_run()'s; to_hand = gpu_run()'s over gpu_function()'s\n")
+cat("\nSeconds. ratio = base_r / gpu_run; to_hand = gpu_run / gpu_function\n")
 for (group in names(groups)) {
   names <- Filter(function(name) any(grepl(pattern, c(name, group))), names(groups[[group]]))
   if (length(names) > 0) {
     cat("\n", group, "\n", sep = "")
-    print(do.call(rbind, lapply(names, run_job, group)), digits = 3, row.names = FALSE, right = FALSE)
+    results <- do.call(rbind, lapply(names, run_job, group))
+    print(results, digits = 3, row.names = FALSE, right = FALSE)
   }
 }

@@ -88,11 +88,13 @@ corpus_differences <- function(code, helpers, fails, observe, doors) {
     }
     # gpu_run() places plain data itself, and makes no promise about the user's own arrays' class.
     for (door in setdiff(doors, if (is_resident) "gpu_run")) {
-      before <- options(gpuvec.min_length = if (door == "gpu_run") 1)
-      found <- observe(code, helpers, door, is_resident, if (is_resident) as_gpu else identity)
-      options(before)
+      is_placing <- door == "gpu_run"
+      found <- withr::with_options(
+        list(gpuvec.min_length = c(1e5, 1)[1 + is_placing]),
+        observe(code, helpers, door, is_resident, if (is_resident) as_gpu else identity)
+      )
       parts <- names(found)[!mapply(function(a, b) {
-        isTRUE(all.equal(a, b, tolerance = if (is_resident || door == "gpu_run") 1e-10 else 0))
+        isTRUE(all.equal(a, b, tolerance = 1e-10 * (is_resident | is_placing)))
       }, found, expected[names(found)])]
       show <- function(x) strtrim(vapply(x[parts], deparse1, ""), 300)
       differences <- c(differences, sprintf(

@@ -9,8 +9,8 @@ known_differences <- c(
   "stats-numericDeriv" = "it prints the error of a finite difference, which is rounding"
 )
 
-# Writes a script for a `share` of the help pages of `packages` that have examples, and for each chapter of MASS's
-# book. Returns their paths.
+# Writes a script for a `share` of the help pages of `packages` that have examples, and for each
+# chapter of MASS's book. Returns their paths.
 write_pages <- function(packages, folder, with_book = FALSE, share = 1) {
   for (package in packages) {
     pages <- tools::Rd_db(package)
@@ -28,25 +28,23 @@ write_pages <- function(packages, folder, with_book = FALSE, share = 1) {
 
 # The numbers in `value`, and all else about it. What is large or cannot be saved is summed up.
 digest_of <- function(value, depth = 0) {
-  if (is.function(value)) {
+  if (any(is.function(value), is.language(value), is.null(value))) {
     return(list(form = deparse(value)))
   }
-  if (depth > 4 || !(is.null(value) || is.atomic(value) || is.list(value) || is.language(value))) {
+  if (depth > 4 || !any(is.atomic(value), is.list(value))) {
     return(list(form = class(value)))
   }
   found <- attributes(value)
   found <- found[setdiff(sort(names(found)), c("srcref", "srcfile", "wholeSrcref"))]
-  if (is.language(value) || is.null(value)) {
-    return(list(form = deparse(value)))
-  }
   attributes(value) <- NULL
-  if (length(value) > 2000) value <- c(value[seq(1, length(value), length.out = 2000)], length(value))
+  size <- length(value)
+  value <- value[seq(1, size, length.out = min(size, 2000))]
   parts <- lapply(c(if (is.list(value)) value, unname(found)), digest_of, depth + 1)
-  is_inexact <- is.double(value) || is.complex(value)
+  is_inexact <- typeof(value) %in% c("double", "complex")
+  exact <- if (!any(is_inexact, is.list(value))) value
   list(
-    numbers = c(if (is_inexact) list(value), do.call(c, lapply(parts, `[[`, "numbers"))),
-    form = list(typeof(value), if (is.atomic(value) && !is_inexact) value, names(found),
-      lapply(parts, `[[`, "form"))
+    numbers = c(list(value)[is_inexact], do.call(c, lapply(parts, `[[`, "numbers"))),
+    form = list(typeof(value), size, exact, names(found), lapply(parts, `[[`, "form"))
   )
 }
 
@@ -109,7 +107,8 @@ are_near <- function(found, expected, tolerance = 1e-6) {
     return(FALSE)
   }
   scale <- max(1e-2, 1e-2 * abs(expected[is.finite(expected)]))
-  all(found == expected | abs(found - expected) <= tolerance * pmax(abs(expected), scale), na.rm = TRUE)
+  allowed <- tolerance * pmax(abs(expected), scale)
+  all(found == expected | abs(found - expected) <= allowed, na.rm = TRUE)
 }
 
 # The same words, and the same numbers apart from rounding, however those are spaced.

@@ -128,3 +128,29 @@ needs_gpu_for <- function(expr) {
   if (!on_gpu()) testthat::expect_error(expr, "needs a GPU", class = "gpuvec_unsupported")
   skip_without_gpu()
 }
+
+# The output and the exit status of a script of these bytes, under Rscript and under gpu_script().
+both_outputs <- function(bytes, args = character(), env = character()) {
+  script <- withr::local_tempfile(fileext = ".R")
+  writeBin(if (is.raw(bytes)) bytes else charToRaw(paste0(bytes, "\n", collapse = "")), script)
+  rscript <- function(...) {
+    withr::with_envvar(child_variables(env), suppressWarnings(system2(
+      file.path(R.home("bin"), "Rscript"), shQuote(c("--vanilla", ...)),
+      stdout = TRUE, stderr = TRUE, timeout = 300
+    )))
+  }
+  call <- deparse1(bquote(gpuvec::gpu_script(.(script), .(args))))
+  found <- rscript("-e", "options(gpuvec.min_length = 100)", "-e", call)
+  is_note <- startsWith(found, "gpuvec: ")
+  list(
+    expected = rscript(script, args), notes = found[is_note],
+    found = structure(found[!is_note], status = attr(found, "status"))
+  )
+}
+
+expect_like_rscript <- function(bytes, ..., status = NULL) {
+  outputs <- both_outputs(bytes, ...)
+  testthat::expect_identical(outputs$found, outputs$expected)
+  testthat::expect_identical(attr(outputs$found, "status"), status)
+  invisible(outputs)
+}

@@ -1,3 +1,4 @@
+# nolint start: object_usage_linter. These use the helpers of other files.
 # Evaluates `code` in plain R and under `door`, each in a new environment and from one seed. Both
 # must give the same value, warnings, error and seed. Returns the profile of the second.
 expect_as_plain <- function(code, ..., door = quote(gpu_run), least = 100, tolerance = 1e-12,
@@ -54,35 +55,23 @@ expect_placed <- function(code, ..., frame = parent.frame()) {
   invisible(profile)
 }
 
-# The output and the exit status of a script of these bytes, under Rscript and under gpu_script().
-both_outputs <- function(bytes, args = character(), env = character()) {
-  script <- withr::local_tempfile(fileext = ".R")
-  writeBin(if (is.raw(bytes)) bytes else charToRaw(paste0(bytes, "\n", collapse = "")), script)
-  rscript <- function(...) {
-    withr::with_envvar(child_variables(env), suppressWarnings(system2(
-      file.path(R.home("bin"), "Rscript"), shQuote(c("--vanilla", ...)),
-      stdout = TRUE, stderr = TRUE, timeout = 300
-    )))
-  }
-  call <- deparse1(bquote(gpuvec::gpu_script(.(script), .(args))))
-  found <- rscript("-e", "options(gpuvec.min_length = 100)", "-e", call)
-  is_note <- startsWith(found, "gpuvec: ")
-  list(
-    expected = rscript(script, args), notes = found[is_note],
-    found = structure(found[!is_note], status = attr(found, "status"))
-  )
-}
-
-expect_like_rscript <- function(bytes, ..., status = NULL) {
-  outputs <- both_outputs(bytes, ...)
-  testthat::expect_identical(outputs$found, outputs$expected)
-  testthat::expect_identical(attr(outputs$found, "status"), status)
-  invisible(outputs)
-}
+# nolint end
 
 # The look-ups that masks made while `expr` ran, in hundreds.
 samples_taken <- function(expr) {
   before <- sum(the$samples_taken)
   force(expr)
   sum(the$samples_taken) - before
+}
+
+# Runs the code through all the doors. It must take few look-ups, however long it runs.
+expect_rests <- function(code, most = 60, launches = 100) {
+  as_function <- function(code) gpu_function(as.function(list(substitute(code)), parent.frame()))()
+  for (door in list(quote(gpu_run), quote(with_gpu), as_function)) {
+    arguments <- list(substitute(code), door = call("quote", door), least = 1e4)
+    arguments$frame <- parent.frame()
+    samples <- samples_taken(profile <- do.call(expect_as_plain, arguments))
+    testthat::expect_lte(samples, most)
+    testthat::expect_lte(profile$launches, launches)
+  }
 }

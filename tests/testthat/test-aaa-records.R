@@ -6,7 +6,8 @@ test_that("every record names one of R's functions, and its fields can be made",
     expect_true(
       all(vapply(fields, function(f) is.null(f) || is.function(f), NA)), info = record$name
     )
-    expect_true(record$when %in% c("resident", "later", "within", "mixed", "always"), info = record$name)
+    whens <- c("resident", "later", "within", "mixed", "always")
+    expect_true(record$when %in% whens, info = record$name)
     expect_true(record$otherwise %in% c("host", "placing", "R"), info = record$name)
   }
 })

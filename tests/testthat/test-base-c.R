@@ -20,3 +20,7 @@ test_that("a few pieces fuse, and many take one launch each", {
     expect_same(list(as_host(profile$value), profile$launches), list(outer(1:9, values, "*"), 9))
   })
 })
+
+test_that("a name on NULL gives the result no names", {
+  expect_same(as_host(with_gpu(c(1, as_gpu(2:3), p = NULL))), c(1, 2:3, p = NULL))
+})

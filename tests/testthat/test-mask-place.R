@@ -83,6 +83,11 @@ test_that("with no handler, a warning comes once, by the end of the run", {
   expect_length(child$value, 4)
 })
 
+test_that("Matrix's own methods still run", {
+  skip_if_not_installed("Matrix")
+  expect_as_plain(class(m %*% Matrix::Diagonal(10)))
+})
+
 test_that("a method of the user's for plain numbers still runs", {
   expect_as_plain({
     rev.numeric <- function(x) "mine"
@@ -103,7 +108,7 @@ test_that("nothing has the class, unless the user gave it", {
 })
 
 test_that("a vector is uploaded when that pays, and once", {
-  uploads <- function(code) eval(substitute(expect_as_plain(code, least = 500)), parent.frame())$uploads
+  uploads <- function(code) eval.parent(substitute(expect_as_plain(code, least = 500)))$uploads
   expect_same(uploads(sum(x)), 0)
   expect_same(uploads(for (k in 1:5) sum(x)), 1)
   expect_same(uploads(x[1] + x[2:3]), 0)
@@ -201,7 +206,7 @@ test_that("a forked child reads what was placed", {
 test_that("R's own code reads a host copy without a further download, and may write to it", {
   y <- gpu_run(runif(1e5) + 1)
   plain <- as_host(y)
-  expect_same(counts_of(list(rev(y), is.na(y), y[c(NA, 5:500, 2e5)]), "downloads"), c(downloads = 1))
+  expect_same(gpu_profile(list(rev(y), is.na(y), y[c(NA, 5:500, 2e5)]))$downloads, 1)
   expect_identical(y[c(NA, 5:500, 2e5)], plain[c(NA, 5:500, 2e5)])
   other <- y
   other[2] <- 0

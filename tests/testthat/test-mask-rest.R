@@ -1,16 +1,3 @@
-# Each job through all the doors that take code, with few look-ups however long it runs.
-expect_rests <- function(code, most = 60, launches = 100) {
-  code <- substitute(code)
-  frame <- parent.frame()
-  as_function <- function(code) gpu_function(as.function(list(substitute(code)), parent.frame()))()
-  for (door in list(quote(gpu_run), quote(with_gpu), as_function)) {
-    call <- bquote(expect_as_plain(.(code), door = .(call("quote", door)), least = 1e4, frame = frame))
-    samples <- samples_taken(profile <- eval(call))
-    expect_lte(samples, most)
-    expect_lte(profile$launches, launches)
-  }
-}
-
 test_that("loops that find no long work go on as byte code", {
   expect_rests({
     x <- numeric(2e4)
@@ -56,21 +43,32 @@ test_that("so does an expression that a package evaluates for each group", {
   expect_same(result$V1, rep(3, 2e4))
 })
 
-test_that("break, next, return and the loop's variable behave, whenever the loop pauses", {
+test_that("next and the loop's variable behave, whenever the loop pauses", {
   for (door in alist(gpu_run, with_gpu)) {
-    for (last in c(1, 30, 290, 291, 292, 5000)) {
-      expect_as_plain(door = door, least = 1e4, {
-        seen <- 0
-        for (i in 1:5000) {
-          if (i %% 2 == 0) next
-          seen <- seen + i
-          i <- -i
-        }
-        for (j in as.list(1:5000)) tryCatch(if (j == last) break)
-        found <- (function() for (k in 5000:1) if (5001 - k == last) return(invisible(k)))
-        list(seen, i, j, withVisible(found()))
-      })
-    }
+    expect_as_plain(door = door, least = 1e4, {
+      seen <- 0
+      for (i in 1:5000) {
+        if (i %% 2 == 0) next
+        seen <- seen + i
+        i <- -i
+      }
+      list(seen, i)
+    })
+  }
+})
+
+test_that("a loop ends at any turn", {
+  until <- function(last) {
+    for (j in as.list(1:5000)) tryCatch(if (j == last) break)
+    for (k in 5000:1) if (5001 - k == last) return(invisible(c(j, k)))
+  }
+  for (door in alist(gpu_run, with_gpu)) {
+    expect_as_plain(door = door, lapply(c(1:200, 5000), function(last) withVisible(until(last))))
+  }
+})
+
+test_that("a loop goes over any sequence, and its errors name its function", {
+  for (door in alist(gpu_run, with_gpu)) {
     expect_as_plain(door = door, least = 1e4, {
       labels <- character()
       for (v in factor(rep(c("a", "b"), 500))) labels <- c(labels, v)

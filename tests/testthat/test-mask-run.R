@@ -7,6 +7,7 @@ test_that("gpu_run() gives the value, its visibility and the variables, in the c
   expect_same(b, 2)
   expect_null(gpu_run({})) # nolint: brace_linter.
   expect_same((function() gpu_run(return(3)) + 1)(), 3)
+  expect_same(gpu_run(list(mean, mean(1:2))), list(mean, 1.5))
   expect_same(gpu_run(list(s = sum, f = stats::sd)), list(s = sum, f = sd))
   refuses(gpu_run(), "`expr` is missing")
 })

@@ -5,7 +5,8 @@ test_that("a script prints what it prints under Rscript, and fails alike", {
   expect_like_rscript(args = c("p", "--q"), status = 1L, c(
     "set.seed(1)", "x <- rnorm(1000)", "summary(x); invisible(2); .Last.value",
     "f <- function() c(sys.nframe(), length(sys.calls()), sys.parent())", "1 + f(); sys.nframe()",
-    "g <- function() eval(quote(v), sys.parent())", "(function(v) 1 + g())(5)", "commandArgs(TRUE)", 'evalq(commandArgs(TRUE), asNamespace("utils"))',
+    "g <- function() eval(quote(v), sys.parent())", "(function(v) 1 + g())(5)",
+    "commandArgs(TRUE)", 'evalq(commandArgs(TRUE), asNamespace("utils"))',
     'warning("top")', 'as.integer("a") + 1', "y <- log(x)", 'cat("after\\n")',
     "for (i in 1:12) warning(i)", "warnings()[1]", "h <- function(x) { # a comment", "x + 1 }", "h",
     sprintf("source(%s); z", deparse(inner)), "library(tools); search()[1:3]",
@@ -23,7 +24,8 @@ test_that("statements run up to an error of syntax, or of the top level", {
     c("1", "1 + nothing")
   )
   for (script in scripts) expect_like_rscript(script, status = 1L)
-  expect_like_rscript(c("options(error = expression(NULL))", 'stop("a")', "2", "q(status = 3)"), status = 3L)
+  going_on <- c("options(error = expression(NULL))", 'stop("a")', "2", "q(status = 3)")
+  expect_like_rscript(going_on, status = 3L)
 })
 
 test_that("line ends, a byte-order mark and accents do what they do under Rscript", {

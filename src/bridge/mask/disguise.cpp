@@ -98,14 +98,11 @@ SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated) {
   return result;
 }
 
-SEXP beneath_enclosing_call(Work work, SEXP data, SEXP frame, SEXP package) {
+SEXP beneath_call(SEXP shown, Work work, SEXP data, SEXP frame, SEXP package) {
   static SEXP relay = Rf_install("relay_frame");
-  SEXP enclosing = PROTECT(enclosing_call_of(frame));
-  if (enclosing == R_NilValue) {
-    UNPROTECT(1);
-    return work(data, frame);
-  }
-  SEXP call = PROTECT(disguised_call(Rf_eval(relay, package), enclosing));
+  if (shown == R_NilValue) return work(data, frame);
+  PROTECT(shown);
+  SEXP call = PROTECT(disguised_call(Rf_eval(relay, package), shown));
   awaited = {work, data, frame};
   SEXP result = Rf_eval(call, frame);
   UNPROTECT(2);

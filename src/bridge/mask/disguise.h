@@ -27,10 +27,10 @@ SEXP disguised_call(SEXP f, SEXP call);
 // first `evaluated` of its dots. The primitive or its method evaluates any later ones.
 SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated);
 
-// Runs `work` beneath a frame that shows the call before that of `frame`. Primitives and loops have
-// no frame in R, so that is the call that a condition within them names.
+// Runs `work` beneath a frame whose call is `shown`, unless that is NULL. Primitives and loops have
+// no frame in R, so a condition within them names the call around them, and must do so under masks.
 using Work = SEXP (*)(SEXP data, SEXP frame);
-SEXP beneath_enclosing_call(Work work, SEXP data, SEXP frame, SEXP package);
+SEXP beneath_call(SEXP shown, Work work, SEXP data, SEXP frame, SEXP package);
 // The body of that frame's function.
 SEXP resume_work();
 

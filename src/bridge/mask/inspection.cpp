@@ -75,7 +75,7 @@ void Inspection::inspect(SEXP value, int role) {
       is_resident(data) && ((when_ != "later" && !is_placing_) || Rf_isObject(data) == TRUE);
   applies |= has_resident || (when_ == "within" && holds(value, true, !is_placing_));
   if (is_placing_) measure(data, 0);
-  has_s4 |= Rf_isS4(value) == TRUE;
+  has_s4 |= Rf_isS4(value) != FALSE;
 }
 
 // A method of another class may take the remaining arguments as code, as data.table's `[` does.

@@ -59,7 +59,7 @@ i64 subscript_length(Inspection& inspection, int end) {
   if (size < least_placed()) return is_distant(x) && length >= least_placed() ? 1 : 0;
   const bool pays = node_of_handle(x) != nullptr || size >= length / 4 ||
                     (inspection.is_on_device && size >= length / 256) || is_worth_keeping(x);
-  return pays || min_length() <= 1 ? size : 0;
+  return pays || places_all() ? size : 0;
 }
 
 i64 operand_length(SEXP plan, Inspection& inspection) {
@@ -72,8 +72,9 @@ i64 operand_length(SEXP plan, Inspection& inspection) {
   if (is_frame) return Rf_asLogical(rule_of(plan, frames_field)) == TRUE ? length : 0;
   if (kind == "groups" || inspection.is_on_device) return length;
   if (!is_plain_numbers(inspection.longest) || TYPEOF(first) == VECSXP) return 0;
+  if (places_all()) return length;
   if (kind == "follows") return 0;
-  if (kind != "quick" || min_length() <= 1 || is_worth_keeping(inspection.longest)) return length;
+  if (kind != "quick" || is_worth_keeping(inspection.longest)) return length;
   credit_work(length);
   ++placing().tally.not_worth_upload;
   return 0;
@@ -184,7 +185,7 @@ SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
 
 bool may_place_assignment(SEXP package) {
   static SEXP lister = Rf_install("running_frames");
-  if (longest_handle() < least_placed()) return false;
+  if (longest_handle() < least_placed() && !places_all()) return false;
   SEXP target = target_in(R_GlobalEnv);
   for (SEXP frames = evaluate(Rf_lang1(lister), package); frames != R_NilValue;
        frames = CDR(frames)) {
@@ -197,7 +198,7 @@ bool may_place_assignment(SEXP package) {
     return true;
   }
   // A wrapper that then declines makes R copy the target, so there must be work to match that.
-  return newest >= std::max<i64>(least_placed(), Rf_xlength(target) / 16);
+  return places_all() || newest >= std::max<i64>(least_placed(), Rf_xlength(target) / 16);
 }
 
 }  // namespace gpuvec

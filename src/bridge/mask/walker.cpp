@@ -147,7 +147,7 @@ SEXP walk_code(SEXP code) {
       Named("called") = found.called.text(), Named("values") = found.values.text(),
       Named("strings") = found.strings.text(), Named("assigned") = found.assigned.text(),
       Named("functions") = list_of(found.functions), Named("ranges") = list_of(found.ranges),
-      Named("assignments") = assignments);
+      Named("subassignments") = list_of(found.subassignments), Named("assignments") = assignments);
 }
 
 bool uses_only(SEXP code, SEXP frame, SEXP functions, i64 length) {

@@ -66,7 +66,8 @@ class Walker {
 // - `functions`: the bodies of the functions that it makes, unless only for the length of a call,
 //   as for sapply().
 // - `ranges`: the calls that its `for` loops run over.
-// - `assignments`: for each `y[...] <- value`, the symbol `y`, those in the subscripts, and
+// - `subassignments`: each call of the form `y[...] <- value`.
+// - `assignments`: for each of those, the symbol `y`, those in the subscripts, and
 //   `value` if that is one.
 SEXP walk_code(SEXP code);
 

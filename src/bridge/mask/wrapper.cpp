@@ -168,6 +168,14 @@ SEXP run_primitive(SEXP plan, SEXP frame) {
                         inspection.evaluated_dots);
 }
 
+SEXP run_placing_primitive(SEXP plan, SEXP frame) {
+  SEXP package = VECTOR_ELT(plan, package_field);
+  SEXP shown = kind_of_rule(plan) == "assigns"
+                   ? evaluate(Rf_lang2(Rf_install("assignment_as_written"), frame), package)
+                   : enclosing_call_of(frame);
+  return beneath_call(shown, run_primitive, plan, frame, package);
+}
+
 // An operator's wrapper before R 4.3. Loops repeat it, so the usual operands take short cuts.
 SEXP run_operator(SEXP plan, SEXP frame) {
   SEXP primitive = VECTOR_ELT(plan, primitive_field);
@@ -233,9 +241,7 @@ SEXP run_wrapper(SEXP plan, SEXP frame) {
   const std::uintptr_t place = place_of(__builtin_frame_address(0));
   forget_operators_within(place);
   if (nesting < deepest_nesting) running_operators[nesting++] = place;
-  SEXP result = is_placing ? beneath_enclosing_call(run_primitive, plan, frame,
-                                                    VECTOR_ELT(plan, package_field))
-                           : run_operator(plan, frame);
+  SEXP result = is_placing ? run_placing_primitive(plan, frame) : run_operator(plan, frame);
   forget_operators_within(place);
   return result;
 }

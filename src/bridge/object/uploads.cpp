@@ -5,6 +5,7 @@
 #include <functional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/graph/type_info.h"
 #include "core/runtime/host.h"
@@ -73,26 +74,26 @@ Entry* entry_for(const Sighting& sighting) {
   return nullptr;
 }
 
-// Drops entries, the least recently used first, until one more of `bytes` fits in `room`.
+// Drops entries until one more of `bytes` fits in `room`: first those that were never reused, and
+// of each kind the least recently used.
 void make_room(std::size_t bytes, std::size_t room) {
-  for (;;) {
-    Entry *oldest = nullptr, *oldest_unused = nullptr;
-    int count = 0, unused = 0;
-    std::size_t held = bytes;
-    for (Entry& entry : cache().entries) {
-      if (entry.node && !MAYBE_SHARED(entry.sighting.vector)) drop(entry);  // Only this holds it.
-      if (!entry.node) continue;
-      ++count;
-      held += entry.node->bytes();
-      if (oldest == nullptr || entry.last_use < oldest->last_use) oldest = &entry;
-      if (entry.was_reused) continue;
-      ++unused;
-      if (oldest_unused == nullptr || entry.last_use < oldest_unused->last_use) {
-        oldest_unused = &entry;
-      }
-    }
-    if (oldest == nullptr || (count < slots && unused < most_unused && held <= room)) return;
-    drop(oldest_unused != nullptr ? *oldest_unused : *oldest);
+  std::vector<Entry*> kept;
+  int unused = 0;
+  for (Entry& entry : cache().entries) {
+    if (entry.node && !MAYBE_SHARED(entry.sighting.vector)) drop(entry);  // Only this holds it.
+    if (!entry.node) continue;
+    kept.push_back(&entry);
+    bytes += entry.node->bytes();
+    unused += static_cast<int>(!entry.was_reused);
+  }
+  std::sort(kept.begin(), kept.end(), [](const Entry* a, const Entry* b) {
+    return std::pair(a->was_reused, a->last_use) > std::pair(b->was_reused, b->last_use);
+  });
+  for (; !kept.empty() && (kept.size() == slots || unused >= most_unused || bytes > room);
+       --unused) {
+    bytes -= kept.back()->node->bytes();
+    drop(*kept.back());
+    kept.pop_back();
   }
 }
 

@@ -38,6 +38,8 @@ Placing& placing() {
 
 i64 least_placed() { return static_cast<i64>(std::clamp(std::ceil(min_length()), 2.0, 0x1p53)); }
 
+bool places_all() { return min_length() <= 1; }
+
 bool may_place(i64 length, f64 nanoseconds) {
   Placing& state = placing();
   credit_work(length);
@@ -47,7 +49,7 @@ bool may_place(i64 length, f64 nanoseconds) {
   }
   if (runtime_if_started() != nullptr) return true;
   state.left_to_r += nanoseconds;
-  if (state.left_to_r < state.start_cost && min_length() > 1) {
+  if (state.left_to_r < state.start_cost && !places_all()) {
     ++state.tally.before_start;
     return false;
   }

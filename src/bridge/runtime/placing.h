@@ -41,6 +41,9 @@ Placing& placing();
 // The least length that gpuvec places. A single number is a kernel's argument, and never placed.
 i64 least_placed();
 
+// Whether the user has asked for all to be placed that can be, whatever that costs.
+bool places_all();
+
 // Whether a call on `length` elements, which would take R `nanoseconds`, should go to the device.
 // It starts the back end once that pays.
 bool may_place(i64 length, f64 nanoseconds);

@@ -25,7 +25,7 @@ constexpr std::array<int, 134> lower_terms = {
     18691, 18860, 19087, 19314};
 
 // It has room for a square. Bit k is the coefficient of t^k.
-using Polynomial = std::array<u64, 2 * (degree / 64 + 1)>;
+using Polynomial = std::array<u64, std::size_t{2} * (degree / 64 + 1)>;
 
 void add_shifted(Polynomial& sum, u64 bits, int shift) {
   sum[shift / 64] ^= bits << shift % 64;
