@@ -59,7 +59,7 @@
 #' | `identical` | it compares byte code, and a compiled function runs without its own |
 #' | `mode` | `eval()` of a name that was made from text gives a wrapper |
 #' | `numericDeriv` | it prints the error of a finite difference, which is rounding |
-#' | MASS, chapter 8 | an assignment's invisible value keeps names that R's method removes in place |
+#' | MASS, chapter 8 | an assignment's invisible value keeps names that R's method removes |
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param draws `"R"`, `"mixed"` or `"gpu"`: see below. The innermost call's choice holds.

@@ -12,9 +12,10 @@ default_kinds <- c(uniform = 3, normal = 4, sample = 1)
 twister_seed <- function() {
   if (is.null(globalenv()$.Random.seed)) set.seed(NULL)
   seed <- globalenv()$.Random.seed
-  is_usual <- is.integer(seed) && length(seed) == 626 && isTRUE(
-    seed[1] %% 100 == 3 && seed[1] %in% 0:19999 && seed[2] %in% 1:624 && !all(seed[-(1:2)] %in% 0)
-  )
+  is_usual <- is.integer(seed) && length(seed) == 626 && isTRUE(all(
+    seed[1] %% 100 == 3, seed[1] > 0, seed[1] < 20000, seed[2] >= 1, seed[2] <= 624,
+    any(seed[4:626] != 0, na.rm = TRUE)
+  ))
   if (is_usual) seed
 }
 

@@ -23,10 +23,10 @@ you wrote, its function \code{fun}, the call within it that was the \code{cause}
 \code{"up"} is the use of an array that such a call left on the host; see \link{gpu_array}. When a
 primitive such as \code{max(0, x)} is the cause, the call is that of the function around it.
 \item \code{lines}: a data frame with a row for each statement of \code{expr}, or of the \code{\link[=gpu_run]{gpu_run()}},
-\code{\link[=gpu_script]{gpu_script()}} or \code{\link[=with_gpu]{with_gpu()}} in it: its \code{line}, \code{code}, \code{seconds} and \code{launches}; \code{where} it
-ran, as \code{"device"}, \code{"host"} or \code{"both"}; and the \code{reason} for any work on the host. Where R
-kept no source, the line is the statement's place in its block. A lazy value's time counts in
-the statement that needs it. They print with the slowest first.
+\code{\link[=gpu_script]{gpu_script()}} or \code{\link[=with_gpu]{with_gpu()}} in it: its \code{line}, \code{code}, \code{seconds} and \code{launches}; \code{where}
+it ran, as \code{"device"}, \code{"host"} or \code{"both"}; and the \code{reason} for any work on the host. Where
+R kept no source, the line is the statement's place in its block. A lazy value's time counts
+in the statement that needs it. They print with the slowest first.
 }
 }
 \description{

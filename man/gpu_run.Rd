@@ -21,9 +21,10 @@ of plain R. \code{\link[=gpu_script]{gpu_script()}} does the same for a file.
 }
 \details{
 A call goes to the device if it has a \link[=gpuvec-functions]{device version} and works on at least
-\code{getOption("gpuvec.min_length")} elements, 100,000 by default. Its result stays there, as a vector
-that any R code can read, with no class. A numeric data frame counts where R would take it for a
-matrix, as in \code{cor()} and \code{rowMeans()}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and why.
+\code{getOption("gpuvec.min_length")} elements, 100,000 by default. Its result stays there, as a
+vector that any R code can read, with no class. A numeric data frame counts where R would take it
+for a matrix, as in \code{cor()} and \code{rowMeans()}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and
+why.
 
 Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
 at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
@@ -46,8 +47,8 @@ the rest, such as \code{rexp()} and permutations, because each takes a varying n
 
 \section{Uploads}{
 
-A long plain vector is uploaded at its first costly use. A quick call, such as \code{sum()}, uploads it
-only the second time. The upload is kept for as long as the statements, or the loop, call only
+A long plain vector is uploaded at its first costly use. A quick call, such as \code{sum()}, uploads
+it only the second time. The upload is kept for as long as the statements, or the loop, call only
 R's functions and your own. Other packages' code could change the vector in place, as data.table
 does, so beside it each use uploads again.
 }
@@ -61,9 +62,10 @@ eigenvectors and singular vectors. \code{vignette("differences", "gpuvec")} has 
 produced", can come after later ones. It comes by the end of the statement.
 \item \code{sys.calls()} and \code{traceback()} show more frames, and a package's code can see the masks on the
 search path. R's just-in-time compiler is off while they are on.
-\item Code that calls one of R's functions and also takes it as a value, or reaches it by \code{eval()}, may
-get a wrapper that behaves as it does.
-\item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum overflows.
+\item Code that calls one of R's functions and also takes it as a value, or reaches it by \code{eval()},
+may get a wrapper that behaves as it does.
+\item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
+overflows.
 }
 
 Masks reach your own functions, S3 methods and sourced files, but not the code of packages. Nor
@@ -74,14 +76,14 @@ do they reach the operators of a function that R has compiled and that no variab
 
 \code{tools/compare-examples.R}, in gpuvec's sources, runs the examples of base, stats and MASS, and
 the scripts of MASS's book, with \code{gpuvec.min_length = 1}. It compares each statement's value,
-output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings and
-with none. In R 4.2.2, 758 of the 763 pages agree. These do not:\tabular{ll}{
+output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
+and with none. In R 4.2.2, 758 of the 763 pages agree. These do not:\tabular{ll}{
    Page \tab Cause \cr
    \code{delayedAssign} \tab a promise of \code{cos}, forced in a later statement, gives its wrapper \cr
    \code{identical} \tab it compares byte code, and a compiled function runs without its own \cr
    \code{mode} \tab \code{eval()} of a name that was made from text gives a wrapper \cr
    \code{numericDeriv} \tab it prints the error of a finite difference, which is rounding \cr
-   MASS, chapter 8 \tab an assignment's invisible value keeps names that R's method removes in place \cr
+   MASS, chapter 8 \tab an assignment's invisible value keeps names that R's method removes \cr
 }
 }
 

@@ -35,7 +35,8 @@ the file, so line ends, a byte-order mark and accents do what they do under \cod
 Besides the list in \code{\link[=gpu_run]{gpu_run()}}:
 \itemize{
 \item The script runs in this R, with its variables, options and packages, and leaves its own there.
-\item \code{globalCallingHandlers()} is refused, as it is within any handler, and task callbacks do not run.
+\item \code{globalCallingHandlers()} is refused, as it is within any handler, and task callbacks do not
+run.
 \item A package's code sees more frames, and numbers them differently.
 \item gpuvec's notes go to the standard error stream.
 }

@@ -5,8 +5,8 @@
 \title{Functions that run on the device in plain R code}
 \description{
 These have device versions inside \code{\link[=with_gpu]{with_gpu()}}, \code{\link[=gpu_function]{gpu_function()}} and \code{\link[=gpu_run]{gpu_run()}}. Operators,
-maths, summaries and the rest of \link{gpu_array}'s methods need none of those. \code{\link[=gpu_functions]{gpu_functions()}} lists
-both kinds.
+maths, summaries and the rest of \link{gpu_array}'s methods need none of those. \code{\link[=gpu_functions]{gpu_functions()}}
+lists both kinds.
 }
 \section{Functions}{
 

@@ -13,7 +13,8 @@ gpu_function(f, draws = getOption("gpuvec.draws", "mixed"))
 \item{expr}{Any R code. It runs in the caller's frame, and assigns there.}
 
 \item{draws}{\code{"mixed"}, \code{"gpu"} or \code{"R"}: see \code{\link[=gpu_run]{gpu_run()}}. The default is
-\code{getOption("gpuvec.draws", "mixed")}, which a function from \code{gpu_function()} reads at each draw.}
+\code{getOption("gpuvec.draws", "mixed")}, which a function from \code{gpu_function()} reads at each
+draw.}
 
 \item{f}{A function.}
 }

@@ -67,7 +67,7 @@ test_that("a loop ends at any turn", {
   }
 })
 
-test_that("a loop goes over any sequence, and its errors name its function", {
+test_that("a loop goes over any sequence", {
   for (door in alist(gpu_run, with_gpu)) {
     expect_as_plain(door = door, least = 1e4, {
       labels <- character()
@@ -77,8 +77,12 @@ test_that("a loop goes over any sequence, and its errors name its function", {
       for (none in NULL) stop("never")
       list(labels, day, part, none, withVisible(for (i in 1) 1))
     })
-    must_fail(expect_as_plain(door = door, (function() for (i in 1:1e4) if (i > 9000) stop("x"))()))
   }
+})
+
+test_that("an error in a resting loop names the loop's function", {
+  fail_late <- function() for (i in 1:1e4) if (i > 9000) stop("late")
+  for (door in alist(gpu_run, with_gpu)) must_fail(expect_as_plain(fail_late(), door = door))
 })
 
 test_that("long work still reaches the device after a rest, and within straight code", {
