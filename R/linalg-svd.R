@@ -11,8 +11,26 @@ device_svd <- function(x, nu = min(dim(x)), nv = min(dim(x)), ..., .ctx) {
     return(NULL)
   }
   if (!is_all_finite(x)) abort_like("bad_argument", svd(NA_real_), .ctx)
-  found <- cpp_svd(x, nu, nv, .ctx)
+  found <- svd_by_qr(x, nu, nv, .ctx)
+  if (is.null(found)) found <- cpp_svd(x, nu, nv, .ctx)
   list(d = found$values, u = found$left, v = found$right)[c(TRUE, nu > 0, nv > 0)]
+}
+
+# LAPACK decomposes a tall matrix by way of its QR. Under gpu_run() the device takes that step, and
+# R the small one that follows, so the vectors have R's signs.
+svd_by_qr <- function(x, nu, nv, .ctx) {
+  size <- ncol(x)
+  is_tall <- all(size <= 256, nrow(x) >= 2 * size, nu <= size, nu + nv > 0, is_real(x))
+  qr <- if (is_tall && is_attempt()) cpp_qr(x, 1e-12, new_shape(dim(x)), .ctx)
+  if (is.null(qr)) {
+    return(NULL)
+  }
+  small <- svd(as_host(cpp_upper_triangle(qr$qr, size, new_shape(c(size, size)), .ctx)), nu, nv)
+  left <- if (nu > 0) {
+    padded <- rbind(as_gpu(small$u), gpu_fill(0, c(nrow(x) - size, nu)))
+    reflect(qr, padded, FALSE, .ctx, rank = size)
+  }
+  list(values = small$d, left = left, right = small$v)
 }
 
 device_eigen <- function(x, symmetric, only.values = FALSE, ..., .ctx) {

@@ -16,6 +16,8 @@
 #' A loop that finds no long work, such as one over single elements, soon goes on as R's own byte
 #' code. It then works on a host copy of each array that it only subscripts, and leaves that a
 #' `gpu_array` again. Functions that `sapply()` or `optim()` call many times run likewise.
+#' Straight code pays a few microseconds for each masked call, so put a loop inside the masks, and
+#' not around them.
 #'
 #' To leave the choice of data to gpuvec, and get plain vectors back, use [gpu_run()].
 #'

@@ -122,8 +122,7 @@ ask_to_pause <- function(loop) {
 # work. One with few turns may be going through sizes, and is left to the samples.
 probe_running_loops <- function() {
   for (loop in the$loops) {
-    has_many_turns <- if (is.finite(loop$total)) loop$total > 20 else isTRUE(loop$turns[1] >= 8)
-    if (has_many_turns && !is.null(loop$turns) && is.null(loop$probe)) {
+    if (!has_few_turns(loop) && !is.null(loop$turns) && is.null(loop$probe)) {
       loop$probe <- list(end = loop$turns[1], calls = loop$calls)
       cpp_set_turns(loop$turns, loop$turns[1], 0)
     }

@@ -14,7 +14,9 @@
 # for the copies of R/mask-lean.R. Those masks rest only where the code can reach no array, and any
 # use of the device wakes them.
 
-# An outer loop rests only after so many samples, as its later turns may be on longer data.
+# A loop of few turns may be going through sizes, so it rests only after all the samples that are
+# kept.
+few_turns <- 20
 samples_kept <- 24
 
 # The bridge calls this, and so does a loop.
@@ -24,19 +26,36 @@ consider_rest <- function(state) {
   if (cpp_take_was_busy()) the$samples <- NULL
   marks <- cpp_frame_marks(sys.frames())
   older <- the$samples$older
-  earlier <- c(if (length(older) == samples_kept) older[1], the$samples$latest)
+  latest <- the$samples$latest
   kept <- utils::tail(older, samples_kept - 1)
   the$samples <- list(older = c(kept, list(marks)), latest = list(marks))
-  shared <- vapply(earlier, function(sample) {
+  shared <- vapply(c(utils::head(older, 1), latest), function(sample) {
     both <- seq_len(min(length(sample), depth))
     match(FALSE, c(sample[both] == marks[both], FALSE)) - 1
   }, 0)
-  scope <- NULL
-  for (count in shared) if (is.null(scope)) scope <- repeating_frame(count, depth, state)
-  if (is.null(scope) && length(older) == samples_kept) scope <- evaluating_frame(shared[1], state)
+  scope <- if (length(older) == samples_kept) lasting_scope(shared[1], depth, state)
+  if (is.null(scope) && !is.null(latest)) {
+    scope <- repeating_frame(shared[length(shared)], depth, state)
+    if (has_few_turns(scope)) scope <- NULL
+  }
   if (is.environment(scope)) ask_to_pause(scope)
   if (is.environment(scope) && scope$is_compiled) scope <- scope$depth
   if (is.numeric(scope)) rest_within(scope, depth, state)
+}
+
+lasting_scope <- function(shared, depth, state) {
+  scope <- repeating_frame(shared, depth, state)
+  if (is.null(scope)) evaluating_frame(shared, state) else scope
+}
+
+# `scope` is a loop, or the number of a frame such as that of lapply().
+has_few_turns <- function(scope) {
+  if (is.environment(scope)) {
+    return(max(scope$turns[1], scope$done, scope$total[is.finite(scope$total)], 0) <= few_turns)
+  }
+  !is.null(scope) && exists("X", sys.frame(scope), inherits = FALSE) &&
+    isBaseNamespace(environment(sys.function(scope))) &&
+    length(cpp_peek("X", sys.frame(scope))) <= few_turns
 }
 
 # data.table, dplyr and nls() evaluate the user's expressions many times, with no call of a function

@@ -33,14 +33,15 @@
 #' does, so beside it each use uploads again.
 #'
 #' @section What can differ from plain R:
-#' - The last digits of sums, of maths functions and of linear algebra, and the signs of
-#'   eigenvectors and singular vectors. `vignette("differences", "gpuvec")` has the tolerances.
+#' - The last digits of sums, of maths functions and of linear algebra: see [gpu_array].
+#' - The signs of eigenvectors and singular vectors. `svd()` and `prcomp()` follow R's steps, and so
+#'   its signs, for up to 256 independent columns with at least twice as many rows.
 #' - Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 #'   produced", can come after later ones. It comes by the end of the statement.
 #' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
 #'   search path. R's just-in-time compiler is off while they are on.
-#' - Code that calls one of R's functions and also takes it as a value, or reaches it by `eval()`,
-#'   may get a wrapper that behaves as it does.
+#' - Within a statement, one of R's functions that is taken as a value may be a wrapper that behaves
+#'   as it does. Variables and lists hold R's own again afterwards.
 #' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
 #'   overflows.
 #'
@@ -55,9 +56,7 @@
 #'
 #' | Page | Cause |
 #' |---|---|
-#' | `delayedAssign` | a promise of `cos`, forced in a later statement, gives its wrapper |
 #' | `identical` | it compares byte code, and a compiled function runs without its own |
-#' | `mode` | `eval()` of a name that was made from text gives a wrapper |
 #' | `numericDeriv` | it prints the error of a finite difference, which is rounding |
 #' | MASS, chapter 8 | an assignment's invisible value keeps names that R's method removes |
 #'

@@ -56,14 +56,15 @@ does, so beside it each use uploads again.
 \section{What can differ from plain R}{
 
 \itemize{
-\item The last digits of sums, of maths functions and of linear algebra, and the signs of
-eigenvectors and singular vectors. \code{vignette("differences", "gpuvec")} has the tolerances.
+\item The last digits of sums, of maths functions and of linear algebra: see \link{gpu_array}.
+\item The signs of eigenvectors and singular vectors. \code{svd()} and \code{prcomp()} follow R's steps, and so
+its signs, for up to 256 independent columns with at least twice as many rows.
 \item Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 produced", can come after later ones. It comes by the end of the statement.
 \item \code{sys.calls()} and \code{traceback()} show more frames, and a package's code can see the masks on the
 search path. R's just-in-time compiler is off while they are on.
-\item Code that calls one of R's functions and also takes it as a value, or reaches it by \code{eval()},
-may get a wrapper that behaves as it does.
+\item Within a statement, one of R's functions that is taken as a value may be a wrapper that behaves
+as it does. Variables and lists hold R's own again afterwards.
 \item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
 overflows.
 }
@@ -79,9 +80,7 @@ the scripts of MASS's book, with \code{gpuvec.min_length = 1}. It compares each 
 output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
 and with none. In R 4.2.2, 758 of the 763 pages agree. These do not:\tabular{ll}{
    Page \tab Cause \cr
-   \code{delayedAssign} \tab a promise of \code{cos}, forced in a later statement, gives its wrapper \cr
    \code{identical} \tab it compares byte code, and a compiled function runs without its own \cr
-   \code{mode} \tab \code{eval()} of a name that was made from text gives a wrapper \cr
    \code{numericDeriv} \tab it prints the error of a finite difference, which is rounding \cr
    MASS, chapter 8 \tab an assignment's invisible value keeps names that R's method removes \cr
 }

@@ -41,6 +41,8 @@ is 100,000 by default. \code{draws} says whose random numbers those are.
 A loop that finds no long work, such as one over single elements, soon goes on as R's own byte
 code. It then works on a host copy of each array that it only subscripts, and leaves that a
 \code{gpu_array} again. Functions that \code{sapply()} or \code{optim()} call many times run likewise.
+Straight code pays a few microseconds for each masked call, so put a loop inside the masks, and
+not around them.
 
 To leave the choice of data to gpuvec, and get plain vectors back, use \code{\link[=gpu_run]{gpu_run()}}.
 }

@@ -2,9 +2,7 @@
 # a process of its own. tools/compare-examples.R runs them all, and the suite a sample.
 
 known_differences <- c(
-  "base-delayedAssign" = "a promise of `cos`, forced in a later statement, gives its wrapper",
   "base-identical" = "it compares byte code, and a compiled function's variable holds its twin",
-  "base-mode" = "eval() of a name that was made from text gives a wrapper",
   "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place",
   "stats-numericDeriv" = "it prints the error of a finite difference, which is rounding"
 )

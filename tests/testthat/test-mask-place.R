@@ -14,6 +14,7 @@ test_that("calls on long plain data run on the device, and give plain R's object
   expect_placed(list(cbind(x, y = 2 * x), rbind(x, x + 1), do.call(cbind, list(x + 1, x))))
   expect_placed(list(outer(1:20, 1:30), outer(1:20, 1:30, function(a, b) paste(a, class(b + 1)))))
   expect_placed(list(as.matrix(dist(m[1:30, ])), cutree(hclust(dist(m)), 3)))
+  expect_placed(list(svd(m), svd(m, 2, 0), svd(m[, 1]), svd(cbind(m, m))$d), tolerance = 1e-9)
   expect_placed(sapply(1:3, function(k) x * k))
   expect_placed(sapply(list(a = x, b = x), sd))
   expect_placed(sum(matrix(0.5, 30, 30) + rep(1:3, 300) + seq(0, 1, length.out = 900)))
@@ -34,7 +35,7 @@ test_that("a numeric data frame works where R takes it for a matrix", {
       eval(bquote(expect_placed(.(f)(frame))))
     }
     expect_placed(apply(frame, 1, max))
-    expect_placed(abs(prcomp(frame)$x), tolerance = 1e-9)
+    expect_placed(prcomp(frame), tolerance = 1e-9)
   }
   expect_placed(within(d, ratio <- a / b)$ratio)
   expect_placed(d$a * d[["b"]] + list(m = m)$m[, 1])

@@ -16,12 +16,19 @@ test_that("loops that find no long work go on as byte code", {
     repeat if ((i <- i + 1) > 4e4) break
     i
   })
+})
+
+test_that("so do nests of loops", {
   expect_rests({
     step <- function(a, b) a + b[1] %% 3
     total <- 0
     for (i in 1:300) for (j in 1:100) total <- step(total, c(i * j, 0))
     total
   })
+})
+
+test_that("so do nests of loops with few turns", {
+  expect_rests(most = 100, for (a in 1:9) for (b in 1:9) for (c in 1:9) for (d in 1:9) a + max(d))
 })
 
 test_that("functions that are called many times do too", {
@@ -100,6 +107,11 @@ test_that("long work still reaches the device after a rest, and within straight 
     half <- function(v) v / 2
     for (n in c(10, 100, 1e4)) for (k in 1:300) total <- sum(half(x[seq_len(n)]))
   })
+  wordy <- as.function(c(list(n = 1), as.call(c(
+    quote(`{`), rep(list(quote(1 + 1)), 150), quote(sum(x[seq_len(n)] * 2))
+  ))))
+  expect_placed(least = 1e4, for (n in 10^(0:4)) wordy(n))
+  expect_placed(least = 1e4, sapply(10^(0:4), wordy))
   straight <- as.call(c(quote(`{`), rep(list(quote(1 + 1)), 3000), quote(sum(x * 2))))
   eval(bquote(expect_placed(local(.(straight)), least = 1e4)))
 })

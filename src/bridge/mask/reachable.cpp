@@ -215,8 +215,9 @@ class Survey {
     const Shield names(R_lsInternal3(environment, TRUE, FALSE));
     for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
       SEXP symbol = Rf_installChar(STRING_ELT(names, k));
-      if (SEXP value = symbol != R_DotsSymbol ? peek(symbol, environment) : nullptr)
-        visit_value(value);
+      if (symbol == R_DotsSymbol) continue;
+      is_sealed = is_sealed && !is_delayed(symbol, environment);
+      if (SEXP value = peek(symbol, environment)) visit_value(value);
     }
   }
 
@@ -250,7 +251,7 @@ SEXP survey_code(SEXP code, SEXP frame) {
       Named("wholes") = root.wholes.text(), Named("reaches_arrays") = found.reaches_arrays,
       Named("assigned") = root.assigned.text(), Named("redefined") = found.redefined.text(),
       Named("strangers") = found.strangers.text(),
-      Named("may_keep_wrappers") = found.reads_what_it_calls(),
+      Named("may_keep_wrappers") = found.reads_what_it_calls() || !found.is_sealed,
       Named("only_read") = found.only_read().text());
 }
 

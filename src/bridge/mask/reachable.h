@@ -21,7 +21,7 @@ namespace gpuvec {
 // - `assigned`: the variables that the code itself sets. `redefined`: those that any of it sets.
 // - `strangers`: the names by which it calls closures of packages.
 // - `only_read`: the functions that any of it reads, and none of it calls.
-// - `may_keep_wrappers`: whether it also reads a function that it calls, and so may get a wrapper.
+// - `may_keep_wrappers`: whether it reads a function that it also calls, or is not sealed.
 SEXP survey_code(SEXP code, SEXP frame);
 
 }  // namespace gpuvec
