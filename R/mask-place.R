@@ -205,7 +205,8 @@ record_refusal <- function(.ctx) {
 
 # The bridge calls this before a fork. A forked child cannot read the device.
 before_fork <- function() {
-  if (sys.nframe() > 1 && identical(sys.function(-1), asNamespace("parallel")$mcfork)) {
+  can_be_mcfork <- sys.nframe() > 1 && isNamespaceLoaded("parallel")
+  if (can_be_mcfork && identical(sys.function(-1), asNamespace("parallel")$mcfork)) {
     gc(FALSE)
     cpp_bring_placed_to_host()
   }

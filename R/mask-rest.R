@@ -33,14 +33,20 @@ consider_rest <- function(state) {
     both <- seq_len(min(length(sample), depth))
     match(FALSE, c(sample[both] == marks[both], FALSE)) - 1
   }, 0)
-  scope <- if (length(older) == samples_kept) lasting_scope(shared[1], depth, state)
-  if (is.null(scope) && !is.null(latest)) {
+  # The wider scope may be refused, as where it reaches an array.
+  is_resting <- length(older) == samples_kept &&
+    ask_to_rest(lasting_scope(shared[1], depth, state), depth, state)
+  if (!is_resting && !is.null(latest)) {
     scope <- repeating_frame(shared[length(shared)], depth, state)
-    if (has_few_turns(scope)) scope <- NULL
+    if (!has_few_turns(scope)) ask_to_rest(scope, depth, state)
   }
+}
+
+# Returns whether the masks rest now. A loop that is not yet byte code decides at its next turn.
+ask_to_rest <- function(scope, depth, state) {
   if (is.environment(scope)) ask_to_pause(scope)
   if (is.environment(scope) && scope$is_compiled) scope <- scope$depth
-  if (is.numeric(scope)) rest_within(scope, depth, state)
+  is.numeric(scope) && may_rest_within(scope, state) && rest_within(scope, depth, state)
 }
 
 lasting_scope <- function(shared, depth, state) {
@@ -114,9 +120,6 @@ may_repeat <- function(f, state) {
 }
 
 rest_within <- function(scope, depth, state) {
-  if (!may_rest_within(scope, state)) {
-    return()
-  }
   frames <- c(scope, Filter(function(k) k > scope, which(!are_own_frames(depth))))
   # Without twins, R would not have compiled the functions in these frames either.
   is_surveyed <- state$kind == "user" || !is.null(the$run$loans)
@@ -132,6 +135,7 @@ rest_within <- function(scope, depth, state) {
     for (each in found) lend_compiled(each, rest, state)
     add_exit(sys.frame(scope), as.call(list(end_rest, rest)))
   }
+  !is.null(rest)
 }
 
 # Under gpu_run() a statement's end wakes the masks. Under the other doors nothing would, so their

@@ -78,6 +78,8 @@ observe_pages <- function(files, mode) {
   sink(file(nullfile(), "w"), type = "message")
   options(gpuvec.min_length = 1, nwarnings = 10000, pager = "true", device = function() pdf(NULL))
   for (package in sub("-.*", "", basename(files))) library(package, character.only = TRUE)
+  # Some pages list what is loaded, so all runs load what gpuvec imports.
+  lapply(c("compiler", "gpuvec", "parallel", "tools"), loadNamespace)
   settings <- options()
   path <- search()
   observe_page <- function(file) {

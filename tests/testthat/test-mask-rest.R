@@ -31,6 +31,16 @@ test_that("so do nests of loops with few turns", {
   expect_rests(most = 100, for (a in 1:9) for (b in 1:9) for (c in 1:9) for (d in 1:9) a + max(d))
 })
 
+test_that("a loop rests at once, whatever was sampled before it", {
+  small <- as_gpu(1:3)
+  with_gpu(for (i in 1:1000) sum(small))
+  profile <- gpu_profile(with_gpu({
+    x <- numeric(1e5)
+    for (i in 2:1e5) x[i] <- x[i - 1] + 1
+  }))
+  expect_lte(profile$launches, 100)
+})
+
 test_that("functions that are called many times do too", {
   expect_rests(sum(sapply(1:2e4, function(i) max(i, 2) + 1)))
   expect_rests(mean(replicate(5000, mean(rnorm(5)) * 2)))
