@@ -389,6 +389,14 @@ cpp_may_place <- function(length, nanoseconds) {
     .Call(`_gpuvec_cpp_may_place`, length, nanoseconds)
 }
 
+cpp_left_to_r <- function() {
+    .Call(`_gpuvec_cpp_left_to_r`)
+}
+
+cpp_foresee_work <- function(nanoseconds) {
+    invisible(.Call(`_gpuvec_cpp_foresee_work`, nanoseconds))
+}
+
 cpp_may_place_assignment <- function(package) {
     .Call(`_gpuvec_cpp_may_place_assignment`, package)
 }

@@ -87,12 +87,16 @@ tallied_reasons <- c(
   above_ceiling = "The device had no room for the data, or could not be used."
 )
 
+# Adds a sentence to the statement that is being recorded, if one is.
+note_reason <- function(sentence) {
+  if (!is.null(the$reasons)) the$reasons <- union(the$reasons, sentence)
+}
+
 note_rest <- function() {
-  reason <- sprintf(
+  note_reason(sprintf(
     "It repeats steps on fewer than %s numbers, so it ran as R's own byte code.",
     format_count(max(min_length(), 2))
-  )
-  the$reasons <- union(the$reasons, reason)
+  ))
 }
 
 # These take no time to speak of.

@@ -8,6 +8,10 @@ device_chol <- function(x, pivot = FALSE, ..., .ctx) {
   if (nrow(x) != ncol(x)) abort_like("non_conformable", chol(matrix(1, 2, 3)), .ctx)
   result <- cpp_cholesky(x, new_shape(dim(x), dimnames(x)), .ctx)
   if (is.list(result)) abort_like("not_positive_definite", chol(-1), .ctx, result$order)
+  if (is_attempt() && min(take_diagonal(result, FALSE, .ctx)^2 / take_diagonal(x, FALSE, .ctx)) <
+        100 * nrow(x) * .Machine$double.eps) {
+    leave_to_r("Whether chol() refuses a matrix that is nearly singular depends on rounding.")
+  }
   result
 }
 

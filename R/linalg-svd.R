@@ -12,7 +12,7 @@ device_svd <- function(x, nu = min(dim(x)), nv = min(dim(x)), ..., .ctx) {
   }
   if (!is_all_finite(x)) abort_like("bad_argument", svd(NA_real_), .ctx)
   found <- svd_by_qr(x, nu, nv, .ctx)
-  if (is.null(found)) found <- cpp_svd(x, nu, nv, .ctx)
+  if (is.null(found)) found <- svd_by_library(x, nu, nv, .ctx)
   list(d = found$values, u = found$left, v = found$right)[c(TRUE, nu > 0, nv > 0)]
 }
 
@@ -31,6 +31,13 @@ svd_by_qr <- function(x, nu, nv, .ctx) {
     reflect(qr, padded, FALSE, .ctx, rank = size)
   }
   list(values = small$d, left = left, right = small$v)
+}
+
+svd_by_library <- function(x, nu, nv, .ctx) {
+  if (is_attempt() && nu + nv > 0 && max(dim(x)) < 512) {
+    leave_to_r("R takes little time over so small a matrix, and gives the vectors its own signs.")
+  }
+  cpp_svd(x, nu, nv, .ctx)
 }
 
 device_eigen <- function(x, symmetric, only.values = FALSE, ..., .ctx) {

@@ -55,7 +55,7 @@ class_blind <- function(f) {
     leave <- bquote(on.exit(.(call_off_masks(environment(f)))))
     copy <- rebound(f, "package", body = call("{", leave, dispatching_on_plain_class(f)))
   } else if ("UseMethod" %in% words$called) {
-    copy <- as.function(c(formals(f), list(dispatching_on_plain_class(f))), environment(f))
+    copy <- with_body(f, dispatching_on_plain_class(f))
   }
   if (identical(copy, f)) f else `attributes<-`(copy, c(attributes(f), gpuvec_original = f))
 }

@@ -49,6 +49,7 @@ run_loop <- function(loop, word, primitive, is_resting) {
   loop$code <- code
   loop$done <- 0
   loop$calls <- cpp_long_calls()
+  loop$left_to_r <- cpp_left_to_r()
   loop$is_idle <- loop$is_compiled <- FALSE
   if (word == "for") set_range(loop, evaluate_loop_code(loop, code[[3]]))
   if (is_resting && is.null(loop$is_odd)) {
@@ -58,7 +59,7 @@ run_loop <- function(loop, word, primitive, is_resting) {
   repeat {
     loop$is_paused <- FALSE
     evaluate_loop_code(loop, cpp_disguised_call(primitive, watched_loop(loop, word)))
-    if (!loop$is_paused || rest_loop(loop, word)) break
+    if (!loop$is_paused || rest_loop(loop)) break
   }
 }
 
@@ -105,7 +106,7 @@ watched_loop <- function(loop, word) {
 pauses <- function(loop) {
   done <- loop$done <- loop$turns[1]
   if (loop$turns[3] > 0) consider_rest(loop$state)
-  if (done == 1 && loop$state$kind == "placing") keep_uploads_if_sealed(loop)
+  if (done == 1 && loop$state$kind == "placing") learn_from_first_turn(loop)
   if (identical(done, loop$probe$end)) loop$is_idle <- cpp_long_calls() == loop$probe$calls
   loop$is_paused <- loop$is_idle && is.null(loop$is_odd)
   next_look <- if (isTRUE(done < loop$probe$end)) 0 else Inf
@@ -134,6 +135,16 @@ loop_survey <- function(loop) {
   cpp_survey_code(if (is.finite(loop$total)) parts[3] else parts, loop$frame)
 }
 
+learn_from_first_turn <- function(loop) {
+  keep_uploads_if_sealed(loop)
+  spent <- cpp_left_to_r() - loop$left_to_r
+  if (spent > 0 && !may_break(loop)) cpp_foresee_work(spent * (loop$total - 1))
+}
+
+may_break <- function(loop) {
+  is.infinite(loop$total) || any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
+}
+
 # A loop may be sealed where its statement is not. By its second turn, its variables all exist.
 keep_uploads_if_sealed <- function(loop) {
   if (!cpp_open_upload_cache(TRUE)) {
@@ -144,7 +155,7 @@ keep_uploads_if_sealed <- function(loop) {
 }
 
 # Runs some turns with the masks at rest, if they may. Returns whether the loop has ended.
-rest_loop <- function(loop, word) {
+rest_loop <- function(loop) {
   loop$is_idle <- FALSE
   found <- loop_survey(loop)
   is_placing <- loop$state$kind == "placing"
@@ -166,15 +177,14 @@ rest_loop <- function(loop, word) {
     rest_classed_masks(c(loop$state, cpp_masks_above(loop$frame)), found$redefined)
   }
   if (!is.null(loop$rest)) lend_compiled(found, loop$rest, loop$state)
-  has_ended <- run_compiled(loop, if (is_placing) turns_until_probe(loop, word) else Inf)
+  has_ended <- run_compiled(loop, if (is_placing) turns_until_probe(loop) else Inf)
   loop$probe <- list(end = loop$done + 2, calls = cpp_long_calls())
   has_ended
 }
 
 # Afterwards, nothing would tell a loop that broke from one that had run these turns.
-turns_until_probe <- function(loop, word) {
-  may_break <- word != "for" || any(c("break", "eval", "eval.parent") %in% all.names(loop$code))
-  if (may_break) Inf else 4 * max(loop$done, 16)
+turns_until_probe <- function(loop) {
+  if (may_break(loop)) Inf else 4 * max(loop$done, 16)
 }
 
 wake_loop <- function(loop) {

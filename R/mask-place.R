@@ -66,7 +66,7 @@ current_attempt <- function() {
 }
 
 is_attempt <- function() {
-  !is.null(.Call(`_gpuvec_cpp_attempt`))
+  !is.null(current_attempt())
 }
 
 # Ends the attempt. `reason` is a sentence for gpu_profile().
@@ -74,6 +74,18 @@ leave_to_r <- function(reason) {
   .ctx <- current_attempt()
   if (!is.null(the$reasons)) .ctx$sentence <- reason
   stop("This call is left to R.")
+}
+
+# The bridge calls this. numericDeriv(), and so nls(), divides by steps of 1e-8, which would turn
+# the device's last bits into the eighth digit.
+is_finite_difference <- function() {
+  for (call in sys.calls()) {
+    if (identical(call[[1]], quote(numericDeriv))) {
+      note_reason("numericDeriv() magnifies last digits, so R evaluates its expression.")
+      return(TRUE)
+    }
+  }
+  FALSE
 }
 
 # A maker of arrays learns its length within the attempt, and asks here.
@@ -200,7 +212,7 @@ record_refusal <- function(.ctx) {
   if (!is.null(.ctx$unknown)) decline(.ctx, sprintf("the device lacks its `%s`", .ctx$unknown))
   if (!is.null(.ctx$condition)) decline(.ctx, "only R can give its warning or its error")
   sentence <- if (is.null(.ctx$sentence)) reason_for_pull(.ctx, list()) else .ctx$sentence
-  the$reasons <- union(the$reasons, sub("left the device", "ran in R", sentence, fixed = TRUE))
+  note_reason(sub("left the device", "ran in R", sentence, fixed = TRUE))
 }
 
 # The bridge calls this before a fork. A forked child cannot read the device.

@@ -167,7 +167,7 @@ rest_placing_masks <- function() {
 begin_rest <- function() {
   the$samples$latest <- NULL
   probe_running_loops()
-  if (!is.null(the$reasons)) note_rest()
+  note_rest()
 }
 
 end_rest <- function(rest) {

@@ -12,8 +12,9 @@
 #'
 #' Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
 #' at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
-#' seconds. That takes over half a second, so a script of about a second can end later than in
-#' plain R. If the device has no room, the work goes on in R, with a note.
+#' seconds, or a loop is sure to. The start takes about half a second, so a script of less than a
+#' second can end later than in plain R. If the device has no room, the work goes on in R, with a
+#' note.
 #'
 #' @section Random numbers:
 #' | `draws` | Numbers under [set.seed()] |
@@ -35,8 +36,8 @@
 #'
 #' @section What can differ from plain R:
 #' - The last digits of sums, of maths functions and of linear algebra: see [gpu_array].
-#' - The signs of eigenvectors and singular vectors. `svd()` and `prcomp()` follow R's steps, and so
-#'   its signs, for up to 256 independent columns with at least twice as many rows.
+#' - The signs of eigenvectors and singular vectors. `svd()` and `prcomp()` give R's signs for up to
+#'   256 independent columns.
 #' - Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 #'   produced", can come after later ones. It comes by the end of the statement.
 #' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
@@ -53,24 +54,15 @@
 #' `tools/compare-examples.R`, in gpuvec's sources, runs the examples of base, stats and MASS, and
 #' the scripts of MASS's book, with `gpuvec.min_length = 1`. It compares each statement's value,
 #' output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
-#' and with none. In R 4.2.2 on the CPU back end, 744 of the 747 pages agree. These do not:
+#' and with none. In R 4.2.2, 745 of the 747 pages agree on the CPU back end, and 740 on an H200.
 #'
-#' | Page | Cause |
-#' |---|---|
-#' | `identical` | it compares byte code, and a compiled function runs without its own |
-#' | `numericDeriv` | it prints the error of a finite difference, which is rounding |
-#' | MASS, chapter 8 | an assignment's invisible value keeps names that R's method removes |
-#'
-#' On an H200, 731 agreed. These differed as well:
-#'
-#' | Pages | Cause |
-#' |---|---|
-#' | `nls`, `muscle`, `plot.profile`, `wtloss`; MASS, chapter 10 | a fit magnifies last digits |
-#' | `all.equal` | it compares `tan()` with no tolerance |
-#' | `chol` | whether a singular matrix is refused depends on rounding |
-#' | `svd` | the vectors of a 9 by 6 matrix, whose signs can differ |
-#' | `getDLLRegisteredRoutines`, `getLoadedDLLs`, `library.dynam` | they list the loaded libraries |
-#' | `ppoints`, `reg.finalizer` | they read the loaded namespaces, and the memory in use |
+#' | Page | Where | Cause |
+#' |---|---|---|
+#' | `identical` | both | it compares byte code, and a compiled function runs without its own |
+#' | MASS, chapter 8 | both | an assignment's invisible value keeps names that R's method removes |
+#' | `all.equal` | GPU | it compares `tan()` with no tolerance |
+#' | `nls`, `plot.profile`; MASS, chapter 10 | GPU | a fit magnifies the last digits of its data |
+#' | `reg.finalizer` | GPU | it reads the memory in use |
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param draws `"R"`, `"mixed"` or `"gpu"`: see below. The innermost call's choice holds.

@@ -28,8 +28,9 @@ why.
 
 Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
 at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
-seconds. That takes over half a second, so a script of about a second can end later than in
-plain R. If the device has no room, the work goes on in R, with a note.
+seconds, or a loop is sure to. The start takes about half a second, so a script of less than a
+second can end later than in plain R. If the device has no room, the work goes on in R, with a
+note.
 }
 \section{Random numbers}{
 \tabular{ll}{
@@ -58,8 +59,8 @@ does, so beside it each use uploads again.
 
 \itemize{
 \item The last digits of sums, of maths functions and of linear algebra: see \link{gpu_array}.
-\item The signs of eigenvectors and singular vectors. \code{svd()} and \code{prcomp()} follow R's steps, and so
-its signs, for up to 256 independent columns with at least twice as many rows.
+\item The signs of eigenvectors and singular vectors. \code{svd()} and \code{prcomp()} give R's signs for up to
+256 independent columns.
 \item Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 produced", can come after later ones. It comes by the end of the statement.
 \item \code{sys.calls()} and \code{traceback()} show more frames, and a package's code can see the masks on the
@@ -79,22 +80,13 @@ do they reach the operators of a function that R has compiled and that no variab
 \code{tools/compare-examples.R}, in gpuvec's sources, runs the examples of base, stats and MASS, and
 the scripts of MASS's book, with \code{gpuvec.min_length = 1}. It compares each statement's value,
 output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
-and with none. In R 4.2.2 on the CPU back end, 744 of the 747 pages agree. These do not:\tabular{ll}{
-   Page \tab Cause \cr
-   \code{identical} \tab it compares byte code, and a compiled function runs without its own \cr
-   \code{numericDeriv} \tab it prints the error of a finite difference, which is rounding \cr
-   MASS, chapter 8 \tab an assignment's invisible value keeps names that R's method removes \cr
-}
-
-
-On an H200, 731 agreed. These differed as well:\tabular{ll}{
-   Pages \tab Cause \cr
-   \code{nls}, \code{muscle}, \code{plot.profile}, \code{wtloss}; MASS, chapter 10 \tab a fit magnifies last digits \cr
-   \code{all.equal} \tab it compares \code{tan()} with no tolerance \cr
-   \code{chol} \tab whether a singular matrix is refused depends on rounding \cr
-   \code{svd} \tab the vectors of a 9 by 6 matrix, whose signs can differ \cr
-   \code{getDLLRegisteredRoutines}, \code{getLoadedDLLs}, \code{library.dynam} \tab they list the loaded libraries \cr
-   \code{ppoints}, \code{reg.finalizer} \tab they read the loaded namespaces, and the memory in use \cr
+and with none. In R 4.2.2, 745 of the 747 pages agree on the CPU back end, and 740 on an H200.\tabular{lll}{
+   Page \tab Where \tab Cause \cr
+   \code{identical} \tab both \tab it compares byte code, and a compiled function runs without its own \cr
+   MASS, chapter 8 \tab both \tab an assignment's invisible value keeps names that R's method removes \cr
+   \code{all.equal} \tab GPU \tab it compares \code{tan()} with no tolerance \cr
+   \code{nls}, \code{plot.profile}; MASS, chapter 10 \tab GPU \tab a fit magnifies the last digits of its data \cr
+   \code{reg.finalizer} \tab GPU \tab it reads the memory in use \cr
 }
 }
 

@@ -1094,6 +1094,24 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_left_to_r
+double cpp_left_to_r();
+RcppExport SEXP _gpuvec_cpp_left_to_r() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_left_to_r());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_foresee_work
+void cpp_foresee_work(double nanoseconds);
+RcppExport SEXP _gpuvec_cpp_foresee_work(SEXP nanosecondsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type nanoseconds(nanosecondsSEXP);
+    cpp_foresee_work(nanoseconds);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_may_place_assignment
 bool cpp_may_place_assignment(SEXP package);
 RcppExport SEXP _gpuvec_cpp_may_place_assignment(SEXP packageSEXP) {
@@ -1853,6 +1871,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_attempt", (DL_FUNC) &_gpuvec_cpp_attempt, 0},
     {"_gpuvec_cpp_call_guarded", (DL_FUNC) &_gpuvec_cpp_call_guarded, 0},
     {"_gpuvec_cpp_may_place", (DL_FUNC) &_gpuvec_cpp_may_place, 2},
+    {"_gpuvec_cpp_left_to_r", (DL_FUNC) &_gpuvec_cpp_left_to_r, 0},
+    {"_gpuvec_cpp_foresee_work", (DL_FUNC) &_gpuvec_cpp_foresee_work, 1},
     {"_gpuvec_cpp_may_place_assignment", (DL_FUNC) &_gpuvec_cpp_may_place_assignment, 1},
     {"_gpuvec_cpp_note_trouble", (DL_FUNC) &_gpuvec_cpp_note_trouble, 3},
     {"_gpuvec_cpp_take_trouble", (DL_FUNC) &_gpuvec_cpp_take_trouble, 0},

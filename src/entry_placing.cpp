@@ -69,6 +69,15 @@ bool cpp_may_place(double length, double nanoseconds) {
 }
 
 // [[Rcpp::export(rng = false)]]
+double cpp_left_to_r() { return placing().left_to_r; }
+
+// Work that is sure to come, and to outlast the back end's start, need not wait its turn.
+// [[Rcpp::export(rng = false)]]
+void cpp_foresee_work(double nanoseconds) {
+  if (nanoseconds >= placing().start_cost) placing().left_to_r += nanoseconds;
+}
+
+// [[Rcpp::export(rng = false)]]
 bool cpp_may_place_assignment(SEXP package) { return may_place_assignment(package); }
 
 // [[Rcpp::export(rng = false)]]

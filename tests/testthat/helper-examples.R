@@ -3,8 +3,7 @@
 
 known_differences <- c(
   "base-identical" = "it compares byte code, and a compiled function's variable holds its twin",
-  "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place",
-  "stats-numericDeriv" = "it prints the error of a finite difference, which is rounding"
+  "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place"
 )
 
 # Writes a script for a `share` of the help pages of `packages` that have examples, and for each

@@ -213,3 +213,18 @@ test_that("R's own code reads a host copy without a further download, and may wr
   other[2] <- 0
   expect_identical(list(y, other), list(plain, replace(plain, 2, 0)))
 })
+
+test_that("what rounding would decide is left to R", {
+  x <- seq(0, 2, length.out = 200)
+  y <- 3 * exp(-x) + sin(50 * x) / 100
+  fit <- expect_as_plain(nls(y ~ a * exp(-b * x), start = c(a = 1, b = 2))$convInfo, tolerance = 0)
+  expect_match(fit$lines$reason, "numericDeriv\\(\\) magnifies")
+
+  columns <- cbind(x, x^2, x + 3 * x^2 + 3e-7 * sin(50 * x))
+  nearly <- expect_as_plain(chol(m), least = 1, tolerance = 0, frame = list2env(list(
+    m = crossprod(columns)
+  )))
+  expect_match(nearly$lines$reason, "nearly singular")
+
+  expect_match(expect_as_plain(svd(matrix(y, 16, 25)), tolerance = 0)$lines$reason, "own signs")
+})

@@ -96,6 +96,17 @@ test_that("a GPU starts only once there has been enough work for it", {
   expect_identical(child$value, c(FALSE, TRUE))
 })
 
+test_that("a loop that is sure to have enough work starts the GPU in its second turn", {
+  skip_without_gpu()
+  child <- in_new_r({
+    is_started <- function() gpuvec:::cpp_describe_process("cpu", NULL)$started
+    seen <- logical(100)
+    gpu_run(for (k in 1:100) seen[k] <- mean(rnorm(2e5)^2) > 0 && is_started())
+    seen[1:2]
+  })
+  expect_identical(child$value, c(FALSE, TRUE))
+})
+
 test_that("arrays that the user never asked for get in no other class's way", {
   for (door in alist(gpu_run, with_gpu)) {
     same <- function(code) {

@@ -156,6 +156,12 @@ i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
   return may_place(length, cost * static_cast<f64>(length)) ? length : 0;
 }
 
+bool is_finite_difference(SEXP package) {
+  static SEXP test = Rf_install("is_finite_difference");
+  // The cache is open only where numericDeriv() is out of reach.
+  return !is_upload_cache_open() && Rf_asLogical(evaluate(Rf_lang1(test), package)) == TRUE;
+}
+
 SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
   const int count = inspection.evaluated_dots;
   const std::string_view kind = kind_of_rule(plan);

@@ -29,6 +29,9 @@ inline std::string_view kind_of_rule(SEXP plan) {
 // The number of elements that the call works on, or zero to leave it to R.
 i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection);
 
+// Whether numericDeriv() is running, whose expression is left to R.
+bool is_finite_difference(SEXP package);
+
 // The result of an operator or a function of one argument, which need no R code. R's NULL asks for
 // the version, and null leaves the call to R.
 SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length);

@@ -156,7 +156,8 @@ SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
     return inspection.applies && has_version ? run_version(plan, frame, inspection) : nullptr;
   }
   const i64 length = length_to_place(plan, frame, inspection);
-  SEXP result = length > 0 ? place_at_once(plan, frame, inspection, length) : nullptr;
+  if (length == 0 || is_finite_difference(VECTOR_ELT(plan, package_field))) return nullptr;
+  SEXP result = place_at_once(plan, frame, inspection, length);
   return result == R_NilValue ? run_version(plan, frame, inspection, length) : result;
 }
 

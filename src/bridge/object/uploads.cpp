@@ -104,6 +104,8 @@ bool open_upload_cache(bool is_open) {
   return std::exchange(cache().is_open, is_open);
 }
 
+bool is_upload_cache_open() { return cache().is_open; }
+
 void forget_uploads() {
   for (Entry& entry : cache().entries) drop(entry);
   cache().met = {};

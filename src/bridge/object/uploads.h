@@ -13,6 +13,7 @@ namespace gpuvec {
 
 // Returns whether it was open. Closing it forgets all.
 bool open_upload_cache(bool is_open);
+bool is_upload_cache_open();
 void forget_uploads();
 
 // Null unless `x` is kept.
