@@ -181,6 +181,58 @@ cpp_describe_generator <- function(generator, r_call) {
     .Call(`_gpuvec_cpp_describe_generator`, generator, r_call)
 }
 
+cpp_loop_operation <- function(name, arity, type) {
+    .Call(`_gpuvec_cpp_loop_operation`, name, arity, type)
+}
+
+cpp_loop_step <- function(name, type) {
+    .Call(`_gpuvec_cpp_loop_step`, name, type)
+}
+
+cpp_loop_body <- function(description) {
+    .Call(`_gpuvec_cpp_loop_body`, description)
+}
+
+cpp_loop_source <- function(body, may_pause, is_kernel) {
+    .Call(`_gpuvec_cpp_loop_source`, body, may_pause, is_kernel)
+}
+
+cpp_attach_native_body <- function(body, may_pause, address) {
+    invisible(.Call(`_gpuvec_cpp_attach_native_body`, body, may_pause, address))
+}
+
+cpp_loop_key <- function() {
+    .Call(`_gpuvec_cpp_loop_key`)
+}
+
+cpp_run_loop <- function(body, values, range, draws, heeds_warnings, r_call) {
+    .Call(`_gpuvec_cpp_run_loop`, body, values, range, draws, heeds_warnings, r_call)
+}
+
+cpp_probe_loop <- function(body, values, iterations, key, enough, keeps_draws) {
+    .Call(`_gpuvec_cpp_probe_loop`, body, values, iterations, key, enough, keeps_draws)
+}
+
+cpp_draw_tape <- function(plan, times) {
+    .Call(`_gpuvec_cpp_draw_tape`, plan, times)
+}
+
+cpp_add_in_order <- function(total, terms, counts, capacity) {
+    .Call(`_gpuvec_cpp_add_in_order`, total, terms, counts, capacity)
+}
+
+cpp_delayed_code <- function(name, frame) {
+    .Call(`_gpuvec_cpp_delayed_code`, name, frame)
+}
+
+cpp_credit_loop <- function() {
+    invisible(.Call(`_gpuvec_cpp_credit_loop`))
+}
+
+cpp_loop_lanes <- function() {
+    .Call(`_gpuvec_cpp_loop_lanes`)
+}
+
 cpp_run_wrapper <- function(plan, frame) {
     .Call(`_gpuvec_cpp_run_wrapper`, plan, frame)
 }

@@ -41,12 +41,15 @@ declare <- function(names, ...) {
 # - `hides_class`: the version exists because R's function would see the class.
 # - `joins`: R's own code gathers results, and must keep resident ones on the device.
 # - `lookup`: makes, from R's function and a mask's state, what stands for syntax under that mask.
-# - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients.
+# - `iterates`: makes the task by which a call is compiled as a loop. See R/loop-apply.R.
+# - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients. Those for
+#   loops are listed in R/loop-rules.R, as many are for functions that need no record.
 new_record <- function(name, package = "base", topic = NULL, method = NULL,
                        alone = !is.null(method), host_method = FALSE, version = NULL, data = NULL,
                        first = NULL, when = "resident", sized_by = data, draws = FALSE,
                        placed = version, otherwise = "host", needs = NULL, hides_class = FALSE,
-                       joins = FALSE, lookup = NULL, batch = NULL, loop = NULL, derivative = NULL) {
+                       joins = FALSE, lookup = NULL, iterates = NULL, batch = NULL,
+                       loop = all_loop_rules()[[name]], derivative = NULL) {
   environment()
 }
 
@@ -57,7 +60,8 @@ add_records <- function(declaration) {
     stopifnot(is.null(records[[name]]))
     records[[name]] <- eval(as.call(c(new_record, name, fields)), list(name = name), topenv())
   }
-  if (any(c("version", "joins", "lookup") %in% names(fields))) the$masked <- c(the$masked, names)
+  is_masked <- any(c("version", "joins", "lookup", "iterates") %in% names(fields))
+  if (is_masked) the$masked <- c(the$masked, names)
   the$by_address <- NULL
   if (any(c("method", "host_method") %in% names(fields))) lapply(names, register_record)
 }

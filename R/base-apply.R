@@ -10,6 +10,7 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
   if (is.null(f)) {
     return(NULL)
   }
+  given <- FUN
   margin <- margin_axes(X, as_host(MARGIN))
   batch <- if (!is.null(margin) && isTRUE(simplify)) {
     run_on_batch(f, margin_batch(as_operand(X, .ctx), margin, .ctx), environment(), .ctx)
@@ -17,6 +18,12 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
   if (!is.null(batch) && !is_ragged(batch$layout)) {
     return(applied_result(batch, X, margin, .ctx))
   }
+  compiled <- compiled_result(.ctx)
+  if (!is.null(compiled)) {
+    return(compiled)
+  }
+  # The loop may have left a feeder in the function's place.
+  if (!identical(.ctx$wrapper$FUN, given)) f <- .ctx$wrapper$FUN
   values <- list(X = X, MARGIN = as_host(MARGIN), FUN = f, simplify = simplify)
   apply_by_slice(values, c(extras, free_values(f)), environment(), .ctx)
 }
@@ -25,7 +32,7 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
 declare(
   "apply",
   topic = "Rows and columns", version = device_apply, data = c("X", "MARGIN"), when = "always",
-  joins = TRUE,
+  joins = TRUE, iterates = apply_task,
   needs = "a real array, `simplify = TRUE`, and a function that gives as many values for each slice"
 )
 

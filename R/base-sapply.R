@@ -5,7 +5,11 @@
 
 joiners <- c("array", "sapply", "simplify2array", "unlist")
 
-declare(c("mapply", "replicate", "simplify2array"), topic = "Joining results", joins = TRUE)
+declare(
+  c("mapply", "replicate", "simplify2array"),
+  topic = "Joining results", joins = TRUE,
+  iterates = switch(name, mapply = mapply_task(name), replicate = replicate_task)
+)
 
 # The version of a function that calls its `argument` on each element of `data`. A wrapper would
 # only cost time if those are many, and plain, and there is no other argument.
@@ -26,12 +30,12 @@ spare_wrapper <- function(data, argument) {
 declare(
   "sapply",
   topic = "Joining results", joins = TRUE, version = spare_wrapper("X", "FUN"), data = character(),
-  when = "always", otherwise = "R", placed = lend_wrapper("FUN")
+  when = "always", otherwise = "R", placed = lend_wrapper("FUN"), iterates = sapply_task(name)
 )
 declare(
   "lapply",
   version = spare_wrapper("X", "FUN"), data = character(), when = "always", otherwise = "R",
-  placed = lend_wrapper("FUN")
+  placed = lend_wrapper("FUN"), iterates = sapply_task(name)
 )
 declare(
   "Reduce",
@@ -72,7 +76,11 @@ declare(
 # then joins plain results, or words the error for the one that did not fit.
 # nolint start: object_name_linter. The arguments' names are R's.
 device_vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .ctx) {
-  FUN <- function_named(FUN, .ctx)
+  compiled <- compiled_result(.ctx)
+  if (!is.null(compiled)) {
+    return(compiled)
+  }
+  FUN <- function_named(.ctx$wrapper$FUN, .ctx)
   if (is.null(FUN) || !is_numbers(FUN.VALUE)) {
     return(NULL)
   }
@@ -100,7 +108,7 @@ fitting_results <- function(X, FUN, FUN.VALUE, ...) {
 declare(
   "vapply",
   topic = "Joining results", version = device_vapply, data = "FUN.VALUE", when = "always",
-  otherwise = "R"
+  otherwise = "R", iterates = vapply_task
 )
 
 labels_for_results <- function(x) {

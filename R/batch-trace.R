@@ -145,7 +145,7 @@ common_labels <- function(x) {
 # that it only reads, so that no slice costs a launch.
 host_closure <- function(f, .ctx) {
   f <- unmasked(f)
-  if (typeof(f) != "closure" || isS4(f) || isNamespace(environment(f))) {
+  if (typeof(f) != "closure" || isS4(f) || isNamespace(environment(f)) || is_feeder(f)) {
     return(f)
   }
   copy <- rebound(f, "host", context = .ctx)

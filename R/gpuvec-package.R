@@ -32,6 +32,7 @@
   register_products()
   when_loaded("Matrix", register_matrix_methods)
   when_loaded("Matrix", declare_matrix_functions)
+  when_loaded("purrr", declare_purrr_functions)
   when_loaded("scales", register_scales_methods)
   when_loaded("vctrs", register_vctrs_pairs)
 }

@@ -52,6 +52,10 @@ run_loop <- function(loop, word, primitive, is_resting) {
   loop$left_to_r <- cpp_left_to_r()
   loop$is_idle <- loop$is_compiled <- FALSE
   if (word == "for") set_range(loop, evaluate_loop_code(loop, code[[3]]))
+  if (word == "for" && !is_resting) loop$done <- compile_for(loop)
+  if (loop$done > 0 && loop$done == loop$total) {
+    return()
+  }
   if (is_resting && is.null(loop$is_odd)) {
     return(run_compiled(loop, Inf))
   }

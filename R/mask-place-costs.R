@@ -35,12 +35,12 @@ kinds_by_name <- list(
   picks = "[", assigns = "[<-",
   pairs = c("%*%", "%o%", "crossprod", "dist", "outer", "tcrossprod"),
   lists = "unlist", lends = c("do.call", "lapply", "Reduce", "sapply"),
-  classed = c("identical", "inherits", "is", "is.vector")
+  joins = c("Map", "map_dbl"), classed = c("identical", "inherits", "is", "is.vector", "vapply")
 )
 
 # R's own code does these without reading a handle, or calls the user's function itself.
 never_placed <- c(
-  "[[", "[[<-", "dim<-", "dimnames<-", "length<-", "names<-", "seq_along", "vapply"
+  "[[", "[[<-", "dim<-", "dimnames<-", "length<-", "names<-", "seq_along"
 )
 
 costs_by_topic <- c(
@@ -56,7 +56,7 @@ take_frames <- c(
 placed_names <- function() {
   if (is.null(the$placed_names)) {
     has_topic <- unlist(eapply(records, function(record) !is.null(record$topic)))
-    the$placed_names <- setdiff(union(names(which(has_topic)), kinds_by_name$lends), never_placed)
+    the$placed_names <- setdiff(union(names(which(has_topic)), c(kinds_by_name$lends, "Map")), never_placed)
   }
   the$placed_names
 }

@@ -50,7 +50,9 @@ reach_function <- function(f, home = emptyenv(), name = NULL, draws = NULL) {
   record <- if (!is_reached) record_of(f, name)
   if (is_reached) {
     f
-  } else if (!is.null(draws) && isTRUE(record$draws)) {
+  } else if (is_vectorized(f)) {
+    vectorized_copy(f, draws)
+  } else if (!is.null(draws) && depends_on_draws(record)) {
     remembered(f, draws, new_wrapper(f, record, draws = draws))
   } else if (!is.null(record) || !is_users(f, home)) {
     reach_package_function(f, record)
@@ -59,6 +61,10 @@ reach_function <- function(f, home = emptyenv(), name = NULL, draws = NULL) {
   } else {
     masked_copy(f, "user", is_lent = TRUE, draws = draws)
   }
+}
+
+depends_on_draws <- function(record) {
+  isTRUE(record$draws) || !is.null(record$iterates)
 }
 
 # What `f` stands for in one `variant`: under a door's `draws`, or under gpu_run().
@@ -90,7 +96,7 @@ reach_package_function <- function(f, record) {
     return(f)
   }
   if (is.null(utils::gethash(the$reached, f))) {
-    is_wrapped <- !is.null(record$version) || isTRUE(record$joins)
+    is_wrapped <- !is.null(c(record$version, record$iterates)) || isTRUE(record$joins)
     meaning <- if (is.null(record)) class_blind(f) else f
     utils::sethash(the$reached, f, if (is_wrapped) new_wrapper(f, record) else meaning)
   }

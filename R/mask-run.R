@@ -197,7 +197,7 @@ lay_placing_mask <- function(state) {
   notes <- cpp_notes(state)
   lasting <- c(search_path_functions, "apropos", "cmpfun", "find")
   if (is.null(notes$bindings)) {
-    names <- c(placed_names(), position_functions, loop_words, "::", lasting)
+    names <- c(placed_names(), position_functions, loop_words, "::", "map_dbl", "Vectorize", lasting)
     notes$bindings <- lapply(stats::setNames(nm = names), placing_binding, state)
   }
   run <- the$run
@@ -206,6 +206,7 @@ lay_placing_mask <- function(state) {
   }
   if (!run$is_resting) {
     cpp_lay_bindings(state$mask, notes$bindings)
+    if (is.null(cpp_owner_of("map_dbl", state$home))) unbind_name(state, "map_dbl")
   } else {
     cpp_lay_bindings(state$mask, notes$bindings[lasting])
     if (run$draws != "R") pin_draws(state)
@@ -226,7 +227,10 @@ placing_binding <- function(name, state) {
 
 # gpuvec's own draws change what the code means, so their masks never go.
 pin_draws <- function(state) {
-  for (name in c("::", Filter(function(name) records[[name]]$draws, placed_names()))) {
+  is_pinned <- function(name) {
+    if (the$run$draws == "gpu") depends_on_draws(records[[name]]) else records[[name]]$draws
+  }
+  for (name in c("::", Filter(is_pinned, placed_names()))) {
     value <- cpp_peek(name, state$mask)
     if (!is.null(value)) assign(name, place_value(value, name, state), state$mask)
   }

@@ -32,6 +32,9 @@ return_twins <- function(run) {
 }
 
 twin_of <- function(f, run) {
+  if (is_vectorized(f)) {
+    return(vectorized_copy(f, "run"))
+  }
   if (isTRUE(state_of(environment(f))$is_lent)) f <- unmasked(f)
   if (!is_users(f, run$frame) || is_masked(f)) {
     return(f)

@@ -31,6 +31,7 @@ new_wrapper <- function(f, record, when = record$when, draws = NULL, rule = NULL
     as.function(c(dots, wrapper_test(record, when, dots, f, draws, rule)), the$namespace)
   } else {
     body <- cpp_compiled_body(f)
+    if (!is.null(record$iterates)) body <- call("if", iteration_test(record, draws), quote(.ctx), body)
     if (!is.null(record$version) || isFALSE(rule$kind == "joins")) {
       test <- wrapper_test(record, when, formals(f), NULL, draws, rule)
       body <- call("if", test, quote(.ctx), body)
@@ -50,6 +51,11 @@ wrapper_test <- function(record, when, formals, primitive = NULL, draws = NULL, 
   plan <- list(the$namespace, record$name, when, formals, roles, primitive, draws, rule)
   routine <- call("$", the$namespace, quote(`_gpuvec_cpp_run_wrapper`))
   call(".Call", routine, plan, quote(environment()))
+}
+
+iteration_test <- function(record, draws) {
+  compile <- call("$", the$namespace, quote(compile_iterations))
+  as.call(list(compile, record$name, draws, quote(environment()), quote(parent.frame())))
 }
 
 roles_of <- function(formals, record, when, data) {

@@ -10,7 +10,7 @@ distribution_parameters <- alist(
 )
 
 distribution_functions <- function() {
-  invertible <- c("cauchy", "exp", "lnorm", "logis", "norm", "unif", "weibull")
+  invertible <- c("cauchy", "exp", "lnorm", "logis", "norm", "t", "unif", "weibull")
   all <- setdiff(names(distribution_parameters), "nbinom_mu")
   c(paste0("d", all), paste0("p", all), paste0("q", invertible))
 }

@@ -12,7 +12,7 @@ lists both kinds.
 
 \itemize{
 \item \strong{A plain first argument}: \code{[}, \verb{[<-}, \code{all}, \code{any}, \code{append}, \code{c}, \code{max}, \code{min}, \code{prod}, \code{range}, \code{replace}, \code{sum}.
-\item \strong{Distributions}: \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{dgamma}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qcauchy}, \code{qexp}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qunif}, \code{qweibull}.
+\item \strong{Distributions}: \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{dgamma}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qcauchy}, \code{qexp}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qt}, \code{qunif}, \code{qweibull}.
 \item \strong{Element by element}: \code{atan2}, \code{beta}, \code{choose}, \code{ifelse}, \code{lbeta}, \code{lchoose}, \code{pmax}, \code{pmin}.
 \item \strong{Groups}: \code{as.factor}, \code{ave}, \code{cut}, \code{factor}, \code{rle}, \code{rowsum}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}.
 \item \strong{Joining results}: \code{mapply}, \code{replicate}, \code{sapply}, \code{simplify2array}, \code{unlist}, \code{vapply}.

@@ -512,6 +512,153 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_loop_operation
+SEXP cpp_loop_operation(const char* name, int arity, SEXP type);
+RcppExport SEXP _gpuvec_cpp_loop_operation(SEXP nameSEXP, SEXP aritySEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< int >::type arity(aritySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_operation(name, arity, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loop_step
+SEXP cpp_loop_step(const char* name, SEXP type);
+RcppExport SEXP _gpuvec_cpp_loop_step(SEXP nameSEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_step(name, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loop_body
+SEXP cpp_loop_body(SEXP description);
+RcppExport SEXP _gpuvec_cpp_loop_body(SEXP descriptionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type description(descriptionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_body(description));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loop_source
+std::string cpp_loop_source(SEXP body, bool may_pause, bool is_kernel);
+RcppExport SEXP _gpuvec_cpp_loop_source(SEXP bodySEXP, SEXP may_pauseSEXP, SEXP is_kernelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type body(bodySEXP);
+    Rcpp::traits::input_parameter< bool >::type may_pause(may_pauseSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_kernel(is_kernelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_source(body, may_pause, is_kernel));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_attach_native_body
+void cpp_attach_native_body(SEXP body, bool may_pause, SEXP address);
+RcppExport SEXP _gpuvec_cpp_attach_native_body(SEXP bodySEXP, SEXP may_pauseSEXP, SEXP addressSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type body(bodySEXP);
+    Rcpp::traits::input_parameter< bool >::type may_pause(may_pauseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type address(addressSEXP);
+    cpp_attach_native_body(body, may_pause, address);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_loop_key
+SEXP cpp_loop_key();
+RcppExport SEXP _gpuvec_cpp_loop_key() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_key());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_loop
+SEXP cpp_run_loop(SEXP body, SEXP values, std::vector<double> range, Rcpp::List draws, bool heeds_warnings, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_run_loop(SEXP bodySEXP, SEXP valuesSEXP, SEXP rangeSEXP, SEXP drawsSEXP, SEXP heeds_warningsSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type body(bodySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type range(rangeSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< bool >::type heeds_warnings(heeds_warningsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_loop(body, values, range, draws, heeds_warnings, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_probe_loop
+SEXP cpp_probe_loop(SEXP body, SEXP values, std::vector<double> iterations, SEXP key, double enough, bool keeps_draws);
+RcppExport SEXP _gpuvec_cpp_probe_loop(SEXP bodySEXP, SEXP valuesSEXP, SEXP iterationsSEXP, SEXP keySEXP, SEXP enoughSEXP, SEXP keeps_drawsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type body(bodySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type iterations(iterationsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type key(keySEXP);
+    Rcpp::traits::input_parameter< double >::type enough(enoughSEXP);
+    Rcpp::traits::input_parameter< bool >::type keeps_draws(keeps_drawsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_probe_loop(body, values, iterations, key, enough, keeps_draws));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_tape
+SEXP cpp_draw_tape(std::vector<double> plan, double times);
+RcppExport SEXP _gpuvec_cpp_draw_tape(SEXP planSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<double> >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< double >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_tape(plan, times));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_add_in_order
+std::vector<double> cpp_add_in_order(double total, Rcpp::NumericVector terms, Rcpp::IntegerVector counts, int capacity);
+RcppExport SEXP _gpuvec_cpp_add_in_order(SEXP totalSEXP, SEXP termsSEXP, SEXP countsSEXP, SEXP capacitySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type total(totalSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::IntegerVector >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< int >::type capacity(capacitySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_in_order(total, terms, counts, capacity));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_delayed_code
+SEXP cpp_delayed_code(SEXP name, SEXP frame);
+RcppExport SEXP _gpuvec_cpp_delayed_code(SEXP nameSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_delayed_code(name, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_credit_loop
+void cpp_credit_loop();
+RcppExport SEXP _gpuvec_cpp_credit_loop() {
+BEGIN_RCPP
+    cpp_credit_loop();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_loop_lanes
+SEXP cpp_loop_lanes();
+RcppExport SEXP _gpuvec_cpp_loop_lanes() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_lanes());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_run_wrapper
 SEXP cpp_run_wrapper(SEXP plan, SEXP frame);
 RcppExport SEXP _gpuvec_cpp_run_wrapper(SEXP planSEXP, SEXP frameSEXP) {
@@ -1819,6 +1966,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_fft", (DL_FUNC) &_gpuvec_cpp_fft, 4},
     {"_gpuvec_cpp_generator", (DL_FUNC) &_gpuvec_cpp_generator, 4},
     {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
+    {"_gpuvec_cpp_loop_operation", (DL_FUNC) &_gpuvec_cpp_loop_operation, 3},
+    {"_gpuvec_cpp_loop_step", (DL_FUNC) &_gpuvec_cpp_loop_step, 2},
+    {"_gpuvec_cpp_loop_body", (DL_FUNC) &_gpuvec_cpp_loop_body, 1},
+    {"_gpuvec_cpp_loop_source", (DL_FUNC) &_gpuvec_cpp_loop_source, 3},
+    {"_gpuvec_cpp_attach_native_body", (DL_FUNC) &_gpuvec_cpp_attach_native_body, 3},
+    {"_gpuvec_cpp_loop_key", (DL_FUNC) &_gpuvec_cpp_loop_key, 0},
+    {"_gpuvec_cpp_run_loop", (DL_FUNC) &_gpuvec_cpp_run_loop, 6},
+    {"_gpuvec_cpp_probe_loop", (DL_FUNC) &_gpuvec_cpp_probe_loop, 6},
+    {"_gpuvec_cpp_draw_tape", (DL_FUNC) &_gpuvec_cpp_draw_tape, 2},
+    {"_gpuvec_cpp_add_in_order", (DL_FUNC) &_gpuvec_cpp_add_in_order, 4},
+    {"_gpuvec_cpp_delayed_code", (DL_FUNC) &_gpuvec_cpp_delayed_code, 2},
+    {"_gpuvec_cpp_credit_loop", (DL_FUNC) &_gpuvec_cpp_credit_loop, 0},
+    {"_gpuvec_cpp_loop_lanes", (DL_FUNC) &_gpuvec_cpp_loop_lanes, 0},
     {"_gpuvec_cpp_run_wrapper", (DL_FUNC) &_gpuvec_cpp_run_wrapper, 2},
     {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 3},
     {"_gpuvec_cpp_look_up_placing", (DL_FUNC) &_gpuvec_cpp_look_up_placing, 4},

@@ -8,6 +8,7 @@
 #include "core/graph/type_info.h"
 #include "core/runtime/host.h"
 #include "core/runtime/spares.h"
+#include "cpu/iterations.h"
 #include "cpu/loops.h"
 #include "cpu/routines.h"
 #include "cpu/sort.h"
@@ -19,6 +20,8 @@ namespace {
 // malloc() gives larger blocks back to the system, and touching fresh pages is dearer than most
 // work.
 constexpr std::size_t smallest_spare = std::size_t{128} << 10;
+
+constexpr i64 usual_loop_nanoseconds = 100'000'000;
 
 class CpuBackend final : public Backend {
  public:
@@ -114,6 +117,14 @@ class CpuBackend final : public Backend {
     cpu::sort_by_key(threads_, keys, items, sorted, length, memory);
   }
 
+  i64 limit_launches(i64 additions) override {
+    loop_nanoseconds_ = additions > 0 ? additions : usual_loop_nanoseconds;
+    return 0;
+  }
+  LoopReport run_loop(const LoopJob& job, Memory& memory) override {
+    return cpu::run_loop(threads_, job, memory, loop_nanoseconds_, check_interrupt);
+  }
+
   Twisters& twisters() override { return *twisters_; }
 
   Blas& blas(Memory& /*memory*/) override { return *blas_; }
@@ -145,6 +156,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Lapack> lapack_ = make_lapack();
   Spares spares_;
   std::size_t allocated_ = 0;
+  i64 loop_nanoseconds_ = usual_loop_nanoseconds;
   CompilePolicy policy_ = CompilePolicy::when_it_pays;
 };
 

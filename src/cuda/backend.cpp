@@ -13,6 +13,7 @@
 #include "cuda/copy.h"
 #include "cuda/device.h"
 #include "cuda/interpreter.h"
+#include "cuda/iterations.h"
 #include "cuda/kernel_store.h"
 #include "cuda/launcher.h"
 #include "cuda/pool.h"
@@ -91,6 +92,7 @@ class CudaBackend final : public Backend {
         kernels_(device.architecture, device.processors, stream(), std::move(kernels)),
         user_code_(make_user_code(device.architecture, stream())),
         launcher_(stream(), pool_, kernels_, check_interrupt),
+        loops_(device.processors, stream(), kernels_, check_interrupt),
         twisters_(stream()) {}
 
   const char* name() const override { return "cuda"; }
@@ -137,7 +139,10 @@ class CudaBackend final : public Backend {
     return launcher_.launch_length(program);
   }
   i64 ordered_slice_length(const Program& /*program*/) const override { return longest_slice; }
-  i64 limit_launches(i64 additions) override { return launcher_.limit(additions); }
+  i64 limit_launches(i64 additions) override {
+    loops_.limit(additions);
+    return launcher_.limit(additions);
+  }
 
   u64 map(const Program& program, Range range, void* output) override {
     if (const void* source = copied_array(program)) {
@@ -210,6 +215,10 @@ class CudaBackend final : public Backend {
     });
   }
 
+  LoopReport run_loop(const LoopJob& job, Memory& memory) override {
+    return loops_.run(job, memory);
+  }
+
   Twisters& twisters() override { return twisters_; }
 
   Blas& blas(Memory& memory) override { return started(blas_, make_blas, memory); }
@@ -271,6 +280,7 @@ class CudaBackend final : public Backend {
   KernelStore kernels_;
   std::unique_ptr<UserCode> user_code_;
   Launcher launcher_;
+  LoopRunner loops_;
   CudaTwisters twisters_;
   std::unique_ptr<Blas> blas_;
   std::unique_ptr<Lapack> lapack_;

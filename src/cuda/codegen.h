@@ -8,8 +8,6 @@
 
 namespace gpuvec::cuda {
 
-constexpr const char* generated_kernel_name = "gpuvec_fused";
-
 // One of the structs in cuda/loop_*.h.
 struct Loop {
   const char* header;

@@ -44,17 +44,23 @@ KernelStore::Entry& KernelStore::entry_for(const Program& program, const Loop& l
   return entries_[key];
 }
 
-void KernelStore::obtain(Entry& entry, const std::string& source, bool may_compile) {
-  entry.sought_on_disk = true;
+std::unique_ptr<Module> KernelStore::load(const std::string& source, bool may_compile) {
   const std::string key = compiler_fingerprint(architecture_) + '\n' + source;
   std::optional<std::string> image = disk_.find(key);
   if (!image) {
-    if (!may_compile) return;
+    if (!may_compile) return nullptr;
     image = nvrtc::compile(source, architecture_);
     ++compiles_;
     disk_.insert(key, *image);
   }
-  entry.module = std::make_unique<Module>(*image, generated_kernel_name);
+  return std::make_unique<Module>(*image, generated_kernel_name);
+}
+
+std::shared_ptr<const Module> KernelStore::obtain(const std::string& source) {
+  if (loops_.size() >= max_entries / 8) loops_.clear();
+  std::shared_ptr<const Module>& kept = loops_[source];
+  if (!kept) kept = load(source, true);
+  return kept;
 }
 
 const Module* KernelStore::choose(const Program& program, const Loop& loop, i64 elements) {
@@ -68,7 +74,8 @@ const Module* KernelStore::choose(const Program& program, const Loop& loop, i64 
   const bool pays = forced || entry.seconds_lost >= seconds_to_compile || entry.large_launches > 1;
   if (!pays && (entry.sought_on_disk || entry.seconds_lost < seconds_to_load)) return nullptr;
   try {
-    obtain(entry, generate_source(program, loop), pays);
+    entry.sought_on_disk = true;
+    entry.module = load(generate_source(program, loop), pays);
   } catch (const Error& error) {
     if (forced || !is_usable()) throw;
     // The interpreter gives the same answer. gpu_check() shows what is wrong with NVRTC.

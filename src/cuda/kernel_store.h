@@ -24,6 +24,9 @@ class KernelStore {
   // The kernel for one launch over `range`, or null if the interpreter should run it.
   const Module* choose(const Program& program, const Loop& loop, i64 elements);
 
+  // The kernel of a compiled loop, which has no interpreter, and so is built whatever the policy.
+  std::shared_ptr<const Module> obtain(const std::string& source);
+
   CompilePolicy set_policy(CompilePolicy policy) { return std::exchange(policy_, policy); }
   i64 compiles() const { return compiles_; }
 
@@ -39,7 +42,8 @@ class KernelStore {
 
   Entry& entry_for(const Program& program, const Loop& loop);
   double interpreter_seconds(const Program& program, i64 elements) const;
-  void obtain(Entry& entry, const std::string& source, bool may_compile);
+  // Null if it is not on disk, and may not be compiled.
+  std::unique_ptr<Module> load(const std::string& source, bool may_compile);
 
   int architecture_;
   int processors_;
@@ -48,6 +52,7 @@ class KernelStore {
   CompilePolicy policy_ = CompilePolicy::when_it_pays;
   i64 compiles_ = 0;
   std::unordered_map<std::string, Entry> entries_;
+  std::unordered_map<std::string, std::shared_ptr<const Module>> loops_;
 };
 
 }  // namespace gpuvec::cuda

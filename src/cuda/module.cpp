@@ -17,6 +17,7 @@ struct Driver {
   GPUVEC_DRIVER_CALL(cuFuncGetAttribute);
   GPUVEC_DRIVER_CALL(cuFuncSetAttribute);
   GPUVEC_DRIVER_CALL(cuLaunchKernel);
+  GPUVEC_DRIVER_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor);
   GPUVEC_DRIVER_CALL(cuGraphAddKernelNode_v2);
   GPUVEC_DRIVER_CALL(cuGraphExecKernelNodeSetParams_v2);
 #undef GPUVEC_DRIVER_CALL
@@ -93,6 +94,13 @@ int Module::attribute(CUfunction_attribute name) const {
 
 u32 Module::max_threads() const {
   return static_cast<u32>(attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+}
+
+int Module::resident_blocks(int threads) const {
+  int blocks = 0;
+  check_driver(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_, threads, 0),
+               "reading a kernel's limits");
+  return blocks;
 }
 
 u32 Module::allow_all_shared_memory() const {

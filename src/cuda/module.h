@@ -29,6 +29,8 @@ class Module {
                  void** arguments) const;
 
   u32 max_threads() const;
+  // How many blocks of this size a processor holds at once.
+  int resident_blocks(int threads) const;
   // Lifts the usual limit of 48 kB, and returns the bytes that a launch may then ask for.
   u32 allow_all_shared_memory() const;
 

@@ -157,6 +157,32 @@ GPUVEC_LONG_FN f64 t_probability(f64 t, f64 df, f64 /*unused*/, i32 form) {
   return from_log_lower(log_both_tails - log(2.0), t < 0 ? form : other_tail(form));
 }
 
+// By Newton's method on the logarithms of |t| and of the smaller of two probabilities: the tails',
+// or the centre's. Either is concave there, so the steps converge from any start.
+GPUVEC_LONG_FN f64 t_quantile(f64 p, f64 df, f64 /*unused*/, i32 form) {
+  if (!is_interior(p, form)) return end_quantile(p, form, -unbounded());
+  if (df <= 0) return invalid();
+  const f64 z = normal_quantile(p, 0, 1, form);
+  if (df > 1e20 || z == 0) return z;
+  const f64 excess = fabs(lower_share(p, form) - 0.5);
+  const bool is_central = excess < 0.25;
+  const f64 goal =
+      is_central ? log(2 * excess) : log_lower_share(p, z < 0 ? form : other_tail(form));
+  f64 t = fabs(z) * (1 + (z * z + 1) / (4 * fmax(df, 1.0)));
+  for (int round = 0; round < 100 && is_finite(t); ++round) {
+    const f64 ratio = t / df * t;
+    const f64 reached = !is_central ? t_probability(-t, df, 0, as_log)
+                        : ratio < 1e100
+                            ? incomplete_beta(split_as(ratio, 1), 0.5, df / 2, as_log)
+                            : log_complement(t_probability(-t, df, 0, as_log) + log(2.0));
+    const f64 slope = exp(t_density(t, df, 0, as_log) + log(t) - reached) * (is_central ? 2 : -1);
+    const f64 step = (goal - reached) / slope;
+    t += t * expm1(fmax(fmin(step, 50.0), -50.0));
+    if (fabs(step) < 1e-9) break;
+  }
+  return copysign(t, z);
+}
+
 GPUVEC_LONG_FN f64 binomial_density(f64 x, f64 size, f64 p, i32 form) {
   if (p < 0 || p > 1 || size < 0 || is_fractional(size)) return invalid();
   const f64 successes = rint(x);
@@ -216,6 +242,7 @@ GPUVEC_DISTRIBUTION(r_dbeta, beta_density)
 GPUVEC_DISTRIBUTION(r_pbeta, beta_probability)
 GPUVEC_DISTRIBUTION(r_dt, t_density)
 GPUVEC_DISTRIBUTION(r_pt, t_probability)
+GPUVEC_DISTRIBUTION(r_qt, t_quantile)
 GPUVEC_DISTRIBUTION(r_dbinom, binomial_density)
 GPUVEC_DISTRIBUTION(r_pbinom, binomial_probability)
 GPUVEC_DISTRIBUTION(r_dnbinom, nbinom_density)

@@ -67,6 +67,13 @@ GPUVEC_FN bool signs_differ(T a, T b) {
 // warning comes where that rounding leaves nothing.
 template <class T>
 GPUVEC_FN T modulo(bool& inaccurate_in_r, T x, T y) {
+  if constexpr (type_of<T> == Type::f64) {
+    // The usual case is exact without fmod(), which a GPU takes bit by bit.
+    if (y > 0x1p-500 && y < 0x1p63 && x > 0 && x < 0x1p52 * y) {
+      const T rest = fma(-floor(x / y), y, x);
+      return rest < 0 ? rest + y : rest;
+    }
+  }
   if (is_na(x) || is_na(y)) return either_missing(x, y);
   if (is_infinite(x) || y == 0) return not_a_number<T>();
   inaccurate_in_r = is_finite(x / y) && fabs(x / y) > static_cast<T>(0x1p63);

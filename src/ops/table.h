@@ -184,6 +184,7 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(r_pbeta,              "pbeta",       just<f64>,                4096, nans)         \
   X(r_dt,                 "dt",          just<f64>,                256, nans)          \
   X(r_pt,                 "pt",          just<f64>,                4096, nans)         \
+  X(r_qt,                 "qt",          just<f64>,               16384, nans)         \
   X(r_dbinom,             "dbinom",      just<f64>,                256, nans)          \
   X(r_pbinom,             "pbinom",      just<f64>,                4096, nans)         \
   X(r_dnbinom,            "dnbinom",     just<f64>,                256, nans)          \

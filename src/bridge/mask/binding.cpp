@@ -135,6 +135,12 @@ bool is_delayed(SEXP symbol, SEXP frame) {
   return R_existsVarInFrame(frame, symbol) == TRUE && binding_in(symbol, frame).scope != nullptr;
 }
 
+std::pair<SEXP, SEXP> delayed_code(SEXP symbol, SEXP frame) {
+  if (!is_delayed(symbol, frame)) return {R_NilValue, R_NilValue};
+  const Binding binding = binding_in(symbol, frame);
+  return {binding.content, binding.scope};
+}
+
 void copy_binding(SEXP symbol, SEXP from, SEXP to) {
 #if R_VERSION >= R_Version(4, 6, 0)
   const Binding binding = binding_in(symbol, from);

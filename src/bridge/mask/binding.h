@@ -5,6 +5,8 @@
 // the package depends on which is running.
 #pragma once
 
+#include <utility>
+
 #include "bridge/runtime/r_api.h"
 
 namespace gpuvec {
@@ -40,6 +42,9 @@ SEXP peek(SEXP symbol, SEXP environment);
 
 // Whether `symbol` is an argument of this very frame that has not been evaluated.
 bool is_delayed(SEXP symbol, SEXP frame);
+
+// The code of such an argument, and the environment in which it will run.
+std::pair<SEXP, SEXP> delayed_code(SEXP symbol, SEXP frame);
 
 // Gives `to` the binding that `from` has, with its code if it is an argument.
 void copy_binding(SEXP symbol, SEXP from, SEXP to);

@@ -131,6 +131,9 @@ class Survey {
         read_.add(symbol);
     }
     for (SEXP symbol : words.called.symbols) called_.add(symbol);
+    // What Vectorize() returns is a copy that must be given back, as a wrapper is.
+    static SEXP vectorizer = Rf_install("Vectorize");
+    if (words.called.has(vectorizer)) read_.add(vectorizer);
     for (SEXP symbol : words.called_qualified.symbols) called_.add(symbol);
     for (const Names* names : {&words.called, &words.values, &words.strings}) {
       for (SEXP symbol : names->symbols) {
@@ -202,7 +205,7 @@ class Survey {
     is_sealed = is_sealed && comes_with_r(package_of(space));
     // What Vectorize() makes holds a function of the user's.
     if (is_sealed && environment_of(f) != space) visit_environment(environment_of(f));
-    return false;
+    return R_existsVarInFrame(environment_of(f), Rf_install("vectorize.args")) == TRUE;
   }
 
   void visit_environment(SEXP environment) {

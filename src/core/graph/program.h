@@ -12,6 +12,9 @@ namespace gpuvec {
 class Node;
 struct WarningSite;
 
+// In all the CUDA that gpuvec writes.
+constexpr const char* generated_kernel_name = "gpuvec_fused";
+
 struct Program {
   // The expression's shape, with no address, scalar or length in it: loops reuse their kernels.
   std::vector<Instruction> code;

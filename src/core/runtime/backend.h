@@ -10,6 +10,7 @@
 
 #include "core/graph/program.h"
 #include "core/linalg/routines.h"
+#include "core/loop/job.h"
 #include "core/runtime/twisters.h"
 #include "core/runtime/user_code.h"
 #include "ops/margins.h"
@@ -119,6 +120,9 @@ class Backend {
   // Stable, by the low `bits` of the keys, whose other bits must not change their order.
   virtual void sort_by_key(const u64* keys, int bits, const i64* items, i64* sorted, i64 length,
                            Memory& memory) = 0;
+
+  // All of a job, in launches that are each short, unless its report says otherwise. It waits.
+  virtual LoopReport run_loop(const LoopJob& job, Memory& memory) = 0;
 
   virtual Twisters& twisters() = 0;
 

@@ -1,0 +1,143 @@
+# Decides whether a loop under one of the four doors is compiled, and says why not.
+#
+# The costs are modelled, from a few iterations that the interpreter runs on the host. Nothing is
+# timed, so a script compiles the same loops in every run.
+
+# Fewer could not fill two warps.
+least_iterations <- 64
+
+# In nanoseconds: NVRTC's work, CUDA's start, and all that a compiled loop costs the host.
+compile_cost <- 3e8
+start_cost <- 3e8
+launch_cost <- 1e6
+
+compiles_all <- function() {
+  min_length() <= 1
+}
+
+# Whether a loop of `count` iterations is worth a look.
+may_compile <- function(count) {
+  isTRUE(count >= if (compiles_all()) 1 else least_iterations) && count < 2^31 &&
+    !isTRUE(the$is_replaying) && !is_attempt()
+}
+
+# The value of `expr`, or NULL if the loop is refused, or the device cannot run it.
+unless_refused_loop <- function(task, expr) {
+  leave <- function(condition, text) {
+    task$is_refused <- TRUE
+    if (task$is_explicit) {
+      restore_seed(task$seed)
+      abort("not_compiled", paste("This loop cannot be compiled.", text), task$call, list(code = condition$code))
+    }
+    if (!is.null(the$reasons)) note_reason(paste(loop_label(task, condition$code), "was not compiled.", text))
+    NULL
+  }
+  on_failure <- function(error) if (task$is_explicit) stop(error) else leave(error, conditionMessage(error))
+  tryCatch(
+    expr,
+    gpuvec_refusal = function(refusal) leave(refusal, if (is.null(refusal$code)) refusal$message else refusal_text(refusal)),
+    gpuvec_out_of_memory = on_failure, gpuvec_unsupported = on_failure, gpuvec_forked = on_failure,
+    gpuvec_cuda_error = on_failure
+  )
+}
+
+loop_label <- function(task, code) {
+  line <- line_of(code, task$written)
+  sprintf("The %s loop%s", label_for(task$code[[1]]), if (is.null(line)) "" else paste(" with line", line))
+}
+
+# The line of the innermost statement of `within` that holds `code`, if R has kept its source.
+line_of <- function(code, within) {
+  holds <- function(part) identical(part, code) || (is.call(part) && any(vapply(as.list(part), holds, NA)))
+  k <- if (is.call(within) && !is.null(code)) Position(holds, as.list(within))
+  if (isTRUE(k > 0)) c(line_of(code, within[[k]]), attr(within, "srcref")[k][[1]])[1]
+}
+
+leave_to_r_loop <- function(text) {
+  refuse_at(NULL, text)
+}
+
+# Signals a refusal unless compiling the task pays.
+require_gain <- function(task) {
+  entry <- entry_for(task)
+  is_chosen <- compiles_all() || task$draws == "gpu"
+  entry$calls <- entry$calls + 1
+  # A loop that has been refused is looked at ever more rarely, unless it grows.
+  if (!is_chosen && entry$calls <= entry$skips && task$count <= entry$count && is.null(the$reasons)) leave_to_r_loop("")
+  list2env(list(skips = min(2 * entry$calls, entry$calls + 64), count = task$count), entry)
+  plan <- plan_for(task)
+  if (plan$translation$always_fails) refuse_at(utils::tail(plan$translation$sites, 1)[[1]]$code, "every iteration would fail")
+  if (!compiles_all()) require_short_vectors(plan)
+  if (!compiles_all() && !(is_chosen && plan$translation$has_draws)) require_saving(task, plan)
+  entry$skips <- 0
+}
+
+require_short_vectors <- function(plan) {
+  spans <- vapply(plan$translation$spans, function(span) as.double(value_among(span, plan$values)), 0)
+  if (any(spans >= min_length())) leave_to_r_loop("Its vectors are long enough for the device one call at a time.")
+}
+
+require_saving <- function(task, plan) {
+  entry <- task$entry
+  if (is.null(entry$is_built) || is.null(entry$iteration)) entry$iteration <- iteration_cost(task, plan)
+  lanes <- cpp_loop_lanes()
+  is_started <- !is.null(lanes)
+  if (!is_started) lanes <- if (may_have_gpu()) Inf else 2
+  in_r <- entry$iteration[["nanoseconds"]] * task$count
+  saving <- in_r - compiled_cost(task, plan, entry$iteration[["lines"]], lanes)
+  if (saving < in_r / 3) {
+    entry$iteration <- NULL
+    leave_to_r_loop("R takes little longer over it than the device would.")
+  }
+  entry$lost <- entry$lost + saving
+  entry$skips <- 0
+  due <- if (is.finite(lanes) || isTRUE(entry$is_built)) 0 else compile_cost + start_cost * !is_started
+  if (entry$lost + saving * turns_to_come() < due) {
+    cpp_credit_loop()
+    leave_to_r_loop("It has not yet taken R as long as its compile would.")
+  }
+}
+
+compiled_cost <- function(task, plan, lines, lanes) {
+  arrays <- slot_values(plan)[plan$translation$roles %in% c("input", "target")]
+  crossing <- 2 * sum(lengths(Filter(Negate(has_node), arrays)))
+  # A GPU runs some 50,000 threads at a time, each slower than the interpreter.
+  launch_cost + crossing + lines * if (is.finite(lanes)) 2.5 * task$count / lanes else 5 * ceiling(task$count / 5e4)
+}
+
+# How often the `for` loops around this one are sure to come back to it.
+turns_to_come <- function() {
+  around <- Filter(function(loop) !is.null(loop$turns) && !may_break(loop), the$loops)
+  prod(vapply(around, function(loop) loop$total - loop$turns[1] + 1, 0)) - 1
+}
+
+# R's `nanoseconds` and the interpreter's `lines` for one iteration.
+iteration_cost <- function(task, plan) {
+  repeat {
+    found <- probe_loop(plan, unique(floor((task$count - 1) * c(0, 1, 0.5, 0.25, 0.75))), enough = 3e7)
+    site <- Find(function(site) !is.null(site$guess), found$sites)
+    if (is.null(site)) break
+    forget_guess(task, site$guess)
+    plan <- plan_for(task)
+  }
+  if (length(found$sites) > 2) refuse_at(found$sites[[1]]$code, "most iterations would fail or warn")
+  c(nanoseconds = found$nanoseconds, lines = found$lines) / length(found$statuses)
+}
+
+is_worth_compiling <- function(task) {
+  isTRUE(unless_refused_loop(task, {
+    require_gain(task)
+    TRUE
+  }))
+}
+
+# The array `x` as a door gives it.
+as_door_result <- function(x, task, is_classed) {
+  if (task$is_explicit || (is_classed && !task$is_placing)) {
+    x
+  } else if (task$is_placing) {
+    cpp_without_class(x)
+  } else {
+    as_host(x)
+  }
+}

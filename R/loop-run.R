@@ -1,0 +1,208 @@
+# Runs a task's iterations, a *stretch* at a time.
+#
+# A stretch ends before the first iteration that fails, and the kind of that site says what follows:
+#
+#   fails, warns, room    R runs that iteration, on the same draws, so an error or a warning is its
+#                         own. Then the kernel goes on
+#   uneven                R's draws do not follow one pattern, and the loop is refused
+#   dependent             iterations touch each other's values, and the loop is refused
+#
+# A site with a guess that has proved wrong makes the loop be translated again. R's seed always
+# ends where the iterations that are done leave it.
+
+# The next iterations from `task$done` on. It signals a refusal, having drawn nothing for them.
+next_stretch <- function(task) {
+  seed <- NULL
+  is_over <- FALSE
+  on.exit(if (!is_over) restore_seed(seed))
+  repeat {
+    plan <- plan_for(task)
+    if (plan$translation$has_draws) seed <- present_seed()
+    stretch <- launch_stretch(task, plan)
+    site <- stretch$site
+    if (is.null(site$guess)) break
+    restore_seed(seed)
+    if (task$done == 0) task$key <- NULL
+    forget_guess(task, site$guess)
+  }
+  if (!is.null(site)) count_take_over(task, site)
+  if (!is.null(site) && !is.null(stretch$tape)) restore_seed(stretch$tape$seed_at(stretch$end - stretch$first))
+  task$chunk <- if (is.null(site)) 4 * task$chunk else max(4 * (stretch$end - stretch$first), 1024)
+  is_over <- TRUE
+  the$compiled_iterations <- sum(the$compiled_iterations, stretch$end - stretch$first)
+  c(stretch, list(seed = seed))
+}
+
+present_seed <- function() {
+  if (is.null(globalenv()$.Random.seed)) set.seed(NULL)
+  globalenv()$.Random.seed
+}
+
+restore_seed <- function(seed) {
+  home <- globalenv()
+  if (!is.null(seed)) home[[".Random.seed"]] <- seed
+}
+
+forget_guess <- function(task, key) {
+  entry <- task$entry
+  entry$wrong_guesses <- c(entry$wrong_guesses, list(key))
+  entry$translations <- NULL
+}
+
+refuse_at <- function(code, reason, remedy = NULL) {
+  refusal <- refusal_in(refuse(reason, remedy))
+  refusal$code <- code
+  stop(refusal)
+}
+
+refuse_uneven <- function(code) {
+  refuse_at(code, "iterations differ in what they ask of R's generator", uneven_remedy)
+}
+
+# Each costs a launch, so R runs the rest of a loop that has many.
+count_take_over <- function(task, site) {
+  if (site$kind == "uneven") refuse_uneven(site$code)
+  if (site$kind == "dependent") refuse_at(site$code, "iterations are not independent")
+  task$take_overs <- task$take_overs + 1
+  if (task$is_explicit && site$kind == "warns") {
+    task$heeds_warnings <- task$take_overs < 50
+  } else if (task$take_overs > 60 + task$done / 100) {
+    reasons <- c(fails = "many iterations meet a case that only R handles", warns = "many iterations warn", room = "a vector is too long for one thread")
+    refuse_at(site$code, reasons[[site$kind]])
+  }
+}
+
+launch_stretch <- function(task, plan) {
+  translation <- plan$translation
+  values <- slot_values(plan)
+  first <- task$done
+  pattern <- if (translation$source != "own") draw_pattern(task, plan)
+  if (!is.null(pattern$site) || translation$always_fails) {
+    site <- if (is.null(pattern$site)) list(kind = "fails", code = task$call) else pattern$site
+    return(list(plan = plan, first = first, end = first, site = site))
+  }
+  widths <- sum(as.double(values[translation$roles == "output"]), 1)
+  most <- min(task$chunk, max(2^29 %/% widths, 1), if (!is.null(pattern)) most_taped(pattern))
+  end <- min(task$count, first + most)
+  if (translation$has_draws && is.null(pattern) && is.null(task$key)) task$key <- cpp_loop_key()
+  tape <- if (!is.null(pattern)) new_tape(pattern, end - first, task$call)
+  draws <- c(list(key = task$key), if (is.null(tape)) list(count = 0L) else tape[c("count", "tape", "skipped", "plan")])
+  outcome <- cpp_run_loop(translation$body, values, c(first, end), draws, task$heeds_warnings, task$call)
+  is_room <- translation$roles %in% c("local", "output")
+  has_grown <- outcome$capacities[is_room] > as.double(values[is_room])
+  if (is.null(translation$grown)) translation$grown <- numeric(length(values))
+  translation$grown[is_room][has_grown] <- outcome$capacities[is_room][has_grown]
+  task$entry$is_built <- TRUE
+  c(outcome[c("end", "arrays", "capacities")], list(plan = plan, first = first, tape = tape, site = translation$sites[outcome$site][1][[1]]))
+}
+
+# Runs some iterations on the host, to see what they do. It leaves R's seed as it was.
+probe_loop <- function(plan, iterations, key = NULL, enough = Inf, keeps_draws = FALSE) {
+  seed <- if (plan$translation$source != "own") present_seed()
+  on.exit(restore_seed(seed))
+  values <- slot_values(plan)
+  is_array <- plan$translation$roles %in% c("input", "target")
+  values[is_array] <- lapply(values[is_array], host_values)
+  found <- cpp_probe_loop(plan$translation$body, values, iterations, key, enough, keeps_draws)
+  found$sites <- plan$translation$sites[found$statuses[found$statuses > 0]]
+  found
+}
+
+host_values <- function(x) {
+  if (is_numbers(x) && (is_gpu(x) || has_node(x))) cpp_lend_host_copy(x) else x
+}
+
+# The `requests` that the next iteration makes of R's generator, or the `site` at which it fails.
+draw_pattern <- function(task, plan) {
+  first <- probe_loop(plan, task$done)
+  if (first$is_full) refuse_at(task$call, "an iteration makes over 16 million draws", uneven_remedy)
+  site <- first$sites[1][[1]]
+  if (!is.null(site) && (site$kind != "warns" || task$heeds_warnings)) {
+    return(list(site = site))
+  }
+  # This spares the compile of most loops that the kernel would find uneven.
+  later <- task$done + seq_len(if (task$done == 0) min(task$count - 1, 4) else 0)
+  others <- probe_loop(plan, later, enough = 1e7 + 100 * first$nanoseconds)
+  if (!all(vapply(others$plans[others$statuses == 0], identical, NA, first$plans[[1]]))) refuse_uneven(task$call)
+  requests <- matrix(first$plans[[1]], 3)
+  # A normal draw's second word has no request of its own.
+  is_words <- plan$translation$source == "words"
+  if (is_words && identical(requests[1, ncol(requests)], 1)) requests <- cbind(requests, -1)
+  if (!is_words && any(requests[1, ] < 0)) refuse_uneven(task$call)
+  list(requests = requests, is_words = is_words)
+}
+
+most_taped <- function(pattern) {
+  max((if (pattern$is_words) 2^28 else 2^24) %/% max(ncol(pattern$requests), 1), 1)
+}
+
+# R's draws for `times` iterations. It moves R's seed past them, and seed_at() gives the seed after
+# so many.
+new_tape <- function(pattern, times, call) {
+  requests <- pattern$requests
+  count <- ncol(requests)
+  start <- present_seed()
+  tape <- list(count = count, tape = NULL, skipped = 0L, plan = as.vector(requests))
+  if (count == 0) {
+    return(c(tape, seed_at = function(done) start))
+  }
+  if (pattern$is_words) {
+    return(utils::modifyList(tape, twister_tape(count, times, call)))
+  }
+  draw <- taping(requests, call)
+  tape$tape <- draw(times)
+  last <- attr(tape$tape, "last")
+  tape$seed_at <- function(done) {
+    if (done == times - 1 && !is.null(last)) {
+      return(last)
+    }
+    now <- present_seed()
+    on.exit(restore_seed(now))
+    restore_seed(start)
+    if (done > 0) draw(done)
+    present_seed()
+  }
+  tape
+}
+
+twister_tape <- function(count, times, call) {
+  seed <- twister_seed()
+  if (is.null(seed)) refuse_at(call, "R's generator is in an unusual state", uneven_remedy)
+  stream <- new_stream(seed, count * times, call)
+  leave_stream(stream, count * times, call)
+  seed_at <- function(done) if (done == 0) seed else cpp_twister_seed(seed, stream$words, count * done, call)
+  list(tape = stream$words, skipped = seed[2], seed_at = seed_at)
+}
+
+# A function that draws for so many iterations. A bootstrap asks only for subscripts below one
+# bound, which the device can draw.
+taping <- function(requests, call) {
+  is_resampling <- all(requests[1, ] == match("index", tape_samplers) - 1) && all(requests[2, ] == requests[2, 1])
+  function(times) {
+    seed <- if (is_resampling) twister_seed()
+    if (!is.null(seed) && has_default_kind(seed, "sample")) {
+      accepted_draws(seed, requests[2, 1], times * ncol(requests), call)
+    } else {
+      cpp_draw_tape(requests, times)
+    }
+  }
+}
+
+# The output in `register`, for the iterations that are done: `capacity` numbers for each.
+stretch_output <- function(stretch, register) {
+  slot <- match(register, stretch$plan$translation$slots)
+  values <- stretch$arrays[[slot]]
+  wanted <- stretch$capacities[slot] * (stretch$end - stretch$first)
+  if (length(values) > wanted) cpp_repeat(values, 1, wanted, new_shape(), NULL) else values
+}
+
+capacity_of <- function(stretch, register) {
+  stretch$capacities[match(register, stretch$plan$translation$slots)]
+}
+
+# A new output, with one integer from each iteration.
+scalar_output <- function(reg) {
+  array <- new_register(machine_type_of(reg), "output", binding = known(1L))
+  store_at(array, constant(0L), reg)
+  array
+}
