@@ -65,6 +65,14 @@ cpp_compile <- function(x, loop, architecture) {
     .Call(`_gpuvec_cpp_compile`, x, loop, architecture)
 }
 
+cpp_compile_source <- function(source, architecture) {
+    .Call(`_gpuvec_cpp_compile_source`, source, architecture)
+}
+
+cpp_explain <- function(x, r_call) {
+    .Call(`_gpuvec_cpp_explain`, x, r_call)
+}
+
 cpp_provoke_fault <- function(x) {
     .Call(`_gpuvec_cpp_provoke_fault`, x)
 }

@@ -9,10 +9,10 @@
 # still go where R would have run it.
 
 # The translation in progress.
-unit <- new.env(parent = emptyenv())
+unit <- new.env(parent = baseenv())
 
 # The most lines in a body. NVRTC takes some seconds over so many.
-most_lines <- 30000
+most_lines <- 10000
 
 # The most elements in a vector that an iteration keeps, and arguments that a launch takes.
 most_elements <- 2^20

@@ -70,6 +70,7 @@ require_gain <- function(task) {
   if (!compiles_all()) require_short_vectors(plan)
   if (!compiles_all() && !(is_chosen && plan$translation$has_draws)) require_saving(task, plan)
   entry$skips <- 0
+  task$plan <- if (length(entry$translations) > 0 && identical(entry$translations[[1]], plan$translation)) plan
 }
 
 require_short_vectors <- function(plan) {

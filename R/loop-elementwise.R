@@ -123,8 +123,11 @@ operate <- function(operation, registers, types) {
     is_logic <- operation$takes_logicals && types[k] > integer_type
     registers[k] <- if (is_logic) op("to_logical", registers[k]) else convert(registers[k], types[k], held_type(operation$operands[k]))
   }
-  is_square <- operation$name == "power" && identical(constant_in(registers[2]), 2)
-  if (is_square) op("square", registers[1]) else apply_operation(operation, registers)
+  exponent <- if (operation$name == "power") constant_in(registers[2])
+  if (is.double(exponent) && exponent %in% 2:4) {
+    return(op(c("square", "cube", "fourth_power")[exponent - 1], registers[1]))
+  }
+  apply_operation(operation, registers)
 }
 
 # A value is computed in the widest type that it may have. Where R has a narrower one, it must fit.

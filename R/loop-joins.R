@@ -330,8 +330,9 @@ has_learnt <- function(key) {
 }
 
 # The key of a guess about this call, such as that a subscript is positive. NULL once an iteration
-# has proved it wrong, after which the body has the slower lines for the general case.
+# has proved it wrong, after which the body has the slower lines for the general case. Each costs
+# a compile, so after a few there are no more.
 guess <- function(what) {
   key <- site_key(what)
-  if (!has_learnt(key)) key
+  if (!has_learnt(key) && unit$may_guess) key
 }

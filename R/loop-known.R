@@ -11,6 +11,8 @@
 # serves for as long as each result has the same *signature*: its type and the like, but not its
 # value, unless the translation has *pinned* that.
 
+most_steps <- 2000
+
 known <- function(value, slot = NULL) {
   list(kind = "known", value = value, slot = slot)
 }
@@ -31,6 +33,7 @@ is_one <- function(size) {
 add_step <- function(code, value) {
   is_fixed <- is.null(value) || (is.character(value) && length(value) == 1)
   slot <- length(unit$steps) + 1L
+  if (slot > most_steps) refuse("it is too long, with its functions written out")
   unit$steps[[slot]] <- list(
     code = code, signature = signature_of(value), pinned = if (is_fixed) list(value)
   )
@@ -41,18 +44,18 @@ add_step <- function(code, value) {
 derive <- function(f, ...) {
   arguments <- list(...)
   code <- as.call(c(f, lapply(arguments, code_for_known)))
-  value <- eval(code, list(values = unit$values), baseenv())
+  value <- eval(code, unit)
   is_varying <- !all(vapply(arguments, is_literal, NA))
   if (is_varying) add_step(code, value) else known(value)
 }
 
 code_for_known <- function(x) {
   if (!is.null(x$slot)) {
-    call("[[", quote(values), x$slot)
+    as.call(list(.subset2, quote(values), x$slot))
   } else if (isTRUE(x$is_gap)) {
     substitute()
   } else {
-    call("quote", x$value)
+    as.call(list(quote, x$value))
   }
 }
 

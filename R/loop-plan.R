@@ -91,7 +91,7 @@ begin_pass <- function(task, lessons) {
     values = list(), outer = new.env(), converted = new.env(), texts = character(), call = task$call,
     stack = list(), running = list(), regions = list(), carried = NULL, counters = list(),
     draw_sites = 0L, longest_draw = task$longest_draw, assigned = NULL, user_frame = task$frame,
-    reads_arrays = FALSE, setup = nested_block()
+    may_guess = length(task$entry$wrong_guesses) < 3, reads_arrays = FALSE, setup = nested_block()
   ))
   unit$source <- if (has_learnt("needs tape")) "tape" else task$source
   unit$iteration <- new_register("i32", "iteration")

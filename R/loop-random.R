@@ -24,14 +24,19 @@ take_places <- function(name, size, width = 1L) {
   function(k) op("plus", first, if (width == 1) k else op("times", k, constant(width)))
 }
 
-# A function that gives draw `k` of `size`, from one of `tape_samplers` with its parameters.
+# The same for src/ops/iteration.h.
+own_samplers <- c("uniform", "normal", "coarse")
+
+# A function that gives draw `k` of `size`, from one of those samplers with its parameters.
 draws_from <- function(sampler, size) {
+  if (sampler == "coarse" && unit$source != "own") sampler <- "uniform"
+  kind <- match(sampler, if (unit$source == "own") own_samplers else tape_samplers) - 1L
   if (unit$source == "words" && !sampler %in% c("uniform", "normal")) learn("needs tape")
   width <- 1L + (unit$source == "words" && sampler == "normal")
   place <- take_places(if (unit$source == "own") sampler else "R", size, width)
   function(k, a = constant(0), b = constant(0)) {
     unit$work <- unit$work + 160
-    add_code("draw", match(sampler, tape_samplers) - 1L, c(place(k), a, b), new_register("f64"), new_site("uneven"))
+    add_code("draw", kind, c(place(k), a, b), new_register("f64"), new_site("uneven"))
   }
 }
 
@@ -40,7 +45,7 @@ draws_from <- function(sampler, size) {
 keyed_draws <- function(size) {
   place <- take_places("keyed", size)
   function(name, k, ..., stage = 0L) {
-    key <- op("stream_key", unit$stream, constant(2L + stage))
+    key <- op("stream_key", unit$stream, constant(3L + stage))
     op(name, key, op("stream_position", unit$stream, place(k)), ..., type = "f64")
   }
 }
@@ -77,7 +82,7 @@ located_sampler <- function(sampler, standardise) {
 }
 
 uniform_sampler <- function(size, ...) {
-  draw <- draws_from("uniform", size)
+  draw <- draws_from("coarse", size)
   function(k, p) {
     if (identical(c(constant_in(p[1]), constant_in(p[2])), c(0, 1))) {
       return(draw(k))
@@ -288,18 +293,20 @@ loop_sample_int <- function(n, size = n, replace = known(FALSE), prob = known(NU
   at <- if (!is_known(prob) || !is.null(prob$value)) {
     weighted_members(members, count, replaces, as_arithmetic(prob, double_type))
   } else if (replaces || is_one(count)) {
-    index <- index_draws(count)
+    index <- index_draws(count, members)
     function(k) index(k, size_register(members))
   } else {
     shuffled_members(members, count)
   }
-  recorded(count, plain_type(integer_type), list(), function(k) op("plus", at(k), constant(1L)))
+  recorded(count, plain_type(integer_type), list(prob), function(k) op("plus", at(k), constant(1L)))
 }
 
-# A function that gives draw `k` of `count`, uniform below `bound`.
-index_draws <- function(count) {
+# A function that gives draw `k` of `count`, uniform below a `bound` of at most `members`.
+index_draws <- function(count, members) {
   is_own <- unit$source == "own"
-  draw <- draws_from(if (is_own) "uniform" else "index", count)
+  # Of so few, 32 bits favour none by more than one part in a million.
+  is_few <- is_own && is_known(members) && pin(derive(`<=`, members, known(4096L)))
+  draw <- draws_from(if (is_few) "coarse" else if (is_own) "uniform" else "index", count)
   function(k, bound) {
     real <- op("as_real", bound)
     index <- op("as_count", if (is_own) op("multiply", draw(k), real) else draw(k, real))
@@ -311,7 +318,7 @@ index_draws <- function(count) {
 shuffled_members <- function(members, count) {
   pool <- new_array(integer_type, members)
   each_position(members, function(k) store_at(pool, k, k))
-  index <- index_draws(count)
+  index <- index_draws(count, members)
   last <- op("minus", size_register(members), constant(1L))
   each_position(count, function(k) {
     end <- op("minus", last, k)
@@ -328,8 +335,12 @@ shuffled_members <- function(members, count) {
 weighted_members <- function(members, count, replaces, prob) {
   require_same_size(size_of(prob), members)
   prob <- rereadable(prob)
-  call_definition(require_weights, prob, if (replaces) known(1L) else count)
-  total <- fold_elements(list(prob), double_type, 0, function(total, x) op("add", total, x))$state
+  total <- checked_total(prob, if (replaces) known(1L) else count)
+  if (unit$source == "own" && (replaces || is_one(count))) {
+    draw <- draws_from("coarse", count)
+    weight_at <- function(k) convert(element_of(prob, k), prob$type, double_type)
+    return(function(k) first_reaching(weight_at, members, op("multiply", total, draw(k))))
+  }
   shares <- scratch_copy(apply_named("/", list(prob, typed_scalar(double_type, total))))
   order <- new_array(integer_type, members)
   each_position(members, function(k) store_at(order, k, k))
@@ -341,23 +352,34 @@ weighted_members <- function(members, count, replaces, prob) {
   left <- list(count = copy_of(size_register(members)), mass = copy_of(constant(1)))
   picked <- new_array(integer_type, count)
   each_position(count, function(k) {
-    place <- first_reaching(shares, left$count, op("multiply", left$mass, draw(k)))
+    place <- first_reaching(function(k) load_at(shares, k), varying_size(left$count), op("multiply", left$mass, draw(k)))
     store_at(picked, k, load_at(order, place))
     if (!replaces && !is_one(count)) remove_member(c(shares, order), place, left)
   })
   function(k) load_at(picked, k)
 }
 
-require_weights <- function(prob, count) {
-  stopifnot(is.finite(sum(prob)), prob >= 0, sum(prob > 0) >= max(count, 1L))
+# The sum of weights, of which `count` must be positive.
+checked_total <- function(prob, count) {
+  positives <- copy_of(constant(0L))
+  step <- function(total, weight) {
+    require_that(op("same", op("greater_equal", weight, constant(0)), constant(1L)))
+    increment(positives, op("greater", weight, constant(0)))
+    op("add", total, weight)
+  }
+  total <- fold_elements(list(prob), double_type, 0, step)$state
+  require_that(op("is_finite", total))
+  require_that(op("at_most", op("most", size_register(count), constant(1L)), positives))
+  total
 }
 
-first_reaching <- function(shares, count, goal) {
+first_reaching <- function(share_at, count, goal) {
+  force(goal)
   place <- copy_of(constant(0L))
   mass <- copy_of(constant(0))
   end <- new_label()
-  each_position(varying_size(op("minus", count, constant(1L))), end = end, function(k) {
-    move_to(mass, op("add", mass, load_at(shares, k)))
+  each_position(size_arithmetic("minus", count, known(1L)), end = end, function(k) {
+    move_to(mass, op("add", mass, share_at(k)))
     add_code("jump_unless", end, op("greater", goal, mass))
     increment(place)
   })

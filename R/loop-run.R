@@ -16,7 +16,8 @@ next_stretch <- function(task) {
   is_over <- FALSE
   on.exit(if (!is_over) restore_seed(seed))
   repeat {
-    plan <- plan_for(task)
+    plan <- if (is.null(task$plan)) plan_for(task) else task$plan
+    task$plan <- NULL
     if (plan$translation$has_draws) seed <- present_seed()
     stretch <- launch_stretch(task, plan)
     site <- stretch$site

@@ -65,6 +65,11 @@ varying_positions <- function(index, extent) {
   if (is.null(key) || !is.null(negated)) {
     return(general_positions(index, extent))
   }
+  if (!is.null(index$ends)) {
+    for (end in index$ends) inside_position(index, end, extent, key)
+    at <- function(k) op("minus", index$at(k), constant(1L))
+    return(new_vector(index, index$size, at, is_cheap = TRUE))
+  }
   positions <- map_elements(list(without_shape(index)), plain_type(integer_type), function(reg) inside_position(index, reg, extent, key), TRUE)
   c(positions, level = index$level)
 }

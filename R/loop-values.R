@@ -201,9 +201,9 @@ numbers_for_known <- function(x) {
 
 known_shape <- function(x) {
   value <- x$value
-  size <- if (is.null(attr(value, "names"))) derive(length, x) else known(length(value))
+  size <- if (is.null(attr(value, "names"))) fixed_if_small(derive(length, x)) else known(length(value))
   if (pin(derive(is.double, size))) refuse("it reads a vector of 2^31 elements or more")
-  extent <- function(axis) derive(function(x, axis) attr(x, "dim")[[axis]], x, known(axis))
+  extent <- function(axis) fixed_if_small(derive(function(x, axis) attr(x, "dim")[[axis]], x, known(axis)))
   usual <- c("class", "dim", "dimnames", "levels", "names")
   # Arithmetic would carry other attributes into the result.
   is_usual <- all(names(attributes(value)) %in% usual) && length(dim(value)) != 1
@@ -212,6 +212,11 @@ known_shape <- function(x) {
     labels = if (is_usual) attr(value, "names", TRUE) else unknown_labels,
     margins = if (is_usual) attr(value, "dimnames") else unknown_labels
   )
+}
+
+# Loops over a few elements unroll, and their arrays stay in registers.
+fixed_if_small <- function(size) {
+  if (size$value <= 8) known(pin(size)) else size
 }
 
 known_vector <- function(x, type, size) {

@@ -148,7 +148,7 @@ loop_colon <- function(from, to) {
   require_that(op("is_inside", op("plus", distance, constant(1L)), constant(.Machine$integer.max)))
   step <- op("select", op("below", ends[2:1]), constant(-1L), constant(1L))
   at <- function(k) op("plus", ends[1], op("times", step, k))
-  new_vector(plain_type(integer_type), varying_size(op("plus", distance, constant(1L))), at, is_cheap = TRUE)
+  new_vector(plain_type(integer_type), varying_size(op("plus", distance, constant(1L))), at, is_cheap = TRUE, ends = ends)
 }
 
 loop_seq <- function(from = known(1), to, by, length.out) {

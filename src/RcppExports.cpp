@@ -180,6 +180,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_compile_source
+SEXP cpp_compile_source(const std::string& source, int architecture);
+RcppExport SEXP _gpuvec_cpp_compile_source(SEXP sourceSEXP, SEXP architectureSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_compile_source(source, architecture));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_explain
+SEXP cpp_explain(SEXP x, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_explain(SEXP xSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_explain(x, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_provoke_fault
 SEXP cpp_provoke_fault(SEXP x);
 RcppExport SEXP _gpuvec_cpp_provoke_fault(SEXP xSEXP) {
@@ -1937,6 +1959,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 4},
     {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
     {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
+    {"_gpuvec_cpp_compile_source", (DL_FUNC) &_gpuvec_cpp_compile_source, 2},
+    {"_gpuvec_cpp_explain", (DL_FUNC) &_gpuvec_cpp_explain, 2},
     {"_gpuvec_cpp_provoke_fault", (DL_FUNC) &_gpuvec_cpp_provoke_fault, 1},
     {"_gpuvec_cpp_toolkit", (DL_FUNC) &_gpuvec_cpp_toolkit, 1},
     {"_gpuvec_cpp_use_cache", (DL_FUNC) &_gpuvec_cpp_use_cache, 4},

@@ -1,4 +1,5 @@
 // Entry points through which R's code and the tests reach the compilers, their cache and a fault.
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -6,6 +7,7 @@
 #include "bridge/runtime/startup.h"
 #include "core/graph/planner.h"
 #include "core/runtime/disk_cache.h"
+#include "core/runtime/error.h"
 #include "cuda/backend.h"
 #include "cuda/toolkit.h"
 
@@ -30,6 +32,40 @@ SEXP cpp_compile(SEXP x, const std::string& loop, int architecture) {
     const std::string image =
         cuda::compile_program(plan_part(call.engine(), node), loop, architecture);
     return Rcpp::RawVector(image.begin(), image.end());
+  });
+}
+
+// What NVRTC makes of the CUDA `source`. This needs no GPU either.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_compile_source(const std::string& source, int architecture) {
+  return Call::run(R_NilValue, [&](Call& /*call*/) -> SEXP {
+    const cuda::Compiled compiled = cuda::compile_source({source, architecture});
+    if (!compiled.succeeded) throw Error(Fault::cuda_error, "NVRTC failed.\n" + compiled.log);
+    return Rcpp::RawVector(compiled.image.begin(), compiled.image.end());
+  });
+}
+
+// The passes that would store `x`, in order: each with its length, operations, arrays and source.
+// The `arguments` are those of its kernel. It computes nothing.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_explain(SEXP x, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    Rcpp::List passes;
+    for (const Program& program : foresee_passes(node_of(call, x, "x"))) {
+      Rcpp::StringVector operations;
+      for (const Instruction& line : program.code) {
+        if (line.step() == Step::apply) operations.push_back(info_of(line.op).name);
+      }
+      Rcpp::RawVector arguments(program.arguments.size() * sizeof(u64));
+      std::copy_n(reinterpret_cast<const Rbyte*>(program.arguments.data()), arguments.size(),
+                  arguments.begin());
+      using Rcpp::Named;
+      passes.push_back(Rcpp::List::create(
+          Named("length") = program.length, Named("operations") = operations,
+          Named("arrays") = program.sources.size(), Named("arguments") = arguments,
+          Named("source") = cuda::source_of_map(program)));
+    }
+    return passes;
   });
 }
 

@@ -34,12 +34,12 @@ timed <- function(job, n, draws = NULL, times = 1) {
 with_r_draws <- function(job, n, few, base) {
   small <- withr::with_options(list(gpuvec.min_length = 1), gpu_profile(timed(job, few, "R")))
   stopifnot(all.equal(small$value$value, base$value, tolerance = 1e-8))
-  if (any(grepl("not compiled", small$lines$reason))) NA else timed(job, n / 10, "R", 3)$seconds * 10
+  if (any(grepl("not compiled", small$lines$reason))) NA else timed(job, n / 20, "R", 3)$seconds * 20
 }
 
 run_job <- function(job) {
   n <- job$size * share
-  few <- max(ceiling(n / 5000), 100)
+  few <- max(ceiling(n / 10000), 100)
   timed(job, 70)
   base <- timed(job, few)
   own <- timed(job, n, "gpu", 6)

@@ -60,17 +60,17 @@ weather <- matrix(c(0.7, 0.2, 0.1, 0.3, 0.4, 0.3, 0.2, 0.3, 0.5), 3, byrow = TRU
 list(
   walks = list(size = 1e6, run = function(n) mean(replicate(n, walk()))),
   metropolis = list(size = 1e5, run = function(n) mean(replicate(n, chain(2000))^2)),
-  intervals = list(size = 1e7, run = function(n) {
+  intervals = list(size = 2e7, run = function(n) {
     mean(replicate(n, {
       x <- rnorm(30)
       abs(mean(x)) < qt(0.975, 29) * sd(x) / sqrt(30)
     }))
   }),
-  power = list(size = 4e6, run = function(n) {
+  power = list(size = 1e7, run = function(n) {
     p <- replicate(n, t.test(rnorm(20), rnorm(20, 0.8), var.equal = TRUE)$p.value)
     mean(p < 0.05)
   }),
-  permutation = list(size = 2e6, run = function(n) {
+  permutation = list(size = 5e6, run = function(n) {
     group <- rep(c("a", "b"), each = 25)
     y <- sin(1:50) + (group == "a") / 3
     observed <- mean(y[group == "a"]) - mean(y[group == "b"])
@@ -84,7 +84,7 @@ list(
     x <- exp(sin(1:101))
     sd(replicate(n, median(sample(x, replace = TRUE))))
   }),
-  markov = list(size = 1e6, run = function(n) {
+  markov = list(size = 3e6, run = function(n) {
     mean(sapply(seq_len(n), function(i) {
       states <- numeric(200)
       states[1] <- 1

@@ -26,6 +26,9 @@ std::unique_ptr<Backend> make_backend(int index, DiskCache kernels, ThreadPool& 
 // as make_backend() does.
 std::vector<std::string> identify_gpus();
 
+// The kernel that stores a program's elements. Every build can write it.
+std::string source_of_map(const Program& program);
+
 // Compiles a program for an architecture (90 for sm_90) with no GPU, and returns the image. `loop`
 // is "reduce <reducer>", "scan <scanner>", "compact" or "maxima"; anything else means a map. A
 // warning is an error.

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/graph/type_info.h"
+#include "cuda/backend.h"
 #include "cuda/launch.h"
 
 namespace gpuvec::cuda {
@@ -155,6 +156,10 @@ std::string generate_source(const Program& program, const Loop& loop) {
       << "}\n"
       << "}\n";
   return out.str();
+}
+
+std::string source_of_map(const Program& program) {
+  return generate_source(program, map_loop(program));
 }
 
 }  // namespace gpuvec::cuda

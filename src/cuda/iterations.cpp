@@ -63,7 +63,7 @@ LoopReport LoopRunner::run(const LoopJob& job, Memory& memory) {
   launch.report = static_cast<LoopReport*>(shared.get());
   launch.ticks = limit_ > 0 ? limit_ : job.may_pause ? most_cycles / 4 : most_cycles;
   // A batch spares the counter, and only matters to the shortest iterations.
-  const bool is_light = !job.may_pause && job.launch.thread_bytes == 0;
+  const bool is_light = !job.may_pause && job.launch.thread_bytes <= 4096;
   launch.batch =
       is_light ? static_cast<i32>(std::clamp<i64>(job.count() / threads / 16, 1, 32)) : 1;
   std::array<void*, 2> parameters = {const_cast<Slot*>(job.slots.data()), &launch};

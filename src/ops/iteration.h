@@ -36,8 +36,9 @@ struct LoopReport {
 // What a body returns, unless it is the number of the site at which it failed.
 enum BodyStatus : i32 { body_done = 0, body_lacks_room = -1, body_paused = -2 };
 
-// The first two of R's samplers. src/bridge/loop/tape.h has the others.
-enum SamplerKind : i32 { uniform_sampler, normal_sampler };
+// The first two are also R's, of which src/bridge/loop/tape.h has the others. The third gives
+// uniforms of 32 bits, as R's own have.
+enum SamplerKind : i32 { uniform_sampler, normal_sampler, coarse_sampler };
 
 // What an iteration asks of R's generator for one draw.
 struct Request {
@@ -107,6 +108,7 @@ class DrawStream {
 
   // Two neighbours share a run of Philox, so the second waits for its turn.
   GPUVEC_FN f64 own(i32 kind, i32 place) {
+    if (kind == coarse_sampler) return coarse(place);
     if (place == spare_place_[kind]) return spare_[kind];
     const ops::RandomBits bits = ops::bits_of_pair(key(kind), position(place));
     ops::Point<f64> pair = {0, 0};
@@ -141,7 +143,19 @@ class DrawStream {
   GPUVEC_FN bool is_spent(i32 used) const { return launch_.draws < 0 || used == launch_.draws; }
 
  private:
+  GPUVEC_FN f64 coarse(i32 place) {
+    if (place >> 2 != four_place_) {
+      four_place_ = place >> 2;
+      four_ = ops::philox_bits(key(coarse_sampler), static_cast<u64>(position(place)) >> 2);
+    }
+    const u64 two = (place & 2) == 0 ? four_.first : four_.second;
+    const u64 word = (place & 1) == 0 ? two << 32 : two >> 32 << 32;
+    return ops::unit(word | u64{1} << 31);
+  }
+
   const LoopLaunch& launch_;
+  i32 four_place_ = 2147483647;
+  ops::RandomBits four_ = {0, 0};
   i64 start_, first_;
   i32 spare_place_[2] = {-2147483647 - 1, -2147483647 - 1};
   f64 spare_[2] = {0, 0};

@@ -38,6 +38,19 @@ GPUVEC_FN i32 is_ragged(i32 a, i32 b) {
   return static_cast<i32>(a != b && a != 0 && b != 0 && most(a, b) % least(a, b) != 0);
 }
 
+// x^3 and x^4, rounded about once, and far sooner than ops::power() gives them.
+GPUVEC_FN f64 cube(f64 x) {
+  const f64 square = x * x;
+  return fabs(x) > 0x1p-250 && fabs(x) < 0x1p250 ? fma(square, x, fma(x, x, -square) * x)
+                                                 : square * x;
+}
+GPUVEC_FN f64 fourth_power(f64 x) {
+  const f64 square = x * x;
+  return fabs(x) > 0x1p-200 && fabs(x) < 0x1p200
+             ? fma(square, square, 2 * fma(x, x, -square) * square)
+             : square * square;
+}
+
 // A total and its rounding error travel as the two parts of a complex number.
 GPUVEC_FN c128 accumulate(c128 total, f64 x) {
   ops::CompensatedSum sum = {total.re, total.im};
@@ -88,7 +101,8 @@ GPUVEC_FN i32 is_spent(DrawStream& stream, i32 used) {
   X(most) X(as_real) X(as_wide) X(as_narrow) X(as_count) X(is_inside) X(recycled) X(is_ragged)     \
   X(accumulate) X(accumulate_product) X(total_of) X(mean_of) X(highest) X(lowest) X(claim)         \
   X(stream_key) X(stream_position) X(is_spent) X(sort) X(order) X(ranked) X(rank_by)               \
-  X(sort_weights) X(resolve_subscripts) X(factorise) X(substitute) X(one_norm) X(cholesky)
+  X(sort_weights) X(resolve_subscripts) X(factorise) X(substitute) X(one_norm) X(cholesky)    \
+  X(cube) X(fourth_power)
 // clang-format on
 
 }  // namespace gpuvec::steps

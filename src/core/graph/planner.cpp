@@ -106,7 +106,42 @@ void store_gathered_often(Engine& engine, const NodePtr& root) {
   }
 }
 
+// The same graph in new nodes, which a plan may pretend to store.
+NodePtr sketch_of(const NodePtr& node, std::unordered_map<const Node*, NodePtr>& made) {
+  if (node->kind() == Node::Kind::superseded)
+    return Node::stored(node->type(), node->length(), nullptr);
+  if (!node->inputs()[0]) return node;
+  if (made.count(node.get()) != 0) return made[node.get()];
+  Node::Inputs inputs;
+  for (int k = 0; k < max_operands && node->inputs()[k]; ++k)
+    inputs[k] = sketch_of(node->inputs()[k], made);
+  if (node->kind() == Node::Kind::gather)
+    return made[node.get()] = Node::gather(inputs[0], inputs[1]);
+  if (node->kind() == Node::Kind::search)
+    return made[node.get()] = Node::search(inputs[0], inputs[1]);
+  const Origin origin = node->site() ? node->site()->origin : nullptr;
+  return made[node.get()] = Node::apply(node->op(), node->op_type(), std::move(inputs), origin);
+}
+
+void foresee(const NodePtr& sketch, std::vector<Program>& passes) {
+  NodePtr superseded;
+  std::optional<Program> program;
+  while (!(program = lower(sketch, superseded))) {
+    const NodePtr middle = middle_of(sketch);
+    foresee(middle, passes);
+    middle->store(nullptr);
+  }
+  passes.push_back(std::move(program).value_or(Program{}));
+}
+
 }  // namespace
+
+std::vector<Program> foresee_passes(const NodePtr& node) {
+  std::unordered_map<const Node*, NodePtr> made;
+  std::vector<Program> passes;
+  if (!node->is_stored() && node->length() > 0) foresee(sketch_of(node, made), passes);
+  return passes;
+}
 
 Program plan_part(Engine& engine, const NodePtr& node) {
   for (;;) {

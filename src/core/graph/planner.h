@@ -1,6 +1,8 @@
 // Decides which nodes are stored, and which are fused into the pass that needs them.
 #pragma once
 
+#include <vector>
+
 #include "core/runtime/engine.h"
 
 namespace gpuvec {
@@ -37,5 +39,9 @@ Program plan_part(Engine& engine, const NodePtr& node);
 // The program for a pass over all of `node`. Costly parts that an earlier pass computed, or that
 // this one would compute more than once, are stored first too, if there is room.
 Program plan_whole(Engine& engine, const NodePtr& node);
+
+// The programs that would store `node`, without running any. Where it does not fit in one, those
+// of the parts that would be stored first read placeholders.
+std::vector<Program> foresee_passes(const NodePtr& node);
 
 }  // namespace gpuvec
