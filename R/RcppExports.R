@@ -225,8 +225,8 @@ cpp_draw_tape <- function(plan, times) {
     .Call(`_gpuvec_cpp_draw_tape`, plan, times)
 }
 
-cpp_add_in_order <- function(total, terms, counts, capacity) {
-    .Call(`_gpuvec_cpp_add_in_order`, total, terms, counts, capacity)
+cpp_add_in_order <- function(totals, terms, places) {
+    .Call(`_gpuvec_cpp_add_in_order`, totals, terms, places)
 }
 
 cpp_delayed_code <- function(name, frame) {

@@ -20,6 +20,7 @@
 #' | `gpuvec_setup_error` | [gpu_setup()] cannot fetch or build | `log`, of a build |
 #' | `gpuvec_cuda_error` | a failure in CUDA; the message says if R must be restarted | |
 #' | `gpuvec_compile_error` | your own CUDA code does not compile or link | `log` |
+#' | `gpuvec_not_compiled` | a loop that [gpu_replicate()] or [gpu_map()] cannot take | `code` |
 #' | `gpuvec_user_error` | your own C++ code threw an exception | |
 #' | `gpuvec_internal_error` | a bug in gpuvec | |
 #'

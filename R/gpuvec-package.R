@@ -8,11 +8,13 @@
 #'
 #' - [gpu_array] lists what runs on the device, and how it differs from a plain vector.
 #' - [gpu_function()] runs code that was written for base R; see [gpuvec-functions].
+#' - [gpu_replicate()] and [gpu_map()] compile a simulation to one kernel; see [gpuvec-loops].
 #' - [gpuvec-random] lists the distributions; see also [gpu_sample()] and [gpu_sobol()].
 #' - [gpuvec-linear-algebra] and [gpu_sparse] cover matrices; some of it needs [with_gpu()].
 #' - [gpu_kernel()], [gpu_source()] and [gpu_package_skeleton()] run your own CUDA on the arrays.
 #' - [gpu_bind_workers()] shares GPUs among a cluster's workers.
 #' - [gpu_profile()] counts kernels and transfers, and names the calls that left the device.
+#'   [gpu_explain()] shows the kernels.
 #' - [gpu_info()] and [gpu_check()] describe and test the installation, and [gpu_setup()] fetches
 #'   a toolkit.
 #' - [gpuvec-settings] and [gpuvec-conditions] list the settings and the classes of errors.

@@ -7,14 +7,21 @@
 # Wrappers call this by name, so it must stay. It returns whether it has left a result in `.ctx`.
 compile_iterations <- function(name, draws, frame, caller) {
   is_own <- isTRUE(state_of(parent.env(caller))$kind %in% c("joining", "r_code"))
-  task <- if (!is_own && (!identical(draws, "run") || !is.null(the$run))) records[[name]]$iterates(frame, caller, may_compile)
+  task <- if (!is_own && (!identical(draws, "run") || !is.null(the$run))) {
+    records[[name]]$iterates(frame, caller, may_compile)
+  }
   if (is.null(task)) {
     return(FALSE)
   }
   call <- do.call(sys.call, list(), envir = frame)
   # Base R's own call, as from Vectorize(), shows neither the user's frame nor their code.
   if (isBaseNamespace(topenv(caller)) && !is.primitive(task$f)) caller <- environment(task$f)
-  list2env(list(frame = caller, call = call, draws = draws_of(list(draws = draws)), is_placing = identical(draws, "run")), task)
+  list2env(
+    list(
+      frame = caller, call = call, draws = draws_of(list(draws = draws)),
+      is_placing = identical(draws, "run")
+    ), task
+  )
   result <- if (is_worth_compiling(task)) run_iterations(task, frame)
   if (!is.null(result)) frame$.ctx <- result
   !is.null(result)
@@ -34,7 +41,8 @@ run_iterations <- function(task, frame) {
   is_whole <- task$done == task$count
   result <- if (is_whole) task$gather(stretches)
   if (is_gpu(result)) {
-    is_classed <- isTRUE(task$is_classed) || (stretches[[1]]$plan$translation$reads_arrays && length(result) > task$count)
+    is_classed <- isTRUE(task$is_classed) ||
+      (stretches[[1]]$plan$translation$reads_arrays && length(result) > task$count)
     return(as_door_result(result, task, is_classed))
   }
   if (is.null(result)) task$feed(feeder(task, task$f, stretches), frame) else result
@@ -47,7 +55,9 @@ function_in <- function(name, frame, caller) {
   }
   f <- cpp_peek(name, frame)
   if (is.null(f) && is.call(cpp_delayed_code(name, frame)$code)) f <- frame[[name]]
-  if (is.character(f) && length(f) == 1 && isTRUE(nzchar(f))) f <- get0(f, caller, mode = "function")
+  if (is.character(f) && length(f) == 1 && isTRUE(nzchar(f))) {
+    f <- get0(f, caller, mode = "function")
+  }
   if (is.function(f)) f
 }
 
@@ -55,8 +65,12 @@ function_in <- function(name, frame, caller) {
 # could be told.
 extra_arguments <- function(frame, caller) {
   code <- as.list(eval(quote(substitute(list(...))), frame))[-1]
-  is_safe <- function(part) is_harmless(part, caller) && (is.name(part) || evaluates_quietly(part, caller))
-  if (!any(cpp_gaps(code)) && all(vapply(code, is_safe, NA))) unless_noisy(eval(quote(list(...)), frame))
+  is_safe <- function(part) {
+    is_harmless(part, caller) && (is.name(part) || evaluates_quietly(part, caller))
+  }
+  if (!any(cpp_gaps(code)) && all(vapply(code, is_safe, NA))) {
+    unless_noisy(eval(quote(list(...)), frame))
+  }
 }
 
 is_iterable <- function(x) {
@@ -76,11 +90,16 @@ mapping_task <- function(name, f, vectors, extras, ...) {
   build <- function(f, ...) {
     values <- list(...)
     values[mapped] <- Map(element_in_turn, values[mapped], is_full)
-    names(values) <- c(or_blank(labels[[1]], length(mapped)), or_blank(labels[[2]], length(values) - length(mapped)))
+    names(values) <- c(
+      or_blank(labels[[1]], length(mapped)), or_blank(labels[[2]], length(values) - length(mapped))
+    )
     deliver(do.call(call_value, c(list(callee_for(f)), values), quote = TRUE), task)
   }
   written <- if (!is.primitive(f)) body(plain(f))
-  task <- new_task(list(name, written, labels, is_full, ...names()), unname(lapply(c(list(f), vectors, extras), plain)), count, build, f = f, written = written, ...)
+  task <- new_task(
+    list(name, written, labels, is_full, ...names()),
+    unname(lapply(c(list(f), vectors, extras), plain)), count, build, f = f, written = written, ...
+  )
   task$is_classed <- any(vapply(vectors, is_gpu, NA))
   task$feed <- function(feeder, frame) {
     frame[[if (name == "Map") "f" else if (name == "map_dbl") ".f" else "FUN"]] <- feeder
@@ -95,7 +114,11 @@ or_blank <- function(labels, count) {
 
 element_in_turn <- function(x, is_full) {
   x <- as_numbers(x)
-  position <- if (is_full) unit$iteration else op("cycled", unit$iteration, size_register(size_of(x)))
+  position <- if (is_full) {
+    unit$iteration
+  } else {
+    op("cycled", unit$iteration, size_register(size_of(x)))
+  }
   new_scalar(x, element_of(x, position))
 }
 
@@ -133,7 +156,10 @@ sapply_task <- function(name) {
     simplify <- if (name == "sapply" && !is.null(x)) frame$simplify else FALSE
     if (!is.null(x) && is_simplify(simplify)) {
       labels <- if (name == "sapply" && isTRUE(frame$USE.NAMES)) labels_for_results(x) else names(x)
-      mapping_task(name, f, list(x), extra_arguments(frame, caller), gather = simplifying(simplify, labels), keeps_attributes = isFALSE(simplify))
+      mapping_task(
+        name, f, list(x), extra_arguments(frame, caller), gather = simplifying(simplify, labels),
+        keeps_attributes = isFALSE(simplify)
+      )
     }
   }
 }
@@ -147,14 +173,20 @@ vapply_task <- function(frame, caller, accepts) {
   template <- frame$FUN.VALUE
   labels <- if (frame$USE.NAMES) labels_for_results(x)
   drops_names <- length(template) == 1 || !frame$USE.NAMES || !is.null(names(template))
-  gather <- function(stretches) fitted_block(joined_block(stretches), template, labels, if (frame$USE.NAMES) names(template))
-  mapping_task(paste0("vapply", if (!drops_names) " "), f, list(x), extra_arguments(frame, caller), gather = gather, drops_names = drops_names)
+  gather <- function(stretches) {
+    fitted_block(joined_block(stretches), template, labels, if (frame$USE.NAMES) names(template))
+  }
+  mapping_task(
+    paste0("vapply", if (!drops_names) " "), f, list(x), extra_arguments(frame, caller),
+    gather = gather, drops_names = drops_names
+  )
 }
 
 # NULL unless each value has the length of the `template`, and no wider type.
 fitted_block <- function(block, template, labels, rows) {
   types <- match(c(typeof(block$values), typeof(template)), loop_types)
-  if (!is.null(block) && block$width == length(template) && types[1] <= types[2] && is.null(dim(template))) {
+  if (!is.null(block) && block$width == length(template) && types[1] <= types[2] &&
+        is.null(dim(template))) {
     block$values <- in_type(block$values, types[2])
     if (!is.null(rows) && block$width > 1) block$labels <- rows
     simplified_block(block, labels)
@@ -162,7 +194,9 @@ fitted_block <- function(block, template, labels, rows) {
 }
 
 map_dbl_task <- function(frame, caller, accepts) {
-  f <- if (!eval(quote(missing(.x)), frame) && !is.character(cpp_peek(".f", frame))) function_in(".f", frame, caller)
+  f <- if (!eval(quote(missing(.x)), frame) && !is.character(cpp_peek(".f", frame))) {
+    function_in(".f", frame, caller)
+  }
   if (is.null(f) && inherits(cpp_peek(".f", frame), "formula") && length(frame$.f) == 2) {
     f <- as.function(c(alist(.x = , . = .x), frame$.f[[2]]), environment(frame$.f))
   }
@@ -171,7 +205,10 @@ map_dbl_task <- function(frame, caller, accepts) {
       block <- joined_block(stretches)
       if (is.double(block$values)) fitted_block(block, 0, names(frame$.x), NULL)
     }
-    mapping_task("map_dbl", f, list(frame$.x), extra_arguments(frame, caller), gather = gather, drops_names = TRUE)
+    mapping_task(
+      "map_dbl", f, list(frame$.x), extra_arguments(frame, caller), gather = gather,
+      drops_names = TRUE
+    )
   }
 }
 
@@ -181,12 +218,21 @@ mapply_task <- function(name) {
     f <- function_in(if (name == "Map") "f" else "FUN", frame, caller)
     vectors <- if (!is.null(f) && count_dots(frame) > 0) eval(quote(list(...)), frame)
     count <- max(lengths(vectors), 0)
-    is_usual <- accepts(count) && all(vapply(vectors, is_iterable, NA), count %% lengths(vectors) %in% 0, lengths(vectors) > 0) &&
+    is_usual <- accepts(count) &&
+      all(
+        vapply(vectors, is_iterable, NA), count %% lengths(vectors) %in% 0, lengths(vectors) > 0
+      ) &&
       !any(names(vectors) %in% names(formals(mapply)))
-    options <- if (is_usual) mget(c("MoreArgs", "SIMPLIFY", "USE.NAMES"), frame, ifnotfound = list(NULL, FALSE, TRUE))
-    if (is_usual && is_simplify(options$SIMPLIFY) && is_flag(options$USE.NAMES) && (is.null(options$MoreArgs) || is.list(options$MoreArgs))) {
+    options <- if (is_usual) {
+      mget(c("MoreArgs", "SIMPLIFY", "USE.NAMES"), frame, ifnotfound = list(NULL, FALSE, TRUE))
+    }
+    if (is_usual && is_simplify(options$SIMPLIFY) && is_flag(options$USE.NAMES) &&
+          (is.null(options$MoreArgs) || is.list(options$MoreArgs))) {
       labels <- if (options$USE.NAMES) labels_for_results(vectors[[1]])[seq_len(count)]
-      mapping_task(name, f, vectors, as.list(options$MoreArgs), gather = simplifying(options$SIMPLIFY, labels), keeps_attributes = isFALSE(options$SIMPLIFY))
+      mapping_task(
+        name, f, vectors, as.list(options$MoreArgs), gather = simplifying(options$SIMPLIFY, labels),
+        keeps_attributes = isFALSE(options$SIMPLIFY)
+      )
     }
   }
 }
@@ -202,7 +248,10 @@ replicate_task <- function(frame, caller, accepts) {
 replicating_task <- function(count, code, frame, simplify = "array") {
   f <- as.function(c(formals(frame_of_dots), list(code)), frame)
   build <- function(f) deliver(call_value(callee_for(f), known(0L)), task)
-  task <- new_task(list("replicate", code, isFALSE(simplify)), list(f), count, build, f = f, written = code, gather = simplifying(simplify, NULL), keeps_attributes = isFALSE(simplify))
+  task <- new_task(
+    list("replicate", code, isFALSE(simplify)), list(f), count, build, f = f, written = code,
+    gather = simplifying(simplify, NULL), keeps_attributes = isFALSE(simplify)
+  )
   task$feed <- function(feeder, frame) sapply(integer(count), feeder, simplify = simplify)
   task
 }
@@ -211,7 +260,8 @@ apply_task <- function(frame, caller, accepts) {
   f <- if (!eval(quote(missing(X) || missing(MARGIN)), frame)) function_in("FUN", frame, caller)
   x <- if (!is.null(f)) frame$X
   margin <- if (is_iterable(x) && length(dim(x)) > 1) margin_axes(x, as_host(frame$MARGIN))
-  if (is.null(margin) || !accepts(prod(dim(x)[margin])) || !isTRUE(frame$simplify) || any(dim(x)[-margin] == 1)) {
+  if (is.null(margin) || !accepts(prod(dim(x)[margin])) || !isTRUE(frame$simplify) ||
+        any(dim(x)[-margin] == 1)) {
     return(NULL)
   }
   task <- mapping_task("apply", f, list(x), extra_arguments(frame, caller))
@@ -225,11 +275,19 @@ as_slicing <- function(task, x, margin) {
   task$build <- function(f, x, ...) {
     x <- as_numbers(x)
     slice <- slice_of(x, margin, split_iteration(x$extents[margin]))
-    deliver(do.call(call_value, c(list(callee_for(f), slice), stats::setNames(list(...), labels)), quote = TRUE), task)
+    deliver(
+      do.call(
+        call_value, c(list(callee_for(f), slice), stats::setNames(list(...), labels)), quote = TRUE
+      ), task
+    )
   }
   task$gather <- function(stretches) {
     block <- joined_block(stretches)
-    if (!is.null(block)) applied_result(new_batch(block$values, even_layout(task$count, block$width), block$labels), x, margin, NULL)
+    if (!is.null(block)) {
+      applied_result(
+        new_batch(block$values, even_layout(task$count, block$width), block$labels), x, margin, NULL
+      )
+    }
   }
   task
 }
@@ -250,18 +308,25 @@ split_iteration <- function(sizes) {
 declare("Map", iterates = mapply_task(name))
 
 declare_purrr_functions <- function(...) {
-  if (is.null(records$map_dbl)) add_records(quote(declare(names = "map_dbl", "purrr", iterates = map_dbl_task)))
+  if (is.null(records$map_dbl)) {
+    add_records(quote(declare(names = "map_dbl", "purrr", iterates = map_dbl_task)))
+  }
 }
 
 # What Vectorize() makes calls mapply() from base R's own frame.
 is_vectorized <- function(f) {
-  typeof(f) == "closure" && is.null(attr(f, "gpuvec_original")) && isBaseNamespace(topenv(environment(f))) &&
+  typeof(f) == "closure" && is.null(attr(f, "gpuvec_original")) &&
+    isBaseNamespace(topenv(environment(f))) &&
     exists("vectorize.args", environment(f), inherits = FALSE)
 }
 
 # A copy of such a function that finds the wrapper of mapply() for a door with these `draws`.
 vectorized_copy <- function(f, draws) {
-  wrapper <- if (identical(draws, "run")) placing_wrapper(mapply, records$mapply) else reach_function(mapply, name = "mapply", draws = draws)
+  wrapper <- if (identical(draws, "run")) {
+    placing_wrapper(mapply, records$mapply)
+  } else {
+    reach_function(mapply, name = "mapply", draws = draws)
+  }
   copy <- f
   environment(copy) <- list2env(list(mapply = wrapper), parent = environment(f))
   `attr<-`(copy, "gpuvec_original", f)

@@ -28,7 +28,10 @@ translate_qualified <- function(code, scope, is_used) {
 }
 
 translate_function <- function(code, scope, is_used) {
-  list(kind = "closure", f = as.function(c(as.list(code[[2]]), list(code[[3]])), emptyenv()), scope = scope)
+  list(
+    kind = "closure", f = as.function(c(as.list(code[[2]]), list(code[[3]])), emptyenv()),
+    scope = scope
+  )
 }
 
 translate_missing <- function(code, scope, is_used) {
@@ -51,7 +54,9 @@ assigned_in <- function(code) {
       part <- if (is.call(code[[2]])) "into" else "whole"
       found[[part]] <<- union(found[[part]], root_of_target(code[[2]]))
     }
-    for (k in if (!head %in% c("function", "replicate")) seq_along(code)) if (is.call(code[[k]])) visit(code[[k]])
+    for (k in if (!head %in% c("function", "replicate")) seq_along(code)) {
+      if (is.call(code[[k]])) visit(code[[k]])
+    }
   }
   if (is.call(code)) visit(code)
   c(found, list(all = union(found$whole, found$into)))
@@ -66,7 +71,10 @@ translate_assignment <- function(code, scope, is_used) {
   charge(20)
   name <- root_of_target(code[[2]])
   if (!is.null(scope$totals[[name]])) {
-    return(add_to_total(scope$totals[[name]], code[[3]], scope, is_used))
+    return(add_to_total(scope$totals[[name]], code, scope, is_used))
+  }
+  if (!is.null(scope$collections[[name]])) {
+    return(collect_value(scope$collections[[name]], code[[3]], scope))
   }
   value <- translate(code[[3]], scope)
   if (!is.call(code[[2]])) {
@@ -74,7 +82,11 @@ translate_assignment <- function(code, scope, is_used) {
   }
   if (is_used || isTRUE(value$is_mutable)) value <- bindable(value)
   changed <- replaced_value(code[[2]], value, scope)
-  if (is.null(changed$target)) bind_variable(scope, name, if (is_owned_by(changed, list(scope, name))) changed else bindable(changed))
+  if (is.null(changed$target)) {
+    bind_variable(
+      scope, name, if (is_owned_by(changed, list(scope, name))) changed else bindable(changed)
+    )
+  }
   if (is_used) value else known(NULL)
 }
 
@@ -94,11 +106,15 @@ replaced_value <- function(target, value, scope) {
   name <- paste0(as.character(target[[1]]), "<-")
   callee <- find_callee(as.name(name), scope)
   if (is.null(callee$rule)) refuse("it assigns through a function of your own")
-  if (is.call(inner) && any(vapply(all.names(inner), is_sampler_name, NA))) refuse("the target of an assignment draws")
+  if (is.call(inner) && any(vapply(all.names(inner), is_sampler_name, NA))) {
+    refuse("the target of an assignment draws")
+  }
   x <- translate(inner, scope)
   if (name == "$<-") target[[3]] <- as.character(target[[3]])
   subscripts <- argument_values(list(), promises_in(target[-2], scope))
-  if (name %in% c("[<-", "[[<-")) subscripts$owner <- list(scope, if (is.name(inner)) as.character(inner) else "*tmp*")
+  if (name %in% c("[<-", "[[<-")) {
+    subscripts$owner <- list(scope, if (is.name(inner)) as.character(inner) else "*tmp*")
+  }
   changed <- do.call(callee$rule$apply, c(list(x), subscripts, list(value = value)), quote = TRUE)
   replaced_value(inner, changed, scope)
 }
@@ -169,13 +185,18 @@ translate_either <- function(decisive) {
       if (!is.na(literal_truth(first)) && !is.na(literal_truth(x))) {
         return(known(literal_truth(x)))
       }
-      typed_scalar(logical_type, op(if (decisive) "logical_or" else "logical_and", truth, as_logical(x)))
+      typed_scalar(
+        logical_type, op(if (decisive) "logical_or" else "logical_and", truth, as_logical(x))
+      )
     }
     truth <- as_logical(first)
     if (!is.na(literal_truth(first))) {
       return(second())
     }
-    choose_path(list(op("same", truth, constant(decisive))), list(function() known(decisive), second), code, scope, TRUE)
+    choose_path(
+      list(op("same", truth, constant(decisive))), list(function() known(decisive), second), code,
+      scope, TRUE
+    )
   }
 }
 
@@ -283,7 +304,10 @@ translate_for <- function(code, scope, is_used) {
     leave_unless(op("below", position, size_register(size)), exit)
     bind_variable(scope, name, new_scalar(range, copy_of(element_of(range, position))))
   }
-  translate_loop(code[-3], scope, begin, function() increment(position), if (is_literal(size)) size$value else Inf)
+  translate_loop(
+    code[-3], scope, begin, function() increment(position),
+    if (is_literal(size)) size$value else Inf
+  )
 }
 
 translate_stop <- function(code, scope, is_used) {
@@ -303,7 +327,9 @@ translate_stopifnot <- function(code, scope, is_used) {
     if (is_literal(x) && isTRUE(x$value)) next
     x <- as_numbers(x)
     require_that(op("same", tag_of(x), constant(logical_type)))
-    each_position(size_of(x), function(k) require_that(op("same", convert(element_of(x, k), x$type, logical_type), constant(1L))))
+    each_position(size_of(x), function(k) {
+      require_that(op("same", convert(element_of(x, k), x$type, logical_type), constant(1L)))
+    })
   }
   known(NULL)
 }

@@ -27,15 +27,24 @@ unless_refused_loop <- function(task, expr) {
     task$is_refused <- TRUE
     if (task$is_explicit) {
       restore_seed(task$seed)
-      abort("not_compiled", paste("This loop cannot be compiled.", text), task$call, list(code = condition$code))
+      abort(
+        "not_compiled", paste("This loop cannot be compiled.", text), task$call,
+        list(code = condition$code)
+      )
     }
-    if (!is.null(the$reasons)) note_reason(paste(loop_label(task, condition$code), "was not compiled.", text))
+    if (!is.null(the$reasons)) {
+      note_reason(paste(loop_label(task, condition$code), "was not compiled.", text))
+    }
     NULL
   }
-  on_failure <- function(error) if (task$is_explicit) stop(error) else leave(error, conditionMessage(error))
+  on_failure <- function(error) {
+    if (task$is_explicit) stop(error) else leave(error, conditionMessage(error))
+  }
   tryCatch(
     expr,
-    gpuvec_refusal = function(refusal) leave(refusal, if (is.null(refusal$code)) refusal$message else refusal_text(refusal)),
+    gpuvec_refusal = function(refusal) {
+      leave(refusal, if (is.null(refusal$code)) refusal$message else refusal_text(refusal))
+    },
     gpuvec_out_of_memory = on_failure, gpuvec_unsupported = on_failure, gpuvec_forked = on_failure,
     gpuvec_cuda_error = on_failure
   )
@@ -43,12 +52,16 @@ unless_refused_loop <- function(task, expr) {
 
 loop_label <- function(task, code) {
   line <- line_of(code, task$written)
-  sprintf("The %s loop%s", label_for(task$code[[1]]), if (is.null(line)) "" else paste(" with line", line))
+  sprintf(
+    "The %s loop%s", label_for(task$code[[1]]), if (is.null(line)) "" else paste(" with line", line)
+  )
 }
 
 # The line of the innermost statement of `within` that holds `code`, if R has kept its source.
 line_of <- function(code, within) {
-  holds <- function(part) identical(part, code) || (is.call(part) && any(vapply(as.list(part), holds, NA)))
+  holds <- function(part) {
+    identical(part, code) || (is.call(part) && any(vapply(as.list(part), holds, NA)))
+  }
   k <- if (is.call(within) && !is.null(code)) Position(holds, as.list(within))
   if (isTRUE(k > 0)) c(line_of(code, within[[k]]), attr(within, "srcref")[k][[1]])[1]
 }
@@ -63,24 +76,34 @@ require_gain <- function(task) {
   is_chosen <- compiles_all() || task$draws == "gpu"
   entry$calls <- entry$calls + 1
   # A loop that has been refused is looked at ever more rarely, unless it grows.
-  if (!is_chosen && entry$calls <= entry$skips && task$count <= entry$count && is.null(the$reasons)) leave_to_r_loop("")
+  if (!is_chosen && entry$calls <= entry$skips && task$count <= entry$count &&
+        is.null(the$reasons)) leave_to_r_loop("")
   list2env(list(skips = min(2 * entry$calls, entry$calls + 64), count = task$count), entry)
   plan <- plan_for(task)
-  if (plan$translation$always_fails) refuse_at(utils::tail(plan$translation$sites, 1)[[1]]$code, "every iteration would fail")
+  if (plan$translation$always_fails) {
+    refuse_at(utils::tail(plan$translation$sites, 1)[[1]]$code, "every iteration would fail")
+  }
   if (!compiles_all()) require_short_vectors(plan)
   if (!compiles_all() && !(is_chosen && plan$translation$has_draws)) require_saving(task, plan)
   entry$skips <- 0
-  task$plan <- if (length(entry$translations) > 0 && identical(entry$translations[[1]], plan$translation)) plan
+  task$plan <- if (length(entry$translations) > 0 &&
+    identical(entry$translations[[1]], plan$translation)) plan
 }
 
 require_short_vectors <- function(plan) {
-  spans <- vapply(plan$translation$spans, function(span) as.double(value_among(span, plan$values)), 0)
-  if (any(spans >= min_length())) leave_to_r_loop("Its vectors are long enough for the device one call at a time.")
+  spans <- vapply(
+    plan$translation$spans, function(span) as.double(value_among(span, plan$values)), 0
+  )
+  if (any(spans >= min_length())) {
+    leave_to_r_loop("Its vectors are long enough for the device one call at a time.")
+  }
 }
 
 require_saving <- function(task, plan) {
   entry <- task$entry
-  if (is.null(entry$is_built) || is.null(entry$iteration)) entry$iteration <- iteration_cost(task, plan)
+  if (is.null(entry$is_built) || is.null(entry$iteration)) {
+    entry$iteration <- iteration_cost(task, plan)
+  }
   lanes <- cpp_loop_lanes()
   is_started <- !is.null(lanes)
   if (!is_started) lanes <- if (may_have_gpu()) Inf else 2
@@ -92,7 +115,11 @@ require_saving <- function(task, plan) {
   }
   entry$lost <- entry$lost + saving
   entry$skips <- 0
-  due <- if (is.finite(lanes) || isTRUE(entry$is_built)) 0 else compile_cost + start_cost * !is_started
+  due <- if (is.finite(lanes) || isTRUE(entry$is_built)) {
+    0
+  } else {
+    compile_cost + start_cost * !is_started
+  }
   if (entry$lost + saving * turns_to_come() < due) {
     cpp_credit_loop()
     leave_to_r_loop("It has not yet taken R as long as its compile would.")
@@ -103,7 +130,8 @@ compiled_cost <- function(task, plan, lines, lanes) {
   arrays <- slot_values(plan)[plan$translation$roles %in% c("input", "target")]
   crossing <- 2 * sum(lengths(Filter(Negate(has_node), arrays)))
   # A GPU runs some 50,000 threads at a time, each slower than the interpreter.
-  launch_cost + crossing + lines * if (is.finite(lanes)) 2.5 * task$count / lanes else 5 * ceiling(task$count / 5e4)
+  launch_cost + crossing +
+    lines * if (is.finite(lanes)) 2.5 * task$count / lanes else 5 * ceiling(task$count / 5e4)
 }
 
 # How often the `for` loops around this one are sure to come back to it.
@@ -115,13 +143,17 @@ turns_to_come <- function() {
 # R's `nanoseconds` and the interpreter's `lines` for one iteration.
 iteration_cost <- function(task, plan) {
   repeat {
-    found <- probe_loop(plan, unique(floor((task$count - 1) * c(0, 1, 0.5, 0.25, 0.75))), enough = 3e7)
+    found <- probe_loop(
+      plan, unique(floor((task$count - 1) * c(0, 1, 0.5, 0.25, 0.75))), enough = 3e7
+    )
     site <- Find(function(site) !is.null(site$guess), found$sites)
     if (is.null(site)) break
     forget_guess(task, site$guess)
     plan <- plan_for(task)
   }
-  if (length(found$sites) > 2) refuse_at(found$sites[[1]]$code, "most iterations would fail or warn")
+  if (length(found$sites) > 2) {
+    refuse_at(found$sites[[1]]$code, "most iterations would fail or warn")
+  }
   c(nanoseconds = found$nanoseconds, lines = found$lines) / length(found$statuses)
 }
 

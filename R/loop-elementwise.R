@@ -2,10 +2,14 @@
 
 # compute() gets a register for each operand, in that operand's own type. `naming` is "all" where
 # any operand can name the result, or "first".
-map_elements <- function(operands, typing, compute, may_warn = FALSE, naming = "all", is_strict = TRUE) {
+map_elements <- function(operands, typing, compute, may_warn = FALSE, naming = "all",
+                         is_strict = TRUE) {
   force(compute)
   if (all(vapply(operands, is_scalar, NA))) {
-    return(new_scalar(typing, compute(vapply(operands, `[[`, 0L, "reg")), labels = shared_shape(operands, known(1L), naming)$labels))
+    return(new_scalar(
+      typing, compute(vapply(operands, `[[`, 0L, "reg")),
+      labels = shared_shape(operands, known(1L), naming)$labels
+    ))
   }
   vectors <- Filter(Negate(is_scalar), operands)
   key <- guess_equal_sizes(vectors)
@@ -25,7 +29,9 @@ guess_equal_sizes <- function(vectors) {
 
 common_size <- function(vectors, key, is_strict) {
   shaped <- Filter(function(x) !is.null(x$extents), vectors)
-  size <- Reduce(function(a, x) recycled_size(a, x$size, key, is_strict), vectors[-1], vectors[[1]]$size)
+  size <- Reduce(
+    function(a, x) recycled_size(a, x$size, key, is_strict), vectors[-1], vectors[[1]]$size
+  )
   for (x in shaped) {
     if (length(x$extents) != length(shaped[[1]]$extents)) fail_here()
     Map(require_same_size, c(x$extents, list(x$size)), c(shaped[[1]]$extents, list(size)))
@@ -68,7 +74,10 @@ shared_shape <- function(operands, size, naming) {
   if (naming == "first") operands <- operands[1]
   first_of <- function(field) Find(Negate(is.null), lapply(operands, `[[`, field))
   extents <- first_of("extents")
-  list(extents = extents, margins = first_of("margins"), labels = if (is.null(extents)) shared_labels(operands, size))
+  list(
+    extents = extents, margins = first_of("margins"),
+    labels = if (is.null(extents)) shared_labels(operands, size)
+  )
 }
 
 shared_labels <- function(operands, size) {
@@ -93,7 +102,9 @@ type_in_r <- function(name, types) {
 
 operation_for <- function(name, arity, type) {
   key <- paste(name, arity, type)
-  if (is.null(the$steps[[key]])) the$steps[[key]] <- cpp_loop_operation(name, arity, machine_type_for(type))
+  if (is.null(the$steps[[key]])) {
+    the$steps[[key]] <- cpp_loop_operation(name, arity, machine_type_for(type))
+  }
   if (is.null(the$steps[[key]])) refuse("the device lacks that operation on these types")
   the$steps[[key]]
 }
@@ -121,7 +132,11 @@ apply_named <- function(name, operands, is_strict = TRUE) {
 operate <- function(operation, registers, types) {
   for (k in seq_along(registers)) {
     is_logic <- operation$takes_logicals && types[k] > integer_type
-    registers[k] <- if (is_logic) op("to_logical", registers[k]) else convert(registers[k], types[k], held_type(operation$operands[k]))
+    registers[k] <- if (is_logic) {
+      op("to_logical", registers[k])
+    } else {
+      convert(registers[k], types[k], held_type(operation$operands[k]))
+    }
   }
   exponent <- if (operation$name == "power") constant_in(registers[2])
   if (is.double(exponent) && exponent %in% 2:4) {
@@ -136,7 +151,9 @@ as_r_would <- function(value, typing) {
     return(value)
   }
   if (typing$type == complex_type) {
-    is_real <- op("logical_and", op("is_finite", value), op("equal", op("imaginary_part", value), constant(0)))
+    is_real <- op(
+      "logical_and", op("is_finite", value), op("equal", op("imaginary_part", value), constant(0))
+    )
     require_that(op("logical_or", op("same", typing$tag, constant(complex_type)), is_real))
   }
   if (typing$least > integer_type || typing$type < double_type) {
@@ -145,7 +162,9 @@ as_r_would <- function(value, typing) {
   real <- convert(value, typing$type, double_type)
   is_wide <- op("below", constant(integer_type), typing$tag)
   is_outside <- op("same", op("greater", op("absolute", real), constant(2^31 - 1)), constant(1L))
-  require_that(op("logical_or", is_wide, op("logical_not", op("logical_or", is_outside, op("is_nan", real)))))
+  require_that(op(
+    "logical_or", is_wide, op("logical_not", op("logical_or", is_outside, op("is_nan", real)))
+  ))
   # Integers have no negative zero.
   op("select", is_wide, value, op("add", value, convert(constant(0), double_type, typing$type)))
 }
@@ -213,7 +232,11 @@ beta_rule <- function(name) {
 }
 
 choose_rule <- function(name) {
-  function(n, k) apply_to_reals("choose", list(n, apply_to_reals("choice", list(k)), known(0)), as.integer(name == "lchoose"))
+  function(n, k) {
+    apply_to_reals(
+      "choose", list(n, apply_to_reals("choice", list(k)), known(0)), as.integer(name == "lchoose")
+    )
+  }
 }
 
 # It uses the plan of the function's device version.
@@ -222,15 +245,21 @@ distribution_rule <- function(name) {
   function(...) {
     f <- r_function(name)
     values <- list(...)
-    plan <- plan_distribution(name, formals(f), names(formals(f)) %in% names(matched_places(f, values)))
+    plan <- plan_distribution(
+      name, formals(f), names(formals(f)) %in% names(matched_places(f, values))
+    )
     if (length(plan) == 0) refuse("it has `ncp`, or lacks a parameter")
     flags <- intersect(c("log", "log.p", "lower.tail"), names(formals(f)))
-    code <- as.call(c(quote(loop_distribution), plan$operation, as.list(plan$operands)[-1], lapply(stats::setNames(nm = flags), as.name)))
+    code <- as.call(c(
+      quote(loop_distribution), plan$operation, as.list(plan$operands)[-1],
+      lapply(stats::setNames(nm = flags), as.name)
+    ))
     call_definition(as.function(c(formals(f), code), the$namespace), ...)
   }
 }
 
-loop_distribution <- function(name, x, a, b, log = known(FALSE), log.p = log, lower.tail = known(TRUE)) {
+loop_distribution <- function(name, x, a, b, log = known(FALSE), log.p = log,
+                              lower.tail = known(TRUE)) {
   name <- name$value
   form <- pinned_flag(log.p) + 2L * !pinned_flag(lower.tail)
   if (name %in% c("dbinom", "dnbinom", "dnbinom_mu", "dpois")) x <- apply_to_reals("point", list(x))
@@ -250,7 +279,10 @@ pmax_rule <- function(name) {
     Reduce(x = lapply(list(...), as_arithmetic, double_type), function(a, b) {
       typing <- joined_typing(list(a, b), integer_type)
       compute <- function(registers) {
-        op(if (name == "pmax") "larger" else "smaller", skips, convert(registers[1], a$type, typing$type), convert(registers[2], b$type, typing$type))
+        op(
+          if (name == "pmax") "larger" else "smaller", skips,
+          convert(registers[1], a$type, typing$type), convert(registers[2], b$type, typing$type)
+        )
       }
       result <- map_elements(list(a, b), typing, compute, naming = "first")
       if (!is.null(b$extents) && is.null(a$extents)) refuse("a matrix is not its first argument")
@@ -259,7 +291,47 @@ pmax_rule <- function(name) {
   }
 }
 
-# R's result has the type of the branches that some element takes.
+# R evaluates only the branches that some element takes.
+translate_ifelse <- function(code, scope, is_used) {
+  charge(1500)
+  if ("..." %in% as.character(code)) refuse("it passes dots")
+  given <- match.call(ifelse, code)
+  test <- translate(given$test, scope)
+  if (is_scalar(as_numbers(test))) {
+    return(single_choice(as_arithmetic(test, double_type), given, scope))
+  }
+  if (!is_known(test)) test <- bindable(test)
+  branch <- function(code, truth) {
+    draws <- unit$draw_sites
+    value <- translate(code, scope)
+    if (unit$draw_sites > draws && unit$source != "own") {
+      is_taken <- call_definition(function(test, truth) truth %in% (test != 0), test, known(truth))
+      require_that(is_taken$reg, "uneven")
+    }
+    value
+  }
+  values <- list(test, branch(given$yes, TRUE), branch(given$no, FALSE))
+  hoisted <- hoist(list(name = "ifelse", value = known(ifelse), rule = list(apply = TRUE)), values)
+  if (is.null(hoisted)) do.call(loop_ifelse, values, quote = TRUE) else hoisted
+}
+
+single_choice <- function(test, given, scope) {
+  truth <- op("to_logical", test$reg)
+  path_to <- function(code) {
+    function() {
+      x <- settled(as_numbers(translate(code, scope)))
+      if (x$type > text_type) refuse("it takes a factor")
+      new_scalar(x, element_of(filling(x, known(1L)), constant(0L)), labels = test$labels)
+    }
+  }
+  key <- guess("no NA")
+  if (!is.null(key)) require_that(op("differ", truth, constant(NA)), guess = key)
+  conditions <- list(op("same", truth, constant(1L)), op("same", truth, constant(0L)))
+  paths <- lapply(c(list(given$yes, given$no), if (is.null(key)) NA), path_to)
+  choose_path(conditions[seq_len(length(paths) - 1)], paths, given, scope, TRUE)
+}
+
+# Its result has the type of those branches.
 loop_ifelse <- function(test, yes, no) {
   test <- rereadable(as_arithmetic(test, double_type))
   branches <- lapply(list(yes, no), function(x) settled(as_numbers(x)))
@@ -272,10 +344,19 @@ loop_ifelse <- function(test, yes, no) {
     taken <- op("choose_by", truth_at(k), tag_of(branches[[1]]), tag_of(branches[[2]]))
     move_to(tag, op("most", tag, taken))
   })
-  typing <- if (max(types) == text_type) plain_type(text_type) else list(type = max(types), least = logical_type, tag = tag)
+  typing <- if (max(types) == text_type) {
+    plain_type(text_type)
+  } else {
+    list(type = max(types), least = logical_type, tag = tag)
+  }
   if (max(types) == text_type) require_that(op("same", tag, constant(text_type)))
   branches <- lapply(branches, filling, size_of(test))
-  at <- function(k) op("choose_by", truth_at(k), vapply(branches, function(x) convert(element_of(x, k), x$type, max(types)), 0L))
+  at <- function(k) {
+    op(
+      "choose_by", truth_at(k),
+      vapply(branches, function(x) convert(element_of(x, k), x$type, max(types)), 0L)
+    )
+  }
   if (typing$type == logical_type) typing <- plain_type(logical_type)
   with_shape_of(new_vector(typing, size_of(test), at, from = c(list(test), branches)), test)
 }
@@ -292,7 +373,9 @@ filling <- function(x, size) {
 coercion_rule <- function(type) {
   force(type)
   function(x) {
-    x <- without_shape(as_arithmetic(as_numbers(x, may_be_null = TRUE), min(type + 1L, complex_type) + (type == logical_type)))
+    x <- without_shape(as_arithmetic(
+      as_numbers(x, may_be_null = TRUE), min(type + 1L, complex_type) + (type == logical_type)
+    ))
     if (x$type == complex_type && type != complex_type) refuse("it drops imaginary parts")
     compute <- function(reg) {
       if (type == logical_type) {
@@ -307,11 +390,15 @@ coercion_rule <- function(type) {
   }
 }
 
-loop_complex <- function(real = known(0), imaginary = known(0)) {
+loop_complex <- function(..., real = known(0), imaginary = known(0)) {
+  if (...length() > 0) refuse("complex() takes only `real` and `imaginary`, by name")
   parts <- lapply(list(real, imaginary), function(x) without_shape(as_arithmetic(x, double_type)))
   for (x in parts) if (!is_scalar(x)) require_that(op("below", constant(0L), size_register(x$size)))
   compute <- function(registers) {
-    op("make_complex", convert(registers[1], parts[[1]]$type, double_type), convert(registers[2], parts[[2]]$type, double_type))
+    op(
+      "make_complex", convert(registers[1], parts[[1]]$type, double_type),
+      convert(registers[2], parts[[2]]$type, double_type)
+    )
   }
   map_elements(parts, plain_type(complex_type), compute, is_strict = FALSE)
 }
@@ -328,7 +415,13 @@ type_test_rule <- function(types) {
     if (all(answers == answers[1])) {
       return(known(answers[1]))
     }
-    typed_scalar(logical_type, op("logical_and", op("at_most", constant(min(types)), x$tag), op("at_most", x$tag, constant(max(types)))))
+    typed_scalar(
+      logical_type,
+      op(
+        "logical_and", op("at_most", constant(min(types)), x$tag),
+        op("at_most", x$tag, constant(max(types)))
+      )
+    )
   }
 }
 
@@ -338,8 +431,14 @@ is_value_rule <- function(wanted) {
     x <- as_numbers(x, may_be_null = TRUE)
     answer <- copy_of(constant(0L))
     x <- settled(x)
-    when(op("logical_and", op("same", tag_of(x), constant(logical_type)), op("same", size_register(size_of(x)), constant(1L))), {
-      move_to(answer, op("same", convert(element_of(x, constant(0L)), x$type, logical_type), constant(wanted)))
+    when(op(
+      "logical_and", op("same", tag_of(x), constant(logical_type)),
+      op("same", size_register(size_of(x)), constant(1L))
+    ), {
+      move_to(
+        answer,
+        op("same", convert(element_of(x, constant(0L)), x$type, logical_type), constant(wanted))
+      )
     })
     typed_scalar(logical_type, answer)
   }

@@ -24,13 +24,22 @@ gpu_explain <- function(x, draws = "R") {
 }
 
 explain_array <- function(x, call) {
-  if (!inherits(x, "gpu_array") || !is_numbers(x)) abort_argument("x", x, "a gpu_array, or the code of a loop", call)
+  if (!inherits(x, "gpu_array") || !is_numbers(x)) {
+    abort_argument("x", x, "a gpu_array, or the code of a loop", call)
+  }
   passes <- if (has_node(x)) cpp_explain(x, call)
   if (length(passes) == 0) writeLines("No pass: its values are stored.")
   for (k in seq_along(passes)) {
     pass <- passes[[k]]
-    steps <- if (length(pass$operations) > 0) toString(sub("^[rz]_", "", pass$operations)) else "a copy"
-    text <- sprintf("Pass %d writes %s elements, and reads %s: %s.", k, format_count(pass$length), counted(pass$arrays, "array"), steps)
+    steps <- if (length(pass$operations) > 0) {
+      toString(sub("^[rz]_", "", pass$operations))
+    } else {
+      "a copy"
+    }
+    text <- sprintf(
+      "Pass %d writes %s elements, and reads %s: %s.", k, format_count(pass$length),
+      counted(pass$arrays, "array"), steps
+    )
     writeLines(strwrap(text, 80, exdent = 2))
   }
   vapply(passes, `[[`, "", "source")
@@ -50,7 +59,12 @@ tasks_in <- function(code, caller, draws) {
   } else if (name %in% c("gpu_map", "gpu_replicate")) {
     return(list(the$namespace[[paste0(name, "_task")]](frame_of_call(code, caller), caller, code)))
   } else if (!is.null(records[[name]]$iterates)) {
-    Filter(Negate(is.null), list(records[[name]]$iterates(frame_of_call(code, caller), caller, function(count) isTRUE(count > 0))))
+    Filter(
+      Negate(is.null),
+      list(records[[name]]$iterates(
+        frame_of_call(code, caller), caller, function(count) isTRUE(count > 0)
+      ))
+    )
   }
   for (task in tasks) list2env(list(frame = caller, call = code, draws = draws), task)
   tasks
@@ -95,4 +109,6 @@ describe_plan <- function(plan, task) {
   cpp_loop_source(translation$body, FALSE, TRUE)
 }
 
-draw_sources <- c(own = "gpuvec's", words = "R's, made on the device", tape = "R's, drawn beforehand")
+draw_sources <- c(
+  own = "gpuvec's", words = "R's, made on the device", tape = "R's, drawn beforehand"
+)

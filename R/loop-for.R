@@ -1,8 +1,9 @@
 # `for` loops whose iterations are independent. Each variable that the body assigns is one of:
 #
-#   target     `out[i] <- v`. An iteration reads and writes only its own elements
-#   total      `s <- s + v`, and no other use. The terms are added afterwards, in R's order
-#   private    any other. An iteration assigns it before it reads it
+#   target       `out[i] <- v`. An iteration reads and writes only its own elements
+#   collection   `out[[i]] <- v`, for a list
+#   total        `s <- s + v`, and no other use: see R/loop-totals.R
+#   private      any other. An iteration assigns it before it reads it
 #
 # Loops that are nested with nothing between them count as one, if their ranges do not change.
 #
@@ -13,7 +14,8 @@
 compile_for <- function(loop) {
   state <- loop$state
   is_nest <- !is.null(inner_loop(loop$code))
-  is_candidate <- is_iterable(loop$range) && loop$total > 0 && may_compile(loop$total * if (is_nest) 8 else 1)
+  is_candidate <- is_iterable(loop$range) && loop$total > 0 &&
+    may_compile(loop$total * if (is_nest) 8 else 1)
   levels <- if (is_candidate) nested_levels(loop$code, loop$range, loop$frame)
   for (depth in rev(seq_along(levels))) {
     task <- for_task(levels[seq_len(depth)], loop$frame)
@@ -39,10 +41,14 @@ is_head <- function(code, names) {
 # The `code` and the `range` of this loop, and of each within it that could join it.
 nested_levels <- function(code, range, frame, assigned = assigned_in(code)) {
   inner <- inner_loop(code)
-  is_fixed <- !is.null(inner) && !any(changing_names(inner[[3]], assigned$whole) %in% assigned$all) &&
+  is_fixed <- !is.null(inner) &&
+    !any(changing_names(inner[[3]], assigned$whole) %in% assigned$all) &&
     !identical(inner[[2]], code[[2]]) && is_harmless(inner[[3]], frame)
   values <- if (is_fixed) unless_noisy(host_values(eval(inner[[3]], frame)))
-  c(list(list(code = code, range = range)), if (is_iterable(values) && length(values) > 0) nested_levels(inner, values, frame, assigned))
+  c(
+    list(list(code = code, range = range)),
+    if (is_iterable(values) && length(values) > 0) nested_levels(inner, values, frame, assigned)
+  )
 }
 
 # The names in `code`, but for matrices of which it asks only an extent.
@@ -63,43 +69,59 @@ for_task <- function(levels, frame) {
   build <- function(frame, ...) translate_turn(body, indices, frame, list(...))
   new_task(
     list("for", body, indices), c(list(frame), ranges), prod(lengths(ranges)), build,
-    frame = frame, call = levels[[1]]$code, written = levels[[1]]$code, levels = levels, body = body, indices = indices
+    frame = frame, call = levels[[1]]$code, written = levels[[1]]$code, levels = levels,
+    body = body, indices = indices
   )
 }
 
-# The body's shape: its `targets`, `totals` and `privates`, and the output that `marks` each of
-# those that an iteration may not assign.
+# The body's shape: its `targets`, `totals`, `collections` and `privates`, and the output that
+# `marks` each of those that an iteration may not assign.
 translate_turn <- function(body, indices, frame, ranges) {
   written <- assigned_in(body)
-  if (any(indices %in% written$all) || anyDuplicated(indices)) refuse("the body assigns the loop's own variable")
+  if (any(indices %in% written$all) || anyDuplicated(indices)) {
+    refuse("the body assigns the loop's own variable")
+  }
   list2env(list(frame = frame, assigned = c(written$all, indices)), unit)
   scope <- new_scope(home = frame)
   scope$is_frame <- TRUE
   body <- with_fields_as_names(body, setdiff(written$into, written$whole), scope)
-  assigned <- assigned_in(body)
-  totals <- Filter(function(name) is_total(name, body), setdiff(assigned$whole, assigned$into))
-  targets <- setdiff(assigned$into, assigned$whole)
-  privates <- setdiff(assigned$whole, totals)
-  if (!all(privates %in% written$whole)) refuse("it assigns a whole element of an outer list")
-  scope$fixed <- c(totals, targets)
-  scope$totals <- lapply(stats::setNames(nm = totals), new_total, frame)
-  scope$vars[targets] <- lapply(targets, new_target, frame, ranges)
-  scope$marks <- lapply(stats::setNames(nm = setdiff(privates, surely_assigned(body))), function(name) copy_of(constant(0L)))
+  sort_variables(scope, body, indices, ranges)
+  if (!all(scope$privates %in% written$whole)) refuse("it assigns a whole element of an outer list")
   positions <- rev(split_iteration(rev(lapply(ranges, function(range) size_of(as_numbers(range))))))
-  scope$vars[indices] <- Map(ranges, positions, seq_along(ranges), f = function(range, position, level) {
-    range <- as_numbers(range)
-    new_scalar(range, element_of(range, position), level = level)
+  scope$vars[indices] <- lapply(seq_along(ranges), function(level) {
+    range <- as_numbers(ranges[[level]])
+    new_scalar(range, element_of(range, positions[[level]]), level = level)
   })
-  written_to <- lapply(scope$vars[targets], `[[`, "target")
   end <- new_join(scope)
   scope$loop <- list(again = end)
   goes_on(leave_for(end, edge_value(translate(body, scope, FALSE), FALSE)))
   land(end)
   unit$call <- body
   list(
-    targets = lapply(written_to, finish_target, ranges), totals = lapply(scope$totals, finish_total),
-    privates = privates, marks = lapply(scope$marks, scalar_output)
+    targets = lapply(scope$targets, finish_target, ranges),
+    totals = lapply(scope$totals, finish_total), collections = lapply(scope$collections, as.list),
+    privates = scope$privates, marks = lapply(scope$marks, scalar_output)
   )
+}
+
+# Gives the scope each variable that `body` assigns, by its kind.
+sort_variables <- function(scope, body, indices, ranges) {
+  frame <- scope$home
+  assigned <- assigned_in(body)
+  by_name <- function(names, f, ...) lapply(stats::setNames(nm = names), f, ...)
+  ways <- unlist(by_name(assigned$all, way_of_total, body, indices))
+  into <- setdiff(assigned$into, c(assigned$whole, names(ways)))
+  collected <- Filter(function(name) is_collected(name, body, indices, frame), into)
+  targets <- by_name(setdiff(into, collected), new_target, frame, ranges)
+  scope$vars[names(targets)] <- targets
+  scope$targets <- lapply(targets, `[[`, "target")
+  scope$collections <- by_name(collected, new_collection, frame, ranges[[1]])
+  scope$totals <- by_name(names(ways), function(name) new_total(name, ways[[name]], frame))
+  scope$fixed <- c(into, names(ways))
+  scope$privates <- setdiff(assigned$all, scope$fixed)
+  scope$marks <- by_name(setdiff(scope$privates, surely_assigned(body)), function(name) {
+    copy_of(constant(0L))
+  })
 }
 
 # `code` with each `list$name` of these `lists` as one variable, which the scope learns to read.
@@ -112,7 +134,9 @@ with_fields_as_names <- function(code, lists, scope) {
     scope$vars[[name]] <- delayed(function() variable_before(name, scope$home))
     return(as.name(name))
   }
-  for (k in which(vapply(as.list(code), is.call, NA))) code[[k]] <- with_fields_as_names(code[[k]], lists, scope)
+  for (k in which(vapply(as.list(code), is.call, NA))) {
+    code[[k]] <- with_fields_as_names(code[[k]], lists, scope)
+  }
   code
 }
 
@@ -128,10 +152,13 @@ variable_before <- function(name, frame) {
   resolved(items[[parts[2]]])
 }
 
+statements_of <- function(body) {
+  if (is_head(body, "{")) as.list(body)[-1] else list(body)
+}
+
 surely_assigned <- function(body) {
-  statements <- if (is_head(body, "{")) as.list(body)[-1] else list(body)
   names <- character()
-  for (statement in statements) {
+  for (statement in statements_of(body)) {
     if (is_head(statement, c("<-", "=", "for"))) names <- c(names, root_of_target(statement[[2]]))
     if ("next" %in% all.names(statement)) break
   }
@@ -151,12 +178,14 @@ run_turns <- function(task) {
 
 stretch_with_totals <- function(task) {
   stretch <- next_stretch(task)
-  totals <- if (stretch$end > stretch$first) lapply(stretch$plan$translation$shape$totals, total_after, stretch)
+  totals <- if (stretch$end > stretch$first) {
+    lapply(stretch$plan$translation$shape$totals, total_after, stretch)
+  }
   if (any(vapply(totals, is.null, NA))) {
     restore_seed(stretch$seed)
     refuse_at(task$call, "a total of integers overflows")
   }
-  c(stretch, list(totals = totals))
+  c(stretch, list(totals = lapply(totals, `[[`, 1)))
 }
 
 commit_stretch <- function(task, stretch) {
@@ -167,9 +196,17 @@ commit_stretch <- function(task, stretch) {
     place <- max(counting(length(marks)) * marks)
     last[name] <- if (place > 0) stretch$first + place - 1 else NA
   }
-  values <- lapply(split(names(last), last), function(names) recalled(task, stretch, last[[names[1]]], names))
-  targets <- lapply(shape$targets, target_after, stretch, task)
-  values <- c(unlist(unname(values), recursive = FALSE), targets, stretch$totals, indices_at(task, stretch$end - 1))
+  values <- lapply(split(names(last), last), function(names) {
+    recalled(task, stretch, last[[names[1]]], names)
+  })
+  targets <- c(
+    lapply(shape$targets, target_after, stretch, task),
+    lapply(shape$collections, collection_after, stretch, task)
+  )
+  values <- c(
+    unlist(unname(values), recursive = FALSE), targets, stretch$totals,
+    indices_at(task, stretch$end - 1)
+  )
   for (name in names(values)) set_variable(name, values[[name]], task$frame)
 }
 
@@ -189,14 +226,19 @@ positions_at <- function(task, iteration) {
 }
 
 indices_at <- function(task, iteration) {
-  stats::setNames(Map(function(range, k) as_host(range[[k]]), task$roots[-1], positions_at(task, iteration)), task$indices)
+  stats::setNames(
+    Map(function(range, k) as_host(range[[k]]), task$roots[-1], positions_at(task, iteration)),
+    task$indices
+  )
 }
 
 # An environment below the frame, ready for run_aside().
 scope_for_turn <- function(task, iteration, record) {
   around <- replaying_scope(list(task$body), task$frame, record)
   for (name in all.vars(task$body)) {
-    if (is_gpu(cpp_peek(name, task$frame))) around[[name]] <- host_values(cpp_peek(name, task$frame))
+    if (is_gpu(cpp_peek(name, task$frame))) {
+      around[[name]] <- host_values(cpp_peek(name, task$frame))
+    }
   }
   list2env(indices_at(task, iteration), parent = around)
 }
@@ -222,7 +264,9 @@ take_over_turn <- function(task, plan) {
   scope <- scope_for_turn(task, task$done, record)
   on.exit(for (name in setdiff(names(scope), ".turn")) {
     was_classed <- is_gpu(cpp_peek(name, task$frame))
-    assign(name, if (was_classed) classed_again(scope[[name]]) else given_back(scope[[name]]), task$frame)
+    assign(
+      name, if (was_classed) classed_again(scope[[name]]) else given_back(scope[[name]]), task$frame
+    )
   })
   run_aside(task, scope, record)
   task$done <- task$done + 1

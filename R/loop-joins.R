@@ -41,7 +41,9 @@ land <- function(join) {
     if (are_one_object(bindings)) {
       return(bindings[[1]])
     }
-    delayed(function() meet(lapply(bindings, value_or_outer, name, scope), edges, list(scope, name)))
+    delayed(function() {
+      meet(lapply(bindings, value_or_outer, name, scope), edges, list(scope, name))
+    })
   })
   if (!is.null(edges[[1]]$value)) meet(lapply(edges, `[[`, "value"), edges)
 }
@@ -82,7 +84,9 @@ meet <- function(values, edges, owner = NULL) {
 }
 
 joinable <- function(x) {
-  if (!is_known(x) && x$kind != "numbers") refuse("a value is a list or a function on only some paths")
+  if (!is_known(x) && x$kind != "numbers") {
+    refuse("a value is a list or a function on only some paths")
+  }
   x <- shape_holder(x)
   if (!is.null(x$target)) refuse_dependence(x$target$name)
   x
@@ -113,7 +117,9 @@ form_of <- function(values) {
   require_one_sort(types)
   ranks <- vapply(numbers, function(x) length(x$extents), 0L)
   if (any(ranks != ranks[1])) refuse("a value is a matrix on only some paths")
-  all_agree <- function(size_in) all(vapply(numbers, function(x) is_kept_size(size_in(x), size_in(first), values), NA))
+  all_agree <- function(size_in) {
+    all(vapply(numbers, function(x) is_kept_size(size_in(x), size_in(first), values), NA))
+  }
   common <- function(field) {
     is_shared <- all(vapply(numbers, function(x) identical(x[[field]], first[[field]]), NA))
     if (is_shared) first[[field]] else unknown_labels
@@ -121,9 +127,12 @@ form_of <- function(values) {
   list(
     type = max(types), least = min(vapply(numbers, `[[`, 0L, "least")),
     is_vector = !all(vapply(numbers, is_scalar, NA)), keeps_size = all_agree(size_of),
-    keeps_extents = vapply(seq_len(ranks[1]), function(k) all_agree(function(x) x$extents[[k]]), NA),
+    keeps_extents = vapply(
+      seq_len(ranks[1]), function(k) all_agree(function(x) x$extents[[k]]), NA
+    ),
     labels = common("labels"), margins = common("margins"),
-    may_lack = length(numbers) < length(values) || !all(vapply(numbers, function(x) is.null(x$is_defined), NA))
+    may_lack = length(numbers) < length(values) ||
+      !all(vapply(numbers, function(x) is.null(x$is_defined), NA))
   )
 }
 
@@ -136,10 +145,13 @@ wider_form <- function(a, b) {
   if (is.null(a) || is.null(b)) {
     return(c(a, b))
   }
-  if (length(a$keeps_extents) != length(b$keeps_extents)) refuse("a value is a matrix on only some paths")
+  if (length(a$keeps_extents) != length(b$keeps_extents)) {
+    refuse("a value is a matrix on only some paths")
+  }
   common <- function(field) if (identical(a[[field]], b[[field]])) a[[field]] else unknown_labels
   list(
-    type = max(a$type, b$type), least = min(a$least, b$least), is_vector = a$is_vector || b$is_vector,
+    type = max(a$type, b$type), least = min(a$least, b$least),
+    is_vector = a$is_vector || b$is_vector,
     keeps_size = a$keeps_size && b$keeps_size, keeps_extents = a$keeps_extents & b$keeps_extents,
     labels = common("labels"), margins = common("margins"), may_lack = a$may_lack || b$may_lack
   )
@@ -147,7 +159,9 @@ wider_form <- function(a, b) {
 
 # `values` will enter it. It takes over an array that its `owner` has already.
 new_cell <- function(form, values, owner = NULL, is_assigned_into = FALSE) {
-  typing <- list(type = form$type, least = form$least, tag = if (form$least < form$type) new_register("i32"))
+  typing <- list(
+    type = form$type, least = form$least, tag = if (form$least < form$type) new_register("i32")
+  )
   cell <- if (form$is_vector) {
     vector_cell(form, typing, values, owner, is_assigned_into)
   } else {
@@ -162,11 +176,20 @@ new_cell <- function(form, values, owner = NULL, is_assigned_into = FALSE) {
 vector_cell <- function(form, typing, values, owner, is_assigned_into) {
   size_for <- function(is_kept, sizes) {
     bounds <- Filter(Negate(is.null), lapply(sizes, bound_of))
-    if (is_kept) sizes[[1]] else varying_size(new_register("i32"), Reduce(function(a, b) derive(max, a, b), bounds))
+    if (is_kept) {
+      sizes[[1]]
+    } else {
+      varying_size(new_register("i32"), Reduce(function(a, b) derive(max, a, b), bounds))
+    }
   }
   size <- size_for(form$keeps_size, lapply(values, size_of))
   is_fixed <- is_literal(size)
-  adopted <- Find(function(x) is_owned_by(x, owner) && machine_type_for(x$type) == machine_type_for(form$type) && (is_fixed || !has_fixed_room(x$array)), values)
+  adopted <- Find(
+    function(x) {
+      is_owned_by(x, owner) && machine_type_for(x$type) == machine_type_for(form$type) &&
+        (is_fixed || !has_fixed_room(x$array))
+    }, values
+  )
   array <- adopted$array
   if (is.null(array)) {
     hint <- if (is.null(bound_of(size))) known(16L) else bound_of(size)
@@ -176,7 +199,10 @@ vector_cell <- function(form, typing, values, owner, is_assigned_into) {
   extents <- lapply(seq_along(form$keeps_extents), function(k) {
     size_for(form$keeps_extents[k], lapply(values, function(x) x$extents[[k]]))
   })
-  in_array(typing, size, array, extents = if (length(extents) > 0) extents, is_mutable = is_owned, owner = if (is_owned) owner)
+  in_array(
+    typing, size, array, extents = if (length(extents) > 0) extents, is_mutable = is_owned,
+    owner = if (is_owned) owner
+  )
 }
 
 is_owned_by <- function(x, owner) {
@@ -191,7 +217,9 @@ has_fixed_room <- function(array) {
 cell_moves <- function(cell, x) {
   form <- cell$form
   is_there <- x$kind != "absent"
-  pair <- function(target, value) if (!is.null(target)) list(c(target, if (is_there) value else blank_for(target)))
+  pair <- function(target, value) {
+    if (!is.null(target)) list(c(target, if (is_there) value else blank_for(target)))
+  }
   sizes <- c(list(cell$size), cell$extents)
   given <- if (is_there) c(list(size_of(x)), x$extents)
   c(
@@ -210,7 +238,9 @@ blank_for <- function(register) {
 fill_cell <- function(cell, x, edge, is_back = FALSE) {
   is_copied <- !is.null(cell$array) && x$kind != "absent" && !identical(x$array, cell$array)
   in_block(edge$reads, {
-    moves <- lapply(cell_moves(cell, x), function(move) if (is_back) c(move[1], copy_of(move[2])) else move)
+    moves <- lapply(cell_moves(cell, x), function(move) {
+      if (is_back) c(move[1], copy_of(move[2])) else move
+    })
     is_exposed <- is_back && is_copied && (is.null(x$array) || x$array %in% unit$carried)
     if (is_exposed) x <- stored(x)
     size <- if (is_copied) size_of(x)
@@ -234,7 +264,9 @@ copy_if_defined <- function(x, cell, size) {
 # The start of a loop, at which each of the `assigned` variables may come from an earlier turn.
 open_loop <- function(scope, assigned) {
   loop <- list2env(list(entry = new_edge(scope), waiting = list(), place = site_key()))
-  for (name in assigned$all) scope$vars[[name]] <- carried_variable(loop, scope, name, name %in% assigned$into)
+  for (name in assigned$all) {
+    scope$vars[[name]] <- carried_variable(loop, scope, name, name %in% assigned$into)
+  }
   loop
 }
 
@@ -256,9 +288,15 @@ carried <- function(loop, first, last, key, owner = NULL, is_assigned_into = FAL
       return(carried_items(loop, as_items(entering), last, key))
     }
     self$value <- cell <- carried_cell(entering, key, owner, is_assigned_into)
-    if (cell$kind != "absent") fill_cell(cell, if (entering$kind == "absent") entering else joinable(entering), loop$entry)
+    if (cell$kind != "absent") {
+      fill_cell(cell, if (entering$kind == "absent") entering else joinable(entering), loop$entry)
+    }
     check <- function() return_to_cell(cell, last(), loop$back, key)
-    if (is.null(loop$back)) loop$waiting <- c(loop$waiting, check) else if (length(loop$back) > 0) check()
+    if (is.null(loop$back)) {
+      loop$waiting <- c(loop$waiting, check)
+    } else if (length(loop$back) > 0) {
+      check()
+    }
     cell
   })
   self

@@ -41,8 +41,12 @@ add_step <- function(code, value) {
   known(value, if (!is_fixed) slot)
 }
 
+# A function that a rule has just made must not keep that rule's values, so it can read none.
 derive <- function(f, ...) {
   arguments <- list(...)
+  if (typeof(f) == "closure" && !isNamespace(environment(f)) && !isS4(f)) {
+    f <- as.function(c(formals(f), list(cpp_compiled_body(f))), the$namespace)
+  }
   code <- as.call(c(f, lapply(arguments, code_for_known)))
   value <- eval(code, unit)
   is_varying <- !all(vapply(arguments, is_literal, NA))
@@ -74,7 +78,11 @@ pinned_flag <- function(x) {
 
 signature_of <- function(value) {
   if (is.function(value)) {
-    return(if (typeof(value) == "closure" && !isNamespace(environment(value))) list(formals(value), body(value)) else value)
+    return(if (typeof(value) == "closure" && !isNamespace(environment(value))) {
+      list(formals(value), body(value))
+    } else {
+      value
+    })
   }
   if (is.environment(value)) {
     return(oldClass(value))
@@ -188,7 +196,9 @@ is_harmless <- function(code, scope, depth = 0) {
     name <- as.character(code)
     owner <- if (nzchar(name)) cpp_owner_of(name, scope)
     delayed <- if (!is.null(owner) && is.null(cpp_peek(name, owner))) cpp_delayed_code(name, owner)
-    return(is.null(delayed$scope) || (depth < 20 && is_harmless(delayed$code, delayed$scope, depth + 1)))
+    return(
+      is.null(delayed$scope) || (depth < 20 && is_harmless(delayed$code, delayed$scope, depth + 1))
+    )
   }
   !is.call(code) || is_harmless_call(code, scope, depth)
 }

@@ -18,8 +18,12 @@ as_items <- function(x) {
     return(x)
   }
   is_plain <- is.null(oldClass(x$value)) || identical(oldClass(x$value), "data.frame")
-  if (!is_list_value(x) || !is_plain) refuse("a value is a plain list or data frame on only some paths")
-  items <- lapply(seq_along(x$value), function(k) delayed(function() derive(plain_item, x, known(k))))
+  if (!is_list_value(x) || !is_plain) {
+    refuse("a value is a plain list or data frame on only some paths")
+  }
+  items <- lapply(seq_along(x$value), function(k) {
+    delayed(function() derive(plain_item, x, known(k)))
+  })
   new_items(stats::setNames(items, names(x$value)), oldClass(x$value))
 }
 
@@ -40,7 +44,11 @@ test_result <- function(...) {
 translate_test_result <- function(code, scope, is_used) {
   inner <- new_scope()
   inner$vars <- scope$vars
-  new_items(lapply(as.list(code)[-1], function(part) deferred(function(unused) bindable(translate(part, inner)))), "htest")
+  new_items(
+    lapply(
+      as.list(code)[-1], function(part) deferred(function(unused) bindable(translate(part, inner)))
+    ), "htest"
+  )
 }
 
 translate_dollar <- function(code, scope, is_used) {
@@ -49,7 +57,8 @@ translate_dollar <- function(code, scope, is_used) {
   name <- as.character(code[[3]])
   if (is_known(x) && is.environment(x$value)) refuse("it reads an environment", "Use a list.")
   if (!is_list_value(x)) refuse("`$` is used on something that is no list")
-  if (is_known(x) && !is.null(utils::getS3method("$", class(x$value)[1], TRUE)) && !is.data.frame(x$value)) {
+  if (is_known(x) && !is.null(utils::getS3method("$", class(x$value)[1], TRUE)) &&
+        !is.data.frame(x$value)) {
     refuse("`$` has a method for that object")
   }
   item_named(x, name, pmatch)
@@ -58,7 +67,11 @@ translate_dollar <- function(code, scope, is_used) {
 item_named <- function(x, name, find) {
   place <- find(name, names(if (is_known(x)) x$value else x$items))
   if (!is.na(place)) {
-    return(if (is_known(x)) derive(plain_item, x, known(place)) else defined_value(resolved(x$items[[place]]), name, list()))
+    return(if (is_known(x)) {
+      derive(plain_item, x, known(place))
+    } else {
+      defined_value(resolved(x$items[[place]]), name, list())
+    })
   }
   is_sure <- is.null(x$class) && !is.data.frame(x$value)
   if (!is_sure) refuse(sprintf("a compiled loop has no `%s` there", name))
@@ -69,6 +82,7 @@ item_at <- function(x, index, column) {
   if (!missing(column)) {
     return(loop_element(item_at(x, column), index))
   }
+  if (!is_frame_value(x)) x <- as_items(x)
   index <- pin(index, "a list's subscript")
   if (length(index) != 1) refuse("it has a recursive subscript")
   if (is.character(index)) {
@@ -85,7 +99,9 @@ with_item <- function(x, index, value) {
   x <- as_items(x)
   index <- pin(index, "a list's subscript")
   is_valid <- length(index) == 1 && (is.character(index) || index %in% seq_along(x$items))
-  if (!is_valid || (is_known(value) && is.null(value$value))) refuse("it adds or removes a list's element by number")
+  if (!is_valid || (is_known(value) && is.null(value$value))) {
+    refuse("it adds or removes a list's element by number")
+  }
   if (is_frame) value <- frame_column(value, loop_nrow(x))
   if (!is_known(value) && value$kind == "numbers" && value$least == 0) value <- as_numbers(value)
   x$items[[index]] <- bindable(value)
@@ -101,7 +117,8 @@ frame_column <- function(x, rows) {
 loop_data_frame <- function(...) {
   columns <- lapply(list(...), as_numbers)
   is_plain <- function(x) is.null(x$extents) && is.null(x$labels)
-  if (!all(nzchar(c(...names(), if (is.null(...names())) ""))) || !identical(make.names(...names(), TRUE), ...names()) ||
+  if (!all(nzchar(c(...names(), if (is.null(...names())) ""))) ||
+        !identical(make.names(...names(), TRUE), ...names()) ||
         !all(vapply(columns, is_plain, NA)) || any(...names() %in% names(formals(data.frame)))) {
     refuse("data.frame() needs named vectors that have no names of their own")
   }
@@ -111,12 +128,18 @@ loop_data_frame <- function(...) {
 
 subset_items <- function(x, subscripts, drops) {
   is_frame <- is_frame_value(x)
-  if (length(subscripts) > 1 + is_frame || identical(x$class, "htest")) refuse("it subscripts a list in that way")
+  if (length(subscripts) > 1 + is_frame || identical(x$class, "htest")) {
+    refuse("it subscripts a list in that way")
+  }
   x <- as_items(x)
   columns <- subscripts[[length(subscripts)]]
   if (!isTRUE(columns$is_gap)) {
-    places <- stats::setNames(seq_along(x$items), names(x$items))[pin(columns, "a list's subscript")]
-    if (anyNA(places) || anyDuplicated(places)) refuse("it picks an element of a list that is not there, or twice")
+    places <- stats::setNames(
+      seq_along(x$items), names(x$items)
+    )[pin(columns, "a list's subscript")]
+    if (anyNA(places) || anyDuplicated(places)) {
+      refuse("it picks an element of a list that is not there, or twice")
+    }
     x$items <- x$items[places]
   }
   if (length(subscripts) == 1) {

@@ -21,7 +21,10 @@ new_matrix <- function(typing, rows, columns, element, ..., from = list()) {
     j <- op("over", k, count)
     element(op("minus", k, op("times", j, count)), j)
   }
-  new_vector(typing, size_arithmetic("times", rows, columns), at, extents = list(rows, columns), ..., from = from)
+  new_vector(
+    typing, size_arithmetic("times", rows, columns), at, extents = list(rows, columns), ...,
+    from = from
+  )
 }
 
 cell_of <- function(x, i, j) {
@@ -41,7 +44,10 @@ as_column_matrix <- function(x) {
 loop_t <- function(x) {
   x <- as_column_matrix(x)
   margins <- if (identical(x$margins, unknown_labels)) x$margins else rev(x$margins)
-  new_matrix(x, x$extents[[2]], x$extents[[1]], function(i, j) cell_of(x, j, i), margins = margins, is_cheap = isTRUE(x$is_cheap), from = list(x))
+  new_matrix(
+    x, x$extents[[2]], x$extents[[1]], function(i, j) cell_of(x, j, i), margins = margins,
+    is_cheap = isTRUE(x$is_cheap), from = list(x)
+  )
 }
 
 loop_matrix <- function(data = known(NA), nrow, ncol, byrow = known(FALSE)) {
@@ -54,11 +60,17 @@ loop_matrix <- function(data = known(NA), nrow, ncol, byrow = known(FALSE)) {
   size <- size_arithmetic("times", rows, columns)
   if (!is_scalar(x) && !sizes_agree(x$size, size)) {
     is_fitting <- function(extent) op("same", size_register(x$size), size_register(extent))
-    require_that(op("logical_or", is_fitting(size), op("logical_or", is_fitting(rows), is_fitting(columns))))
+    require_that(op(
+      "logical_or", is_fitting(size), op("logical_or", is_fitting(rows), is_fitting(columns))
+    ))
     require_that(size_register(size))
   }
   x <- loop_rep_len(x, size)
-  if (pinned_flag(byrow)) loop_t(with_shape_of(x, list(extents = list(columns, rows)))) else with_shape_of(x, list(extents = list(rows, columns)))
+  if (pinned_flag(byrow)) {
+    loop_t(with_shape_of(x, list(extents = list(columns, rows))))
+  } else {
+    with_shape_of(x, list(extents = list(rows, columns)))
+  }
 }
 
 other_extent <- function(size, extent) {
@@ -66,7 +78,12 @@ other_extent <- function(size, extent) {
   if (is_known(size) && is_known(extent)) {
     derive(function(size, extent) as.integer(ceiling(size / max(extent, 1))), size, extent)
   } else {
-    varying_size(op("over", op("plus", size_register(size), op("minus", size_register(extent), constant(1L))), size_register(extent)), bound_of(size))
+    varying_size(
+      op(
+        "over", op("plus", size_register(size), op("minus", size_register(extent), constant(1L))),
+        size_register(extent)
+      ), bound_of(size)
+    )
   }
 }
 
@@ -76,17 +93,28 @@ translate_bind <- function(by_rows) {
   function(code, scope, is_used) {
     charge(1000)
     written <- as.list(code)[-1]
-    if ("..." %in% as.character(written) || "deparse.level" %in% names(written)) refuse("it passes dots, or an option")
+    if ("..." %in% as.character(written) || "deparse.level" %in% names(written)) {
+      refuse("it passes dots, or an option")
+    }
     labels <- if (is.null(names(written))) character(length(written)) else names(written)
     is_name <- !nzchar(labels) & vapply(written, is.name, NA)
     labels[is_name] <- as.character(written[is_name])
     values <- argument_values(list(), promises_in(code, scope))
-    hoisted <- hoist(list(name = "cbind", value = known(if (by_rows) rbind else cbind), rule = list(apply = TRUE)), labelled_vectors(values, labels))
+    hoisted <- hoist(
+      list(name = "cbind", value = known(if (by_rows) rbind else cbind), rule = list(apply = TRUE)),
+      labelled_vectors(values, labels)
+    )
     if (!is.null(hoisted)) {
       return(hoisted)
     }
     parts <- lapply(unname(values), as_arithmetic)
-    if (by_rows) loop_t(bound_columns(lapply(parts, function(x) if (is.null(x$extents)) x else loop_t(x)), labels)) else bound_columns(parts, labels)
+    if (by_rows) {
+      loop_t(bound_columns(
+        lapply(parts, function(x) if (is.null(x$extents)) x else loop_t(x)), labels
+      ))
+    } else {
+      bound_columns(parts, labels)
+    }
   }
 }
 
@@ -110,7 +138,9 @@ bound_columns <- function(parts, labels) {
   widths <- lapply(parts, function(x) if (is.null(x$extents)) known(1L) else x$extents[[2]])
   parts[is_spread] <- lapply(parts[is_spread], repeated, rows)
   columns <- Reduce(function(a, b) size_arithmetic("plus", a, b), widths)
-  with_shape_of(end_to_end(parts, joined_typing(parts)), list(extents = list(rows, columns), margins = margins))
+  with_shape_of(
+    end_to_end(parts, joined_typing(parts)), list(extents = list(rows, columns), margins = margins)
+  )
 }
 
 # Its terms are added in order, in double precision, as the reference BLAS adds them.
@@ -121,13 +151,23 @@ matrix_product <- function(x, y) {
   element <- function(i, j) {
     total <- copy_of(constant(0))
     each_position(x$extents[[2]], function(k) {
-      term <- op("multiply", convert(cell_of(x, i, k), x$type, double_type), convert(cell_of(y, k, j), y$type, double_type))
+      term <- op(
+        "multiply", convert(cell_of(x, i, k), x$type, double_type),
+        convert(cell_of(y, k, j), y$type, double_type)
+      )
       move_to(total, op("add", total, term))
     })
     total
   }
-  margins <- if (is.null(names(c(x$margins, y$margins)))) kept_margins(list(margin_labels(x, 1), margin_labels(y, 2))) else unknown_labels
-  new_matrix(plain_type(double_type), x$extents[[1]], y$extents[[2]], element, margins = margins, from = list(x, y))
+  margins <- if (is.null(names(c(x$margins, y$margins)))) {
+    kept_margins(list(margin_labels(x, 1), margin_labels(y, 2)))
+  } else {
+    unknown_labels
+  }
+  new_matrix(
+    plain_type(double_type), x$extents[[1]], y$extents[[2]], element, margins = margins,
+    from = list(x, y)
+  )
 }
 
 # A vector is a row on the left and a column on the right. Where that does not fit, R decides.
@@ -136,10 +176,18 @@ loop_product <- function(x, y) {
   y <- as_numbers(y)
   is_single <- function(size) is_known(size) && sizes_agree(size, known(1L))
   as_side <- function(x, is_row) {
-    if (!is.null(x$extents)) as_matrix_value(x) else if (is_row) loop_t(without_shape(x)) else as_column_matrix(without_shape(x))
+    if (!is.null(x$extents)) {
+      as_matrix_value(x)
+    } else if (is_row) {
+      loop_t(without_shape(x))
+    } else {
+      as_column_matrix(without_shape(x))
+    }
   }
-  is_outer_left <- is.null(x$extents) && !is.null(y$extents) && is_single(y$extents[[1]]) && !is_single(size_of(x))
-  is_outer_right <- is.null(y$extents) && !is.null(x$extents) && is_single(x$extents[[2]]) && !is_single(size_of(y))
+  is_outer_left <- is.null(x$extents) && !is.null(y$extents) && is_single(y$extents[[1]]) &&
+    !is_single(size_of(x))
+  is_outer_right <- is.null(y$extents) && !is.null(x$extents) && is_single(x$extents[[2]]) &&
+    !is_single(size_of(y))
   matrix_product(as_side(x, !is_outer_left), as_side(y, is_outer_right))
 }
 
@@ -155,7 +203,9 @@ loop_crossprod <- function(x, y = x) {
 
 loop_tcrossprod <- function(x, y = x) {
   x <- plain_columns(x)
-  if (!missing(y) && !identical(is.null(as_numbers(y)$extents), is_one(x$extents[[2]]))) refuse("it mixes a vector and a matrix")
+  if (!missing(y) && !identical(is.null(as_numbers(y)$extents), is_one(x$extents[[2]]))) {
+    refuse("it mixes a vector and a matrix")
+  }
   matrix_product(x, loop_t(plain_columns(y)))
 }
 
@@ -163,17 +213,30 @@ loop_outer <- function(X, Y, FUN = known("*")) { # nolint: object_name_linter.
   sides <- lapply(list(X, Y), function(x) rereadable(as_arithmetic(x)))
   if (!is.null(c(sides[[1]]$extents, sides[[2]]$extents))) refuse("outer() takes a matrix")
   spread_side <- function(k) {
-    side <- new_matrix(sides[[k]], size_of(sides[[1]]), size_of(sides[[2]]), function(i, j) element_of(sides[[k]], c(i, j)[k]), from = sides[k], is_cheap = TRUE)
+    side <- new_matrix(
+      sides[[k]], size_of(sides[[1]]), size_of(sides[[2]]),
+      function(i, j) element_of(sides[[k]], c(i, j)[k]), from = sides[k], is_cheap = TRUE
+    )
     without_shape(side)
   }
   result <- if (identical(FUN$value, "*")) {
-    apply_named("*", list(coercion_rule(max(sides[[1]]$type, double_type))(spread_side(1)), spread_side(2)))
+    apply_named(
+      "*", list(coercion_rule(max(sides[[1]]$type, double_type))(spread_side(1)), spread_side(2))
+    )
   } else {
-    if (is.character(FUN$value)) FUN <- known(get(FUN$value, baseenv())) # nolint: object_name_linter.
-    as_numbers(call_value(callee_for(FUN), spread_side(1), spread_side(2)))
+    f <- if (is.character(FUN$value)) known(baseenv()[[operator_in(FUN$value)]]) else FUN
+    as_numbers(call_value(callee_for(f), spread_side(1), spread_side(2)))
   }
   require_same_size(size_of(result), spread_side(1)$size)
-  with_shape_of(loop_rep_len(result, size_of(result)), list(extents = lapply(sides, size_of), margins = kept_margins(lapply(sides, `[[`, "labels"))))
+  with_shape_of(
+    loop_rep_len(result, size_of(result)),
+    list(extents = lapply(sides, size_of), margins = kept_margins(lapply(sides, `[[`, "labels")))
+  )
+}
+
+operator_in <- function(text) {
+  if (!isTRUE(text %in% binary_operators)) refuse("a function is given by its name as text")
+  text
 }
 
 loop_diag <- function(x, nrow) {
@@ -181,7 +244,10 @@ loop_diag <- function(x, nrow) {
   if (!is.null(x$extents)) {
     x <- as_matrix_value(x)
     labels <- if (!is.null(margin_labels(x, 1)) && !is.null(margin_labels(x, 2))) unknown_labels
-    return(new_vector(x, size_arithmetic("least", x$extents[[1]], x$extents[[2]]), function(k) cell_of(x, k, k), labels = labels, from = list(x)))
+    return(new_vector(
+      x, size_arithmetic("least", x$extents[[1]], x$extents[[2]]), function(k) cell_of(x, k, k),
+      labels = labels, from = list(x)
+    ))
   }
   if (missing(nrow) && is_scalar(x)) {
     return(loop_diag(known(1), x))
@@ -190,7 +256,10 @@ loop_diag <- function(x, nrow) {
   order <- if (missing(nrow)) x$size else as_size(nrow)
   values <- filling(rereadable(x), order)
   zero <- convert(constant(0L), integer_type, x$type)
-  new_matrix(x, order, order, function(i, j) op("select", op("same", i, j), element_of(values, i), zero), margins = varying_labels(x), from = list(values))
+  new_matrix(
+    x, order, order, function(i, j) op("select", op("same", i, j), element_of(values, i), zero),
+    margins = varying_labels(x), from = list(values)
+  )
 }
 
 margin_rule <- function(axis, summary) {
@@ -199,9 +268,14 @@ margin_rule <- function(axis, summary) {
   function(x, na.rm = known(FALSE)) {
     x <- settled(as_arithmetic(as_matrix_value(x), double_type))
     skips <- known(pinned_flag(na.rm))
-    at <- function(k) summary(coercion_rule(double_type)(slice_of(x, axis, list(k))), na.rm = skips)$reg
+    at <- function(k) {
+      summary(coercion_rule(double_type)(slice_of(x, axis, list(k))), na.rm = skips)$reg
+    }
     x <- rereadable(x)
-    new_vector(plain_type(double_type), x$extents[[axis]], at, labels = margin_labels(x, axis), from = list(x))
+    new_vector(
+      plain_type(double_type), x$extents[[axis]], at, labels = margin_labels(x, axis),
+      from = list(x)
+    )
   }
 }
 
@@ -222,8 +296,12 @@ loop_det <- function(x) {
   require_that(op("is_finite", long_op("one_norm", a$array, a$order)))
   sign <- long_op("factorise", a$array, new_array(integer_type, a$extent), a$order)
   factors <- in_array(plain_type(double_type), a$shape$size, a$array, extents = a$shape$extents)
-  product <- call_definition(function(pivots) prod(sign(pivots)) * exp(sum(log(abs(pivots)))), loop_diag(factors))
-  typed_scalar(double_type, op("select", sign, op("multiply", op("as_real", sign), product$reg), constant(0)))
+  product <- call_definition(
+    function(pivots) prod(sign(pivots)) * exp(sum(log(abs(pivots)))), loop_diag(factors)
+  )
+  typed_scalar(
+    double_type, op("select", sign, op("multiply", op("as_real", sign), product$reg), constant(0))
+  )
 }
 
 # R refuses a matrix whose condition it estimates to pass 1 / epsilon. It decides on any near that.
@@ -238,16 +316,30 @@ loop_solve <- function(a, b) {
     in_array(plain_type(double_type), size_of(b), array, extents = b$extents)
   }
   inverse <- solved(loop_diag(known(1), a$extent), a$order)
-  require_that(op("same", op("less", op("multiply", norm, long_op("one_norm", inverse$array, a$order)), constant(1e14)), constant(1L)))
+  require_that(op(
+    "same",
+    op("less", op("multiply", norm, long_op("one_norm", inverse$array, a$order)), constant(1e14)),
+    constant(1L)
+  ))
   if (missing(b)) {
-    return(c(inverse, margins = list(kept_margins(list(margin_labels(a$shape, 2), margin_labels(a$shape, 1))))))
+    return(c(
+      inverse,
+      margins = list(kept_margins(list(margin_labels(a$shape, 2), margin_labels(a$shape, 1))))
+    ))
   }
   b <- as_arithmetic(b, double_type)
   sides <- as_column_matrix(b)
   require_same_size(sides$extents[[1]], a$extent)
   result <- solved(b, size_register(sides$extents[[2]]))
   labels <- margin_labels(a$shape, 2)
-  c(result, if (is.null(b$extents)) list(labels = labels) else list(margins = kept_margins(list(labels, margin_labels(b, 2)))))
+  c(
+    result,
+    if (is.null(b$extents)) {
+      list(labels = labels)
+    } else {
+      list(margins = kept_margins(list(labels, margin_labels(b, 2))))
+    }
+  )
 }
 
 loop_chol <- function(x) {

@@ -14,7 +14,9 @@ sortable <- function(x) {
 
 # The doubles of `array`, in the type of `x`.
 as_elements_of <- function(x, array, size, at = identity) {
-  new_vector(x, size, function(k) convert(load_at(array, at(k)), double_type, x$type), is_cheap = TRUE)
+  new_vector(
+    x, size, function(k) convert(load_at(array, at(k)), double_type, x$type), is_cheap = TRUE
+  )
 }
 
 loop_sort <- function(x, decreasing = known(FALSE)) {
@@ -27,7 +29,10 @@ loop_sort <- function(x, decreasing = known(FALSE)) {
   if (!is.null(key)) require_that(op("same", kept$size$reg, size_register(size_of(x))), guess = key)
   last <- op("minus", long_op("sort", kept$array, kept$size$reg), constant(1L))
   at <- if (pinned_flag(decreasing)) function(k) op("minus", last, k) else identity
-  with_shape_of(as_elements_of(x, kept$array, if (is.null(key)) kept$size else size_of(x), at), list(labels = varying_labels(x)))
+  with_shape_of(
+    as_elements_of(x, kept$array, if (is.null(key)) kept$size else size_of(x), at),
+    list(labels = varying_labels(x))
+  )
 }
 
 # The keys, and the positions that put them in order.
@@ -38,11 +43,14 @@ ordered_keys <- function(x) {
   c(keys, positions)
 }
 
-loop_order <- function(x, decreasing = known(FALSE), ...) {
-  if (...length() > 0 || !is.logical(decreasing$value)) refuse("order() has several keys, or an option")
-  x <- sortable(x)
+loop_order <- function(..., decreasing = known(FALSE)) {
+  if (...length() != 1) refuse("order() has several keys, or an option")
+  x <- sortable(..1)
   positions <- ordered_keys(if (pinned_flag(decreasing)) apply_named("-", list(x)) else x)[2]
-  new_vector(plain_type(integer_type), size_of(x), function(k) op("plus", load_at(positions, k), constant(1L)), is_cheap = TRUE)
+  new_vector(
+    plain_type(integer_type), size_of(x),
+    function(k) op("plus", load_at(positions, k), constant(1L)), is_cheap = TRUE
+  )
 }
 
 loop_rank <- function(x, na.last = known(TRUE), ties.method = known("average")) {
@@ -54,7 +62,10 @@ loop_rank <- function(x, na.last = known(TRUE), ties.method = known("average")) 
   }
   ranks <- new_array(double_type, size_of(x))
   long_op("rank_by", ordered_keys(x), ranks, size_register(size_of(x)), constant(unname(share)))
-  with_shape_of(as_elements_of(plain_type(if (share == 0.5) double_type else integer_type), ranks, size_of(x)), list(labels = x$labels))
+  with_shape_of(
+    as_elements_of(plain_type(if (share == 0.5) double_type else integer_type), ranks, size_of(x)),
+    list(labels = x$labels)
+  )
 }
 
 # For definitions: sort(x)[ranks], where `x` has no NA.
@@ -64,7 +75,10 @@ loop_ranked <- function(x, ranks) {
   values <- scratch_copy(x)
   count <- size_register(size_of(x))
   bindable(map_elements(list(ranks), x, function(reg) {
-    convert(long_op("ranked", values, count, inside_position(ranks, reg, size_of(x), NULL)), double_type, x$type)
+    convert(
+      long_op("ranked", values, count, inside_position(ranks, reg, size_of(x), NULL)), double_type,
+      x$type
+    )
   }))
 }
 
@@ -79,14 +93,19 @@ defined_median <- function(x, na.rm = FALSE) {
   if (count %% 2L == 1L) loop_ranked(x, half) else mean(loop_ranked(x, c(half, half + 1L)))
 }
 
-loop_quantile <- function(x, probs = known(seq(0, 1, 0.25)), na.rm = known(FALSE), names = known(TRUE), type = known(7)) {
+loop_quantile <- function(x, probs = known(seq(0, 1, 0.25)), na.rm = known(FALSE),
+                          names = known(TRUE), type = known(7)) {
   if (!isTRUE(pin(type) == 7)) refuse("quantile() has another `type` than 7")
   values <- as_numbers(call_definition(interpolated_quantiles, x, probs, known(pinned_flag(na.rm))))
   if (!pinned_flag(names)) {
     return(values)
   }
   labels <- if (is_known(probs)) unless_noisy(pin(derive(quantile_labels, probs)))
-  if (is.null(labels)) with_shape_of(values, list(labels = unknown_labels)) else loop_set_names(values, known(labels))
+  if (is.null(labels)) {
+    with_shape_of(values, list(labels = unknown_labels))
+  } else {
+    loop_set_names(values, known(labels))
+  }
 }
 
 quantile_labels <- function(probs) {

@@ -54,7 +54,9 @@ plan_for <- function(task) {
     if (!is.null(values)) return(checked_plan(translation, values))
   }
   plan <- translate_task(task)
-  if (!plan$is_particular) entry$translations <- c(list(plan$translation), utils::head(entry$translations, 7))
+  if (!plan$is_particular) {
+    entry$translations <- c(list(plan$translation), utils::head(entry$translations, 7))
+  }
   checked_plan(plan$translation, plan$values)
 }
 
@@ -79,7 +81,9 @@ translate_task <- function(task) {
     translation$refusal <- refusal_in(finish_pass(task, translation))
     if (!unit$is_stale) break
   }
-  if (unit$is_stale) translation$refusal <- refusal_in(refuse("the types of its variables do not settle"))
+  if (unit$is_stale) {
+    translation$refusal <- refusal_in(refuse("the types of its variables do not settle"))
+  }
   translation$steps <- unit$steps
   list(translation = translation, values = unit$values, is_particular = unit$is_particular)
 }
@@ -88,7 +92,8 @@ begin_pass <- function(task, lessons) {
   begin_code()
   list2env(envir = unit, list(
     lessons = lessons, is_stale = FALSE, is_particular = FALSE, is_quiet = FALSE, steps = list(),
-    values = list(), outer = new.env(), converted = new.env(), texts = character(), call = task$call,
+    values = list(), outer = new.env(), converted = new.env(), texts = character(),
+    call = task$call,
     stack = list(), running = list(), regions = list(), carried = NULL, counters = list(),
     draw_sites = 0L, longest_draw = task$longest_draw, assigned = NULL, user_frame = task$frame,
     may_guess = length(task$entry$wrong_guesses) < 3, reads_arrays = FALSE, setup = nested_block()
@@ -103,8 +108,12 @@ refusal_in <- function(expr) {
   tryCatch(
     {
       withCallingHandlers(expr, error = function(error) {
-        if (!is_time_limit(error) && !inherits(error, "gpuvec_error") && !isTRUE(the$debugs_loops)) {
-          refuse("it cannot be compiled as it is used here", "See ?`gpuvec-loops` for the cases that can.")
+        if (!is_time_limit(error) && !inherits(error, "gpuvec_error") &&
+              !isTRUE(getOption("gpuvec.debug_loops"))) {
+          refuse(
+            "it cannot be compiled as it is used here",
+            "See ?`gpuvec-loops` for the cases that can."
+          )
         }
       })
       NULL
@@ -115,19 +124,27 @@ refusal_in <- function(expr) {
 }
 
 finish_pass <- function(task, translation) {
-  knowns <- lapply(seq_along(task$roots), function(k) add_step(call("[[", quote(roots), k), task$roots[[k]]))
+  knowns <- lapply(seq_along(task$roots), function(k) {
+    add_step(call("[[", quote(roots), k), task$roots[[k]])
+  })
   translation$shape <- NULL
-  translation$always_fails <- !goes_on(translation$shape <- do.call(task$build, knowns, quote = TRUE))
+  translation$always_fails <- !goes_on(
+    translation$shape <- do.call(task$build, knowns, quote = TRUE)
+  )
   has_draws <- unit$draw_sites > 0
-  if (has_draws && unit$source == "hidden") refuse("that RNGkind() has a state that cannot be put back", uneven_remedy)
+  if (has_draws && unit$source == "hidden") {
+    refuse("that RNGkind() has a state that cannot be put back", uneven_remedy)
+  }
   translation$source <- if (has_draws) unit$source else "own"
   if (translation$source != "own") {
     require_that(op("is_spent", unit$stream, c(unit$counters$R, constant(0L))[1]), "uneven")
   }
   if (!unit$is_stale) {
     list2env(envir = translation, list(
-      body = finish_code(translation$source), has_draws = has_draws, sites = unit$sites, texts = unit$texts,
-      reads_arrays = unit$reads_arrays, line_count = unit$line_count, spans = lapply(unit$spans, reference_to),
+      body = finish_code(translation$source), has_draws = has_draws, sites = unit$sites,
+      texts = unit$texts,
+      reads_arrays = unit$reads_arrays, line_count = unit$line_count,
+      spans = lapply(unit$spans, reference_to),
       slots = vapply(unit$bindings, `[[`, 0L, "register"),
       roles = vapply(unit$bindings, function(binding) unit$registers[[binding$register]][[1]], ""),
       bindings = lapply(unit$bindings, function(binding) reference_to(binding$known))
@@ -143,7 +160,11 @@ slot_values <- function(plan) {
   values <- lapply(translation$bindings, value_among, plan$values)
   is_room <- translation$roles %in% c("local", "output")
   rooms <- pmin(as.double(values[is_room]), most_elements)
-  values[is_room] <- if (is.null(translation$grown)) rooms else pmax(rooms, translation$grown[is_room])
+  values[is_room] <- if (is.null(translation$grown)) {
+    rooms
+  } else {
+    pmax(rooms, translation$grown[is_room])
+  }
   values
 }
 

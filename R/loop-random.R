@@ -18,7 +18,9 @@ tape_samplers <- c(
 
 # The first of `size` places, each of `width`, from the counter `name`.
 take_places <- function(name, size, width = 1L) {
-  if (is.null(unit$counters[[name]])) unit$counters[[name]] <- in_block(unit$setup, copy_of(constant(0L)))
+  if (is.null(unit$counters[[name]])) {
+    unit$counters[[name]] <- in_block(unit$setup, copy_of(constant(0L)))
+  }
   first <- copy_of(unit$counters[[name]])
   increment(unit$counters[[name]], op("times", size_register(size), constant(width)))
   function(k) op("plus", first, if (width == 1) k else op("times", k, constant(width)))
@@ -51,13 +53,20 @@ keyed_draws <- function(size) {
 }
 
 is_proper <- function(centre, spread) {
-  op("logical_and", op("is_finite", op("add", centre, spread)), op("same", op("greater", spread, constant(0)), constant(1L)))
+  op(
+    "logical_and", op("is_finite", op("add", centre, spread)),
+    op("same", op("greater", spread, constant(0)), constant(1L))
+  )
 }
 
 # R takes no uniform for a draw whose parameters are degenerate.
 require_proper <- function(centre, spread) {
-  is_plain <- isTRUE(is.finite(constant_in(centre) + constant_in(spread)) && constant_in(spread) > 0)
-  if (!is_plain) require_that(is_proper(centre, spread), if (unit$source == "own") "fails" else "uneven")
+  is_plain <- isTRUE(
+    is.finite(constant_in(centre) + constant_in(spread)) && constant_in(spread) > 0
+  )
+  if (!is_plain) {
+    require_that(is_proper(centre, spread), if (unit$source == "own") "fails" else "uneven")
+  }
 }
 
 relocated <- function(standard, centre, spread) {
@@ -155,28 +164,39 @@ gamma_sampler <- function(size, parameters) {
 }
 
 binomial_sampler <- function(size, parameters) {
-  if (unit$source == "own" && identical(as.double(parameters[[1]]$value), 1) && is_literal(parameters[[1]])) {
+  if (unit$source == "own" && identical(as.double(parameters[[1]]$value), 1) &&
+        is_literal(parameters[[1]])) {
     draw <- draws_from("uniform", size)
     return(function(k, p) {
-      require_that(op("same", op("logical_and", op("greater_equal", p[2], constant(0)), op("less_equal", p[2], constant(1))), constant(1L)))
+      require_that(op(
+        "same",
+        op(
+          "logical_and", op("greater_equal", p[2], constant(0)), op("less_equal", p[2], constant(1))
+        ), constant(1L)
+      ))
       op("as_real", op("less", draw(k), p[2]))
     })
   }
-  takes <- twister_samplers$rbinom$takes
+  takes <- function(size, prob) isTRUE(twister_samplers$rbinom$takes(size, prob))
   are_known <- all(vapply(parameters, is_known, NA))
-  if (unit$source == "own" || (are_known && !pin(derive(function(size, prob) isTRUE(takes(size, prob)), parameters[[1]], parameters[[2]])))) {
+  is_taped <- are_known && !pin(derive(takes, parameters[[1]], parameters[[2]]))
+  if (unit$source == "own" || is_taped) {
     return(rejecting_sampler("binom", function(draw, k, p) draw("draw_binomial", k, p))(size))
   }
   draw <- draws_from("uniform", size)
   function(k, p) {
     values <- lapply(p, function(reg) typed_scalar(double_type, reg))
-    require_that(op("same", call_definition(takes_one_uniform, values[[1]], values[[2]])$reg, constant(1L)), "uneven")
+    require_that(
+      op("same", call_definition(takes_one_uniform, values[[1]], values[[2]])$reg, constant(1L)),
+      "uneven"
+    )
     op("inverted_binomial", draw(k), p)
   }
 }
 
 takes_one_uniform <- function(size, prob) {
-  size >= 1 & size <= 1000 & size == trunc(size) & prob > 0 & prob < 1 & size * min(prob, 1 - prob) < 30
+  size >= 1 & size <= 1000 & size == trunc(size) & prob > 0 & prob < 1 &
+    size * min(prob, 1 - prob) < 30
 }
 
 # For each of R's samplers, the code of its `parameters`, its sampler, and whether it `counts`.
@@ -186,11 +206,19 @@ loop_samplers <- function() {
   list(
     rbeta = list(alist(shape1, shape2), keyed("beta", "draw_beta")),
     rbinom = list(alist(size, prob), binomial_sampler, counts = TRUE),
-    rcauchy = list(alist(location, scale), located_sampler("uniform", function(u) op("r_tan", op("multiply", constant(pi), u), is_quiet = TRUE))),
+    rcauchy = list(
+      alist(location, scale),
+      located_sampler("uniform", function(u) {
+        op("r_tan", op("multiply", constant(pi), u), is_quiet = TRUE)
+      })
+    ),
     rchisq = list(alist(df), rejecting_sampler("chisq", own_chisq)),
     rexp = list(alist(rate), exponential_sampler),
     rf = list(alist(df1, df2), rejecting_sampler("f", function(draw, k, p) {
-      op("divide", op("divide", own_chisq(draw, k, p[1]), p[1]), op("divide", own_chisq(draw, k, p[2], 1L), p[2]))
+      op(
+        "divide", op("divide", own_chisq(draw, k, p[1]), p[1]),
+        op("divide", own_chisq(draw, k, p[2], 1L), p[2])
+      )
     })),
     rgamma = list(alist(shape, scale), gamma_sampler),
     rgeom = list(alist(prob), keyed("geom", "draw_geometric"), counts = TRUE),
@@ -198,21 +226,37 @@ loop_samplers <- function() {
       draw <- normal(size)
       function(k, p) op("r_exp", draw(k, p))
     }),
-    rlogis = list(alist(location, scale), located_sampler("uniform", function(u) op("r_log", op("divide", u, op("subtract", constant(1), u)), is_quiet = TRUE))),
+    rlogis = list(
+      alist(location, scale),
+      located_sampler("uniform", function(u) {
+        op("r_log", op("divide", u, op("subtract", constant(1), u)), is_quiet = TRUE)
+      })
+    ),
     rnbinom = list(alist(size, prob), rejecting_sampler("nbinom", function(draw, k, p) {
       own_mixture(draw, k, p[1], op("divide", op("subtract", constant(1), p[2]), p[2]))
     }), counts = TRUE),
-    rnbinom_mu = list(alist(size, mu), rejecting_sampler("nbinom_mu", function(draw, k, p) own_mixture(draw, k, p[1], op("divide", p[2:1])))),
+    rnbinom_mu = list(
+      alist(size, mu),
+      rejecting_sampler("nbinom_mu", function(draw, k, p) {
+        own_mixture(draw, k, p[1], op("divide", p[2:1]))
+      })
+    ),
     rnorm = list(alist(mean, sd), normal),
     rpois = list(alist(lambda), keyed("pois", "draw_poisson"), counts = TRUE),
-    rt = list(alist(df), rejecting_sampler("t", function(draw, k, p) op("multiply", draw("draw_normal", k), draw("draw_t_factor", k, p, stage = 1L)))),
+    rt = list(
+      alist(df),
+      rejecting_sampler("t", function(draw, k, p) {
+        op("multiply", draw("draw_normal", k), draw("draw_t_factor", k, p, stage = 1L))
+      })
+    ),
     runif = list(alist(min, max), uniform_sampler),
     rweibull = list(alist(shape, scale), weibull_sampler)
   )
 }
 
 sampler_names <- paste0("r", c(
-  "beta", "binom", "cauchy", "chisq", "exp", "f", "gamma", "geom", "lnorm", "logis", "nbinom", "norm",
+  "beta", "binom", "cauchy", "chisq", "exp", "f", "gamma", "geom", "lnorm", "logis", "nbinom",
+  "norm",
   "pois", "t", "unif", "weibull"
 ))
 
@@ -228,7 +272,9 @@ sampler_rule <- function(name) {
     family <- family_for(substring(name, 2), given)
     if (is.null(family)) refuse("it has `ncp`, or too many parameters")
     if (is.null(the$samplers)) the$samplers <- loop_samplers()
-    code <- as.call(c(quote(loop_draws), paste0("r", family), quote(n), the$samplers[[paste0("r", family)]][[1]]))
+    code <- as.call(c(
+      quote(loop_draws), paste0("r", family), quote(n), the$samplers[[paste0("r", family)]][[1]]
+    ))
     call_definition(as.function(c(formals(f), code), the$namespace), ...)
   }
 }
@@ -240,7 +286,9 @@ loop_draws <- function(name, n, ...) {
   draw <- entry[[2]](size, list(...))
   type <- if (isTRUE(entry$counts)) integer_type else double_type
   recorded(size, plain_type(type), parameters, function(k) {
-    value <- draw(k, vapply(parameters, function(x) convert(element_of(x, k), x$type, double_type), 0L))
+    value <- draw(
+      k, vapply(parameters, function(x) convert(element_of(x, k), x$type, double_type), 0L)
+    )
     whole <- convert(value, double_type, type)
     # R turns to doubles for a count that overflows.
     if (type == integer_type) require_that(op("same", op("is_na", whole), op("is_na", value)))
@@ -258,13 +306,20 @@ size_of_draws <- function(n) {
 recorded <- function(size, typing, from, at) {
   unit$draw_sites <- unit$draw_sites + 1L
   if (is.finite(unit$longest_draw)) {
-    if (is_known(size) && pin(derive(`>=`, size, known(unit$longest_draw)))) refuse("a call draws `gpuvec.min_length` numbers or more")
-    require_that(op("same", op("less", op("as_real", size_register(size)), constant(unit$longest_draw)), constant(1L)))
+    if (is_known(size) && pin(derive(`>=`, size, known(unit$longest_draw)))) {
+      refuse("a call draws `gpuvec.min_length` numbers or more")
+    }
+    require_that(op(
+      "same", op("less", op("as_real", size_register(size)), constant(unit$longest_draw)),
+      constant(1L)
+    ))
   }
   place <- if (unit$source == "own") take_places("record", size)
   simplified(new_vector(typing, size, from = from, must_run = TRUE, function(k) {
     value <- at(k)
-    if (!is.null(place)) add_code("record", 0L, c(place(k), convert(value, typing$type, double_type)))
+    if (!is.null(place)) {
+      add_code("record", 0L, c(place(k), convert(value, typing$type, double_type)))
+    }
     value
   }))
 }
@@ -273,14 +328,24 @@ loop_sample <- function(x, size, replace = known(FALSE), prob = known(NULL)) {
   members <- as_numbers(x)
   is_number <- members$type %in% c(integer_type, double_type)
   if (is_scalar(members) && is_number) {
-    require_that(op("same", op("logical_and", op("greater_equal", real_in(members), constant(1)), op("equal", op("r_floor", real_in(members)), real_in(members))), constant(1L)))
+    require_that(op(
+      "same",
+      op(
+        "logical_and", op("greater_equal", real_in(members), constant(1)),
+        op("equal", op("r_floor", real_in(members)), real_in(members))
+      ), constant(1L)
+    ))
     return(loop_sample_int(x, if (missing(size)) x else size, replace, prob))
   }
   # R takes one number for 1:x.
   if (is_number) require_that(op("differ", size_register(members$size), constant(1L)))
   members <- rereadable(members)
-  drawn <- loop_sample_int(size_of(members), if (missing(size)) size_of(members) else size, replace, prob)
-  positions <- map_elements(list(drawn), plain_type(integer_type), function(reg) op("minus", reg, constant(1L)))
+  drawn <- loop_sample_int(
+    size_of(members), if (missing(size)) size_of(members) else size, replace, prob
+  )
+  positions <- map_elements(list(drawn), plain_type(integer_type), function(reg) {
+    op("minus", reg, constant(1L))
+  })
   gathered(members, with_shape_of(positions, list(labels = varying_labels(members))))
 }
 
@@ -352,7 +417,9 @@ weighted_members <- function(members, count, replaces, prob) {
   left <- list(count = copy_of(size_register(members)), mass = copy_of(constant(1)))
   picked <- new_array(integer_type, count)
   each_position(count, function(k) {
-    place <- first_reaching(function(k) load_at(shares, k), varying_size(left$count), op("multiply", left$mass, draw(k)))
+    place <- first_reaching(
+      function(k) load_at(shares, k), varying_size(left$count), op("multiply", left$mass, draw(k))
+    )
     store_at(picked, k, load_at(order, place))
     if (!replaces && !is_one(count)) remove_member(c(shares, order), place, left)
   })

@@ -7,7 +7,9 @@
 draw_record <- function(task, plan, iteration) {
   translation <- plan$translation
   if (translation$has_draws && translation$source == "own" && !is.null(task$key)) {
-    list2env(list(drawn = probe_loop(plan, iteration, task$key, keeps_draws = TRUE)$drawn, used = 0))
+    list2env(list(
+      drawn = probe_loop(plan, iteration, task$key, keeps_draws = TRUE)$drawn, used = 0
+    ))
   }
 }
 
@@ -30,7 +32,9 @@ replaying_scope <- function(code, home, record) {
 bind_replayed <- function(scope, name, f, record) {
   force(f)
   force(name)
-  if (!identical(environment(f), the$namespace)) delayedAssign(name, replayed(f, record, name), assign.env = scope)
+  if (!identical(environment(f), the$namespace)) {
+    delayedAssign(name, replayed(f, record, name), assign.env = scope)
+  }
 }
 
 replayed <- function(f, record, name = NULL) {
@@ -38,7 +42,9 @@ replayed <- function(f, record, name = NULL) {
     return(f)
   }
   if (!isNamespace(topenv(environment(f))) || is.null(name <- rule_name(f, name))) {
-    if (!isBaseNamespace(environment(f))) environment(f) <- replaying_scope(code_of(f), environment(f), record)
+    if (!isBaseNamespace(environment(f))) {
+      environment(f) <- replaying_scope(code_of(f), environment(f), record)
+    }
     return(f)
   }
   if (is_sampler_name(name)) replaying_sampler(f, name, record) else f
@@ -48,6 +54,7 @@ replayed <- function(f, record, name = NULL) {
 replaying_sampler <- function(f, name, record) {
   force(name)
   keep <- function(own, x = NULL) {
+    force(own)
     drawn <- record$drawn[record$used + seq_along(own)]
     record$used <- record$used + length(own)
     is_recorded <- !is.na(drawn) & (startsWith(name, "sample") | !is.na(own))

@@ -1,7 +1,7 @@
 #' Compile a simulation to one kernel
 #'
-#' `gpu_replicate()` is [replicate()], and `gpu_map()` is [mapply()], with each iteration on a thread
-#' of its own. The code is ordinary R, with branches, loops and your own functions, and needs no
+#' `gpu_replicate()` is [replicate()], and `gpu_map()` is [mapply()], with a thread for each
+#' iteration. The code is ordinary R, with branches, loops and your own functions, and needs no
 #' declarations. [gpuvec-loops] lists what it may hold. [gpu_run()] compiles such loops too, where
 #' that pays; these two always do.
 #'
@@ -47,15 +47,21 @@ gpu_map <- function(f, ..., draws = "gpu") {
 }
 
 gpu_replicate_task <- function(frame, caller, call) {
-  for (name in c("n", "expr")) if (eval(call("missing", as.name(name)), frame)) abort_missing(name, call)
+  for (name in c("n", "expr")) {
+    if (eval(call("missing", as.name(name)), frame)) abort_missing(name, call)
+  }
   count <- check_whole(frame$n, "n", call, "from 0 to 2^31 - 1", 0, 2^31 - 1)
-  as_explicit(replicating_task(count, eval(quote(substitute(expr)), frame), caller), frame, caller, call)
+  as_explicit(
+    replicating_task(count, eval(quote(substitute(expr)), frame), caller), frame, caller, call
+  )
 }
 
 gpu_map_task <- function(frame, caller, call) {
   if (eval(quote(missing(f)), frame)) abort_missing("f", call)
   f <- frame$f
-  if (is.character(f) && length(f) == 1 && isTRUE(nzchar(f))) f <- get0(f, caller, "function", ifnotfound = f)
+  if (is.character(f) && length(f) == 1 && isTRUE(nzchar(f))) {
+    f <- get0(f, caller, "function", ifnotfound = f)
+  }
   if (!is.function(f)) abort_argument("f", f, "a function", call)
   vectors <- eval(quote(list(...)), frame)
   extras <- as.list(vectors[["MoreArgs"]])
@@ -64,23 +70,38 @@ gpu_map_task <- function(frame, caller, call) {
   labels <- labels_for_results(vectors[[1]])[seq_len(count)]
   task <- mapping_task("mapply", f, vectors, extras, gather = simplifying(TRUE, labels))
   task$count <- count
-  task$feed <- function(feeder, frame) do.call(mapply, c(feeder, lapply(vectors, as_host), MoreArgs = list(extras)), quote = TRUE)
+  task$feed <- function(feeder, frame) {
+    do.call(mapply, c(feeder, lapply(vectors, as_host), MoreArgs = list(extras)), quote = TRUE)
+  }
   task$labels <- labels
   as_explicit(task, frame, caller, call)
 }
 
 # The number of iterations.
 check_mapped <- function(vectors, call) {
-  if (length(vectors) == 0) abort("bad_argument", "`...` must have a vector to map over.", call, list(argument = "..."))
-  for (x in Filter(Negate(is_iterable), vectors)) abort_argument("...", x, "vectors of numbers or text", call)
+  if (length(vectors) == 0) {
+    abort("bad_argument", "`...` must have a vector to map over.", call, list(argument = "..."))
+  }
+  for (x in Filter(Negate(is_iterable), vectors)) {
+    abort_argument("...", x, "vectors of numbers or text", call)
+  }
   count <- if (any(lengths(vectors) == 0)) 0 else max(lengths(vectors))
-  if (count >= 2^31) abort_argument("...", vectors[[which.max(lengths(vectors))]], "shorter than 2^31", call)
-  if (any(count %% lengths(vectors) != 0, na.rm = TRUE)) warn("longer argument not a multiple of length of shorter", call)
+  if (count >= 2^31) {
+    abort_argument("...", vectors[[which.max(lengths(vectors))]], "shorter than 2^31", call)
+  }
+  if (any(count %% lengths(vectors) != 0, na.rm = TRUE)) {
+    warn("longer argument not a multiple of length of shorter", call)
+  }
   count
 }
 
 as_explicit <- function(task, frame, caller, call) {
-  list2env(list(frame = caller, call = call, draws = check_draws(frame$draws, call), is_explicit = TRUE, is_placing = FALSE), task)
+  list2env(
+    list(
+      frame = caller, call = call, draws = check_draws(frame$draws, call), is_explicit = TRUE,
+      is_placing = FALSE
+    ), task
+  )
 }
 
 run_explicit <- function(task, call) {
@@ -94,7 +115,11 @@ run_explicit <- function(task, call) {
     return(result)
   }
   values <- task$feed(feeder(task, task$f, stretches))
-  if (is.list(values) && !is.null(dim(values))) arrays_by_name(values, task) else push(as_host(values), FALSE, call)
+  if (is.list(values) && !is.null(dim(values))) {
+    arrays_by_name(values, task)
+  } else {
+    push(as_host(values), FALSE, call)
+  }
 }
 
 # NULL where R must join the values.
@@ -112,6 +137,8 @@ explicit_arrays <- function(task, stretches) {
 
 # R's matrix of lists has a row for each element of an iteration's value.
 arrays_by_name <- function(values, task) {
-  rows <- lapply(seq_len(nrow(values)), function(k) push(simplify2array(values[k, ], task$code[[1]] == "replicate"), FALSE, task$call))
+  rows <- lapply(seq_len(nrow(values)), function(k) {
+    push(simplify2array(values[k, ], task$code[[1]] == "replicate"), FALSE, task$call)
+  })
   stats::setNames(rows, rownames(values))
 }

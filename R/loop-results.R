@@ -1,14 +1,22 @@
 # The values of a compiled loop's iterations, from the body to R.
 #
-# deliver() writes a value to outputs, and returns its *shape*: the registers of its `values`, and of
-# its `sizes` and `tags` where those vary, with all else that is needed to build it again.
+# deliver() writes a value to outputs, and returns its *shape*: the registers of its `values`,
+# and of its `sizes` and `tags` where those vary, with all else that R needs to build it.
 
 deliver <- function(x, task) {
   if (is_list_value(x)) {
     x <- as_items(x)
-    if (!is.null(x$class)) refuse("its value is a data frame or a test's whole result", "Return the numbers that you need.")
+    if (!is.null(x$class)) {
+      refuse(
+        "its value is a data frame or a test's whole result", "Return the numbers that you need."
+      )
+    }
     task <- list(keeps_attributes = TRUE)
-    return(list(items = lapply(x$items, function(item) deliver(defined_value(resolved(item), "", list()), task))))
+    return(list(
+      items = lapply(x$items, function(item) {
+        deliver(defined_value(resolved(item), "", list()), task)
+      })
+    ))
   }
   x <- as_numbers(x, may_be_null = TRUE)
   if (isTRUE(task$drops_names)) x <- without_shape(x)
@@ -18,16 +26,22 @@ deliver <- function(x, task) {
   write_elements(x, array, x$type)
   list(
     type = x$type, values = array, tags = if (x$least < x$type) scalar_output(x$tag),
-    sizes = if (!is_known(size_of(x))) scalar_output(x$size$reg), labels = x$labels, margins = x$margins,
+    sizes = if (!is_known(size_of(x))) scalar_output(x$size$reg), labels = x$labels,
+    margins = x$margins,
     extents = lapply(x$extents, reference_to)
   )
 }
 
 require_deliverable <- function(x) {
   if (identical(x$labels, unknown_labels) || identical(x$margins, unknown_labels)) {
-    refuse("its value may have names or attributes that are not the same in every iteration", "Wrap it in as.vector().")
+    refuse(
+      "its value may have names or attributes that are not the same in every iteration",
+      "Wrap it in as.vector()."
+    )
   }
-  if (!all(vapply(x$extents, is_known, NA))) refuse("the dimensions of its value may differ between iterations")
+  if (!all(vapply(x$extents, is_known, NA))) {
+    refuse("the dimensions of its value may differ between iterations")
+  }
   if (x$type > text_type) refuse("its value is a factor")
 }
 
@@ -42,21 +56,37 @@ block_of <- function(stretch, shape = stretch$plan$translation$shape) {
   }
   values <- stretch_output(stretch, shape$values)
   capacity <- capacity_of(stretch, shape$values)
-  width <- if (is.null(shape$sizes)) capacity else unique(range(stretch_output(stretch, shape$sizes)))
+  width <- if (is.null(shape$sizes)) {
+    capacity
+  } else {
+    unique(range(stretch_output(stretch, shape$sizes)))
+  }
   if (length(width) > 1 || width == 0) {
     return(NULL)
   }
   if (width < capacity) {
-    values <- flatten(reshape_to(values, new_shape(c(capacity, length(values) / capacity)), NULL)[seq_len(width), ], NULL)
+    values <- flatten(
+      reshape_to(values, new_shape(c(capacity, length(values) / capacity)), NULL)[seq_len(width), ],
+      NULL
+    )
   }
   type <- if (is.null(shape$tags)) shape$type else max(stretch_output(stretch, shape$tags))
-  c(list(values = in_type(values, type), width = width, extents = extents_in(shape, stretch)), shape[c("labels", "margins")])
+  c(
+    list(values = in_type(values, type), width = width, extents = extents_in(shape, stretch)),
+    shape[c("labels", "margins")]
+  )
 }
 
 # Values that are held in a wider type than R has for them.
 in_type <- function(values, type) {
   if (is.complex(values) && type < complex_type) values <- Re(values)
-  if (typeof(values) == loop_types[type]) values else if (is_gpu(values)) as_type(values, loop_types[type], NULL) else as.vector(values, loop_types[type])
+  if (typeof(values) == loop_types[type]) {
+    values
+  } else if (is_gpu(values)) {
+    as_type(values, loop_types[type], NULL)
+  } else {
+    as.vector(values, loop_types[type])
+  }
 }
 
 # The blocks of all the stretches as one, or NULL.
@@ -81,9 +111,17 @@ values_of <- function(stretch, shape = stretch$plan$translation$shape) {
   }
   values <- as_host(stretch_output(stretch, shape$values))
   capacity <- capacity_of(stretch, shape$values)
-  sizes <- if (is.null(shape$sizes)) rep(capacity, count) else as_host(stretch_output(stretch, shape$sizes))
+  sizes <- if (is.null(shape$sizes)) {
+    rep(capacity, count)
+  } else {
+    as_host(stretch_output(stretch, shape$sizes))
+  }
   values <- values[sequence(sizes, from = capacity * (seq_len(count) - 1) + 1)]
-  values <- if (shape$type == text_type) stretch$plan$translation$texts[values] else in_type(values, shape$type)
+  values <- if (shape$type == text_type) {
+    stretch$plan$translation$texts[values]
+  } else {
+    in_type(values, shape$type)
+  }
   owners <- structure(rep.int(seq_len(count), sizes), levels = character(count), class = "factor")
   pieces <- if (all(sizes == 1)) as.list(values) else unname(split(values, owners))
   shaped_pieces(pieces, shape, stretch)
@@ -93,7 +131,9 @@ shaped_pieces <- function(pieces, shape, stretch) {
   tags <- if (!is.null(shape$tags)) as_host(stretch_output(stretch, shape$tags))
   narrow <- which(tags > 0 & tags < shape$type)
   pieces[narrow] <- Map(in_type, pieces[narrow], tags[narrow])
-  kept <- Filter(length, list(dim = extents_in(shape, stretch), dimnames = shape$margins, names = shape$labels))
+  kept <- Filter(
+    length, list(dim = extents_in(shape, stretch), dimnames = shape$margins, names = shape$labels)
+  )
   if (length(kept) > 0) pieces <- lapply(pieces, `attributes<-`, kept)
   pieces[which(tags == 0)] <- list(NULL)
   pieces
@@ -103,7 +143,9 @@ shaped_pieces <- function(pieces, shape, stretch) {
 simplified_block <- function(block, labels, is_array = FALSE) {
   count <- length(block$values) / block$width
   shape <- if (block$width == 1) {
-    if (is.null(labels) || is.null(block$labels)) new_shape(names = if (is.null(labels)) rep(block$labels, count) else labels)
+    if (is.null(labels) || is.null(block$labels)) {
+      new_shape(names = if (is.null(labels)) rep(block$labels, count) else labels)
+    }
   } else if (is_array && !is.null(block$extents)) {
     if (is.null(labels) && is.null(block$margins)) new_shape(c(block$extents, count))
   } else {
@@ -129,7 +171,9 @@ stretches_of <- function(task) {
 # the kernel makes, from `stretches` on, and calls `f` for the others.
 feeder <- function(task, f, stretches) {
   ready <- list()
-  take <- function(stretches) ready <<- c(list(), unlist(lapply(stretches, values_of), recursive = FALSE))
+  take <- function(stretches) {
+    ready <<- c(list(), unlist(lapply(stretches, values_of), recursive = FALSE))
+  }
   take(stretches)
   used <- 0
   function(...) {

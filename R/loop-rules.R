@@ -5,7 +5,7 @@
 add_loop_rules <- function(names, rule, is_pure = TRUE, field = "apply") {
   code <- substitute(rule)
   for (name in names) {
-    scope <- list2env(list(name = name), parent = topenv())
+    scope <- list2env(list(name = name), parent = environment(add_loop_rules))
     fields <- call("list", code, is_pure = is_pure)
     names(fields)[2] <- field
     do.call(delayedAssign, list(name, fields, scope, loop_rules))
@@ -13,7 +13,9 @@ add_loop_rules <- function(names, rule, is_pure = TRUE, field = "apply") {
 }
 
 add_constructs <- function(handlers) {
-  for (name in names(handlers)) do.call(add_loop_rules, list(name, handlers[[name]], FALSE, "construct"))
+  for (name in names(handlers)) {
+    do.call(add_loop_rules, list(name, handlers[[name]], FALSE, "construct"))
+  }
 }
 
 add_named_rules <- function(rules, is_pure = TRUE) {
@@ -28,15 +30,20 @@ defined_by <- function(f) {
 
 fill_loop_rules <- function() {
   add_constructs(alist(
-    "(" = translate_first, "{" = translate_block, "<-" = translate_assignment, "=" = translate_assignment,
-    "if" = translate_if, "for" = translate_for, "while" = translate_while, "repeat" = translate_repeat,
-    "break" = translate_leaving("exit"), "next" = translate_leaving("again"), return = translate_return,
+    "(" = translate_first, "{" = translate_block, "<-" = translate_assignment,
+    "=" = translate_assignment,
+    "if" = translate_if, "for" = translate_for, "while" = translate_while,
+    "repeat" = translate_repeat,
+    "break" = translate_leaving("exit"), "next" = translate_leaving("again"),
+    return = translate_return,
     "&&" = translate_either(FALSE), "||" = translate_either(TRUE), switch = translate_switch,
     "function" = translate_function, "::" = translate_qualified, "$" = translate_dollar,
     stop = translate_stop, stopifnot = translate_stopifnot, warning = translate_warning,
-    suppressWarnings = translate_quietly, missing = translate_missing, match.arg = translate_match_arg,
+    suppressWarnings = translate_quietly, missing = translate_missing,
+    match.arg = translate_match_arg,
     force = translate_first, invisible = translate_first, with = translate_with,
-    replicate = translate_replicate, cbind = translate_bind(FALSE), rbind = translate_bind(TRUE)
+    replicate = translate_replicate, ifelse = translate_ifelse, cbind = translate_bind(FALSE),
+    rbind = translate_bind(TRUE)
   ))
   add_elementwise_rules()
   add_vector_rules()
@@ -44,8 +51,10 @@ fill_loop_rules <- function() {
   add_loop_rules(sampler_names, sampler_rule(name), is_pure = FALSE)
   add_named_rules(is_pure = FALSE, alist(
     sample = loop_sample, sample.int = loop_sample_int, sapply = loop_sapply, vapply = loop_vapply,
-    apply = loop_apply, t.test = defined_by(defined_t_test), cor.test = defined_by(defined_cor_test),
-    "[<-" = loop_assign, "[[<-" = loop_assign_element, "$<-" = function(x, name, value) with_item(x, name, value),
+    apply = loop_apply, t.test = defined_by(defined_t_test),
+    cor.test = defined_by(defined_cor_test),
+    "[<-" = loop_assign, "[[<-" = loop_assign_element,
+    "$<-" = function(x, name, value) with_item(x, name, value),
     "names<-" = function(x, value) loop_set_names(x, value)
   ))
   add_loop_rules(known_only_functions, NULL)
@@ -53,16 +62,24 @@ fill_loop_rules <- function() {
 
 # These compile where their arguments are the same in every iteration.
 known_only_functions <- c(
-  "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "df", "dhyper", "dist", "eigen",
-  "factor", "identical", "is.character", "is.data.frame", "is.list", "levels", "nchar", "nlevels", "paste", "paste0", "pf", "phyper", "ppoints", "qbeta",
+  "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "df",
+  "dhyper", "dist", "eigen",
+  "factor", "gl", "identical", "is.character", "is.data.frame", "is.list", "levels", "nchar",
+  "nlevels",
+  "paste", "paste0", "pf", "phyper", "ppoints", "qbeta",
   "qbinom", "qchisq", "qf", "qgamma", "qpois", "rownames", "sprintf", "tolower", "toupper"
 )
 
 add_elementwise_rules <- function() {
-  add_loop_rules(c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"), operator_rule(name))
+  add_loop_rules(
+    c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"),
+    operator_rule(name)
+  )
   add_loop_rules(rule = maths_rule(name), c(
-    "!", "abs", "acos", "acosh", "Arg", "asin", "asinh", "atan", "atanh", "ceiling", "Conj", "cos", "cosh", "cospi", "digamma", "exp",
-    "expm1", "floor", "gamma", "Im", "is.finite", "is.infinite", "is.nan", "lgamma", "log10", "log1p", "log2", "Mod", "Re", "sign", "sin",
+    "!", "abs", "acos", "acosh", "Arg", "asin", "asinh", "atan", "atanh", "ceiling", "Conj", "cos",
+    "cosh", "cospi", "digamma", "exp",
+    "expm1", "floor", "gamma", "Im", "is.finite", "is.infinite", "is.nan", "lgamma", "log10",
+    "log1p", "log2", "Mod", "Re", "sign", "sin",
     "sinh", "sinpi", "sqrt", "tan", "tanh", "tanpi", "trigamma", "trunc"
   ))
   add_loop_rules(distribution_functions(), distribution_rule(name))
@@ -70,34 +87,50 @@ add_elementwise_rules <- function() {
   add_loop_rules(c("choose", "lchoose"), choose_rule(name))
   add_loop_rules(c("pmax", "pmin"), pmax_rule(name))
   add_named_rules(alist(
-    log = loop_log, round = loop_round, signif = loop_signif, atan2 = loop_atan2, is.na = loop_is_na, ifelse = loop_ifelse,
-    complex = function(real = known(0), imaginary = known(0), ...) if (is.null(names(sys.call()))) refuse("complex() needs `real` and `imaginary` by name") else loop_complex(real, imaginary, ...),
-    xor = defined_by(function(x, y) (x | y) & !(x & y)), factorial = defined_by(function(x) gamma(x + 1)),
+    log = loop_log, round = loop_round, signif = loop_signif, atan2 = loop_atan2,
+    is.na = loop_is_na,
+    complex = loop_complex,
+    xor = defined_by(function(x, y) (x | y) & !(x & y)),
+    factorial = defined_by(function(x) gamma(x + 1)),
     lfactorial = defined_by(function(x) lgamma(x + 1)), identity = function(x) x,
     as.logical = coercion_rule(logical_type), as.integer = coercion_rule(integer_type),
-    as.double = coercion_rule(double_type), as.numeric = coercion_rule(double_type), as.complex = coercion_rule(complex_type),
-    is.null = type_test_rule(0L), is.logical = type_test_rule(logical_type), is.integer = type_test_rule(integer_type),
-    is.double = type_test_rule(double_type), is.numeric = type_test_rule(2:3), is.complex = type_test_rule(complex_type),
+    as.double = coercion_rule(double_type), as.numeric = coercion_rule(double_type),
+    as.complex = coercion_rule(complex_type),
+    is.null = type_test_rule(0L), is.logical = type_test_rule(logical_type),
+    is.integer = type_test_rule(integer_type),
+    is.double = type_test_rule(double_type), is.numeric = type_test_rule(2:3),
+    is.complex = type_test_rule(complex_type),
     isTRUE = is_value_rule(TRUE), isFALSE = is_value_rule(FALSE)
   ))
 }
 
 add_vector_rules <- function() {
   add_named_rules(alist(
-    "[" = loop_subset, "[[" = loop_element, c = loop_c, length = loop_length, dim = loop_dim, nrow = loop_nrow,
-    ncol = extent_rule(2, FALSE), NROW = extent_rule(1, TRUE), NCOL = extent_rule(2, TRUE), is.matrix = loop_is_matrix,
-    names = loop_names, setNames = loop_set_names, unname = loop_unname, as.vector = loop_as_vector, drop = loop_drop,
-    unlist = loop_unlist, seq = loop_seq, seq.int = loop_seq, rev = loop_rev, diff = defined_by(defined_diff),
-    head = defined_by(defined_head), tail = defined_by(defined_tail), append = defined_by(defined_append),
-    rep = loop_rep, rep.int = function(x, times) without_shape(loop_rep(x, times)), rep_len = loop_rep_len,
-    matrix = loop_matrix, t = loop_t, diag = loop_diag, outer = loop_outer, "%o%" = loop_outer, "%*%" = loop_product,
-    crossprod = loop_crossprod, tcrossprod = loop_tcrossprod, solve = loop_solve, chol = loop_chol, det = loop_det,
-    rowSums = margin_rule(1, loop_sum), colSums = margin_rule(2, loop_sum), rowMeans = margin_rule(1, loop_mean), colMeans = margin_rule(2, loop_mean),
+    "[" = loop_subset, "[[" = loop_element, c = loop_c, length = loop_length, dim = loop_dim,
+    nrow = loop_nrow,
+    ncol = extent_rule(2, FALSE), NROW = extent_rule(1, TRUE), NCOL = extent_rule(2, TRUE),
+    is.matrix = loop_is_matrix,
+    names = loop_names, setNames = loop_set_names, unname = loop_unname, as.vector = loop_as_vector,
+    drop = loop_drop,
+    unlist = loop_unlist, seq = loop_seq, seq.int = loop_seq, rev = loop_rev,
+    diff = defined_by(defined_diff),
+    head = defined_by(defined_head), tail = defined_by(defined_tail),
+    append = defined_by(defined_append),
+    rep = loop_rep, rep.int = function(x, times) without_shape(loop_rep(x, times)),
+    rep_len = loop_rep_len,
+    matrix = loop_matrix, t = loop_t, diag = loop_diag, outer = loop_outer, "%o%" = loop_outer,
+    "%*%" = loop_product,
+    crossprod = loop_crossprod, tcrossprod = loop_tcrossprod, solve = loop_solve, chol = loop_chol,
+    det = loop_det,
+    rowSums = margin_rule(1, loop_sum), colSums = margin_rule(2, loop_sum),
+    rowMeans = margin_rule(1, loop_mean), colMeans = margin_rule(2, loop_mean),
     ":" = loop_colon
   ))
   add_named_rules(is_pure = FALSE, alist(
-    seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector, logical = zeros_rule(logical_type),
-    integer = zeros_rule(integer_type), numeric = zeros_rule(double_type), double = zeros_rule(double_type),
+    seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector,
+    logical = zeros_rule(logical_type),
+    integer = zeros_rule(integer_type), numeric = zeros_rule(double_type),
+    double = zeros_rule(double_type),
     list = loop_list, data.frame = loop_data_frame
   ))
 }
@@ -108,13 +141,18 @@ add_summary_rules <- function() {
   add_loop_rules(c("cummax", "cummin"), running_extreme_rule(name))
   add_loop_rules(c("which.max", "which.min"), which_extreme_rule(name))
   add_named_rules(alist(
-    sum = loop_sum, mean = loop_mean, prod = loop_prod, cumsum = loop_cumsum, cumprod = loop_cumprod, which = loop_which,
-    match = loop_match, sort = loop_sort, order = loop_order, rank = loop_rank, quantile = loop_quantile
+    sum = loop_sum, mean = loop_mean, prod = loop_prod, cumsum = loop_cumsum,
+    cumprod = loop_cumprod, which = loop_which,
+    match = loop_match, sort = loop_sort, order = loop_order, rank = loop_rank,
+    quantile = loop_quantile
   ))
   definitions <- alist(
-    range = defined_range, anyNA = defined_any_na, weighted.mean = defined_weighted_mean, "%in%" = defined_in,
-    duplicated = defined_duplicated, anyDuplicated = defined_any_duplicated, unique = defined_unique, setdiff = defined_setdiff,
-    tabulate = defined_tabulate, median = defined_median, IQR = defined_iqr, mad = defined_mad, var = defined_var, sd = defined_sd,
+    range = defined_range, anyNA = defined_any_na, weighted.mean = defined_weighted_mean,
+    "%in%" = defined_in,
+    duplicated = defined_duplicated, anyDuplicated = defined_any_duplicated,
+    unique = defined_unique, setdiff = defined_setdiff,
+    tabulate = defined_tabulate, median = defined_median, IQR = defined_iqr, mad = defined_mad,
+    var = defined_var, sd = defined_sd,
     cov = defined_cov, cor = defined_cor
   )
   add_named_rules(lapply(definitions, function(f) call("defined_by", f)))
@@ -127,30 +165,45 @@ all_loop_rules <- function() {
 }
 
 is_pure_rule <- function(name) {
-  isTRUE(loop_rules[[name]]$is_pure) || name %in% c("list", "numeric", "seq_along", "seq_len")
+  isTRUE(loop_rules[[name]]$is_pure) ||
+    name %in% c("ifelse", "list", "numeric", "seq_along", "seq_len")
 }
 
 function_of_r <- function(name) {
-  get0(name, baseenv(), inherits = FALSE, ifnotfound = get0(name, asNamespace("stats"), inherits = FALSE, ifnotfound = get0(name, asNamespace("utils"), inherits = FALSE)))
+  get0(
+    name, baseenv(), inherits = FALSE,
+    ifnotfound = get0(
+      name, asNamespace("stats"), inherits = FALSE,
+      ifnotfound = get0(name, asNamespace("utils"), inherits = FALSE)
+    )
+  )
 }
 
 # The name of the rule for the function `f`, which the code calls `name`. NULL if it has none.
 rule_name <- function(f, name = NULL) {
   rules <- all_loop_rules()
-  if (!is.null(name) && exists(name, rules, inherits = FALSE) && identical(f, function_of_r(name))) {
+  if (!is.null(name) && exists(name, rules, inherits = FALSE) &&
+        identical(f, function_of_r(name))) {
     return(name)
   }
   found <- if (is.primitive(f)) sub('.*"(.*)".*', "\\1", deparse(f)[1]) else record_of(f, name)$name
-  if (is.null(found) && isNamespace(environment(f))) found <- Find(function(name) identical(f, function_of_r(name)), names(rules))
+  if (is.null(found) && isNamespace(environment(f))) {
+    found <- Find(function(name) identical(f, function_of_r(name)), names(rules))
+  }
   if (!is.null(found) && exists(found, rules, inherits = FALSE)) found
 }
 
 # About what a call takes R, in nanoseconds, beside its work on each element.
 costs_in_r <- c(
-  cor = 12000, cor.test = 90000, cov = 12000, data.frame = 1e5, mad = 50000, mean = 2500, median = 25000, order = 10000, quantile = 60000,
-  rank = 10000, sample = 4000, sd = 8000, seq = 3000, solve = 10000, sort = 20000, t.test = 70000, var = 7000
+  cor = 12000, cor.test = 90000, cov = 12000, data.frame = 1e5, mad = 50000, mean = 2500,
+  median = 25000, order = 10000, quantile = 60000,
+  rank = 10000, sample = 4000, sd = 8000, seq = 3000, solve = 10000, sort = 20000, t.test = 70000,
+  var = 7000
 )
 
 cost_in_r <- function(callee) {
-  c(costs_in_r[intersect(callee$name, names(costs_in_r))], if (is.primitive(callee$value$value)) 25 else 1000)[[1]]
+  c(
+    costs_in_r[intersect(callee$name, names(costs_in_r))],
+    if (is.primitive(callee$value$value)) 25 else 1000
+  )[[1]]
 }

@@ -27,7 +27,9 @@ next_stretch <- function(task) {
     forget_guess(task, site$guess)
   }
   if (!is.null(site)) count_take_over(task, site)
-  if (!is.null(site) && !is.null(stretch$tape)) restore_seed(stretch$tape$seed_at(stretch$end - stretch$first))
+  if (!is.null(site) && !is.null(stretch$tape)) {
+    restore_seed(stretch$tape$seed_at(stretch$end - stretch$first))
+  }
   task$chunk <- if (is.null(site)) 4 * task$chunk else max(4 * (stretch$end - stretch$first), 1024)
   is_over <- TRUE
   the$compiled_iterations <- sum(the$compiled_iterations, stretch$end - stretch$first)
@@ -68,7 +70,10 @@ count_take_over <- function(task, site) {
   if (task$is_explicit && site$kind == "warns") {
     task$heeds_warnings <- task$take_overs < 50
   } else if (task$take_overs > 60 + task$done / 100) {
-    reasons <- c(fails = "many iterations meet a case that only R handles", warns = "many iterations warn", room = "a vector is too long for one thread")
+    reasons <- c(
+      fails = "many iterations meet a case that only R handles", warns = "many iterations warn",
+      room = "a vector is too long for one thread"
+    )
     refuse_at(site$code, reasons[[site$kind]])
   }
 }
@@ -87,14 +92,22 @@ launch_stretch <- function(task, plan) {
   end <- min(task$count, first + most)
   if (translation$has_draws && is.null(pattern) && is.null(task$key)) task$key <- cpp_loop_key()
   tape <- if (!is.null(pattern)) new_tape(pattern, end - first, task$call)
-  draws <- c(list(key = task$key), if (is.null(tape)) list(count = 0L) else tape[c("count", "tape", "skipped", "plan")])
-  outcome <- cpp_run_loop(translation$body, values, c(first, end), draws, task$heeds_warnings, task$call)
+  draws <- c(
+    list(key = task$key),
+    if (is.null(tape)) list(count = 0L) else tape[c("count", "tape", "skipped", "plan")]
+  )
+  outcome <- cpp_run_loop(
+    translation$body, values, c(first, end), draws, task$heeds_warnings, task$call
+  )
   is_room <- translation$roles %in% c("local", "output")
   has_grown <- outcome$capacities[is_room] > as.double(values[is_room])
   if (is.null(translation$grown)) translation$grown <- numeric(length(values))
   translation$grown[is_room][has_grown] <- outcome$capacities[is_room][has_grown]
   task$entry$is_built <- TRUE
-  c(outcome[c("end", "arrays", "capacities")], list(plan = plan, first = first, tape = tape, site = translation$sites[outcome$site][1][[1]]))
+  c(
+    outcome[c("end", "arrays", "capacities")],
+    list(plan = plan, first = first, tape = tape, site = translation$sites[outcome$site][1][[1]])
+  )
 }
 
 # Runs some iterations on the host, to see what they do. It leaves R's seed as it was.
@@ -124,7 +137,9 @@ draw_pattern <- function(task, plan) {
   # This spares the compile of most loops that the kernel would find uneven.
   later <- task$done + seq_len(if (task$done == 0) min(task$count - 1, 4) else 0)
   others <- probe_loop(plan, later, enough = 1e7 + 100 * first$nanoseconds)
-  if (!all(vapply(others$plans[others$statuses == 0], identical, NA, first$plans[[1]]))) refuse_uneven(task$call)
+  if (!all(vapply(others$plans[others$statuses == 0], identical, NA, first$plans[[1]]))) {
+    refuse_uneven(task$call)
+  }
   requests <- matrix(first$plans[[1]], 3)
   # A normal draw's second word has no request of its own.
   is_words <- plan$translation$source == "words"
@@ -171,14 +186,17 @@ twister_tape <- function(count, times, call) {
   if (is.null(seed)) refuse_at(call, "R's generator is in an unusual state", uneven_remedy)
   stream <- new_stream(seed, count * times, call)
   leave_stream(stream, count * times, call)
-  seed_at <- function(done) if (done == 0) seed else cpp_twister_seed(seed, stream$words, count * done, call)
+  seed_at <- function(done) {
+    if (done == 0) seed else cpp_twister_seed(seed, stream$words, count * done, call)
+  }
   list(tape = stream$words, skipped = seed[2], seed_at = seed_at)
 }
 
 # A function that draws for so many iterations. A bootstrap asks only for subscripts below one
 # bound, which the device can draw.
 taping <- function(requests, call) {
-  is_resampling <- all(requests[1, ] == match("index", tape_samplers) - 1) && all(requests[2, ] == requests[2, 1])
+  is_resampling <- all(requests[1, ] == match("index", tape_samplers) - 1) &&
+    all(requests[2, ] == requests[2, 1])
   function(times) {
     seed <- if (is_resampling) twister_seed()
     if (!is.null(seed) && has_default_kind(seed, "sample")) {

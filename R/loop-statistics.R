@@ -62,7 +62,8 @@ correlations_of <- function(covariances) {
 }
 
 # The dots of R's generics would take `y` for an option.
-defined_t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE, var.equal = FALSE, conf.level = 0.95) {
+defined_t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0,
+                           paired = FALSE, var.equal = FALSE, conf.level = 0.95) {
   alternative <- match.arg(alternative)
   stopifnot(is.numeric(x), length(mu) == 1L, !is.na(mu), conf.level >= 0, conf.level <= 1)
   test <- if (loop_flag(paired)) {
@@ -76,7 +77,8 @@ defined_t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "gr
   stopifnot(test$stderr > 10 * 2^-52 * max(abs(test$estimate)))
   t <- (test$centre - mu) / test$stderr
   test_result(
-    statistic = c(t = as.vector(t)), parameter = c(df = test$df), p.value = tail_of_t(t, test$df, alternative),
+    statistic = c(t = as.vector(t)), parameter = c(df = test$df),
+    p.value = tail_of_t(t, test$df, alternative),
     conf.int = loop_interval(mu + t_interval(t, test$df, alternative, conf.level) * test$stderr),
     estimate = test$estimate, stderr = test$stderr
   )
@@ -91,7 +93,10 @@ one_sample <- function(x, label) {
   x <- complete_values(x)
   stopifnot(length(x) > 1L)
   centre <- mean(x)
-  list(centre = centre, estimate = setNames(centre, label), df = length(x) - 1, stderr = sqrt(var(as.vector(x)) / length(x)))
+  list(
+    centre = centre, estimate = setNames(centre, label), df = length(x) - 1,
+    stderr = sqrt(var(as.vector(x)) / length(x))
+  )
 }
 
 two_samples <- function(x, y, var.equal) {
@@ -112,7 +117,9 @@ two_samples <- function(x, y, var.equal) {
 }
 
 tail_of_t <- function(t, df, alternative) {
-  switch(alternative, less = pt(t, df), greater = pt(t, df, lower.tail = FALSE), 2 * pt(-abs(t), df))
+  switch(
+    alternative, less = pt(t, df), greater = pt(t, df, lower.tail = FALSE), 2 * pt(-abs(t), df)
+  )
 }
 
 t_interval <- function(t, df, alternative, level) {
@@ -123,20 +130,30 @@ t_interval <- function(t, df, alternative, level) {
   )
 }
 
-defined_cor_test <- function(x, y, alternative = c("two.sided", "less", "greater"), method = "pearson", conf.level = 0.95) {
+defined_cor_test <- function(x, y, alternative = c("two.sided", "less", "greater"),
+                             method = "pearson", exact = NULL, conf.level = 0.95) {
   alternative <- match.arg(alternative)
-  stopifnot(method == "pearson", is.numeric(x), is.numeric(y), length(x) > 3L, !anyNA(x), !anyNA(y), conf.level >= 0, conf.level <= 1)
+  stopifnot(
+    method == "pearson", is.numeric(x), is.numeric(y), length(x) > 3L, !anyNA(x), !anyNA(y),
+    conf.level >= 0, conf.level <= 1
+  )
   r <- cor(as.vector(x), as.vector(y))
   df <- length(x) - 2L
   t <- sqrt(df) * r / sqrt(1 - r^2)
   test_result(
-    statistic = c(t = t), parameter = c(df = df), p.value = tail_of_t(t, df, alternative), estimate = c(cor = r),
-    conf.int = loop_interval(tanh(atanh(r) + normal_interval(alternative, conf.level) / sqrt(df - 1L)))
+    statistic = c(t = t), parameter = c(df = df), p.value = tail_of_t(t, df, alternative),
+    estimate = c(cor = r),
+    conf.int = loop_interval(tanh(
+      atanh(r) + normal_interval(alternative, conf.level) / sqrt(df - 1L)
+    ))
   )
 }
 
 normal_interval <- function(alternative, level) {
-  switch(alternative, less = c(-Inf, qnorm(level)), greater = c(-qnorm(level), Inf), c(-1, 1) * qnorm((1 + level) / 2))
+  switch(
+    alternative, less = c(-Inf, qnorm(level)), greater = c(-qnorm(level), Inf),
+    c(-1, 1) * qnorm((1 + level) / 2)
+  )
 }
 
 loop_flag <- function(x) {
@@ -145,7 +162,9 @@ loop_flag <- function(x) {
 
 loop_is_complete <- function(x) {
   key <- guess("no NA")
-  if (!is.null(key)) require_that(op("logical_not", as_numbers(call_definition(defined_any_na, x))$reg), guess = key)
+  if (!is.null(key)) {
+    require_that(op("logical_not", as_numbers(call_definition(defined_any_na, x))$reg), guess = key)
+  }
   known(!is.null(key))
 }
 

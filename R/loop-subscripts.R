@@ -8,9 +8,11 @@ axis_positions <- function(index, extent, labels) {
   if (isTRUE(index$is_gap)) {
     return(new_vector(plain_type(integer_type), extent, identity, is_cheap = TRUE, is_whole = TRUE))
   }
-  if (is_known(index) && (is.character(index$value) || !is.null(labels) && length(index$value) <= 64)) {
+  if (is_known(index) &&
+        (is.character(index$value) || !is.null(labels) && length(index$value) <= 64)) {
     index <- named_subscript(index, labels)
   }
+  if (!is_known(index) && identical(index$type, text_type)) index <- varying_name(index, labels)
   positions <- if (is_known(index) && is_known(extent)) known_positions(index, extent)
   if (is.null(positions)) positions <- varying_positions(index, extent)
   c(positions, picks = if (is_literal(index)) list(index$value))
@@ -27,14 +29,24 @@ named_subscript <- function(index, labels) {
   known(match(value, labels))
 }
 
+varying_name <- function(index, labels) {
+  if (!is.character(labels) || !all(nzchar(labels))) {
+    refuse("it subscripts by name where the names may vary")
+  }
+  loop_match(index, known(labels))
+}
+
 known_positions <- function(index, extent) {
   value <- index$value
   if (is.object(value) || !is.null(dim(value)) || !(is.numeric(value) || is.logical(value))) {
     return(NULL)
   }
-  is_plain <- function(index, extent) is.numeric(index) && !anyNA(index) && all(index >= 1 & index <= extent)
+  is_plain <- function(index, extent) {
+    is.numeric(index) && !anyNA(index) && all(index >= 1 & index <= extent)
+  }
   resolve <- function(index, extent) {
-    is_inside <- !anyNA(index) && length(index) <= 2^24 && all(index <= extent) && (is.numeric(index) || length(index) <= extent)
+    is_inside <- !anyNA(index) && length(index) <= 2^24 && all(index <= extent) &&
+      (is.numeric(index) || length(index) <= extent)
     if (is_inside) unless_noisy(seq_len(extent)[index] - 1L)
   }
   found <- if (length(value) == 1 && pin(derive(is_plain, index, extent))) {
@@ -60,7 +72,9 @@ varying_positions <- function(index, extent) {
   if (is_left_out) {
     left_out <- inside_position(as_numbers(negated), as_numbers(negated)$reg, extent, key)
     at <- function(k) op("plus", k, op("at_most", left_out, k))
-    return(new_vector(plain_type(integer_type), size_arithmetic("minus", extent, known(1L)), at, is_cheap = TRUE))
+    return(new_vector(
+      plain_type(integer_type), size_arithmetic("minus", extent, known(1L)), at, is_cheap = TRUE
+    ))
   }
   if (is.null(key) || !is.null(negated)) {
     return(general_positions(index, extent))
@@ -70,7 +84,10 @@ varying_positions <- function(index, extent) {
     at <- function(k) op("minus", index$at(k), constant(1L))
     return(new_vector(index, index$size, at, is_cheap = TRUE))
   }
-  positions <- map_elements(list(without_shape(index)), plain_type(integer_type), function(reg) inside_position(index, reg, extent, key), TRUE)
+  positions <- map_elements(
+    list(without_shape(index)), plain_type(integer_type),
+    function(reg) inside_position(index, reg, extent, key), TRUE
+  )
   c(positions, level = index$level)
 }
 
@@ -82,7 +99,10 @@ inside_position <- function(index, reg, extent, key) {
 
 general_positions <- function(index, extent) {
   picked <- new_array(integer_type, size_arithmetic("most", size_of(index), extent))
-  count <- long_op("resolve_subscripts", scratch_copy(index), size_register(size_of(index)), size_register(extent), picked)
+  count <- long_op(
+    "resolve_subscripts", scratch_copy(index), size_register(size_of(index)), size_register(extent),
+    picked
+  )
   require_that(op("at_most", constant(0L), count))
   in_array(plain_type(integer_type), varying_size(count, bound_of(extent)), picked, has_na = TRUE)
 }
@@ -103,7 +123,9 @@ mask_positions <- function(mask, extent) {
 # few may be kept, so the array grows as it must.
 kept_where <- function(size, type, visit) {
   bound <- if (!is.null(bound_of(size))) derive(min, bound_of(size), known(4096L))
-  array <- new_register(machine_type_for(type), "local", NULL, if (is.null(bound)) known(16L) else bound)
+  array <- new_register(
+    machine_type_for(type), "local", NULL, if (is.null(bound)) known(16L) else bound
+  )
   count <- copy_of(constant(0L))
   keep <- function(value) {
     reserve(array, op("plus", count, constant(1L)))
@@ -140,15 +162,23 @@ subscript_positions <- function(x, subscripts, drops = TRUE) {
     return(if (isTRUE(positions$is_whole)) with_shape_of(positions, x) else positions)
   }
   if (length(subscripts) != length(x$extents)) fail_here()
-  margins <- if (identical(x$margins, unknown_labels)) rep(list(unknown_labels), length(subscripts)) else x$margins
-  axes <- lapply(seq_along(subscripts), function(k) without_na(axis_positions(subscripts[[k]], x$extents[[k]], margins[[k]])))
+  margins <- if (identical(x$margins, unknown_labels)) {
+    rep(list(unknown_labels), length(subscripts))
+  } else {
+    x$margins
+  }
+  axes <- lapply(seq_along(subscripts), function(k) {
+    without_na(axis_positions(subscripts[[k]], x$extents[[k]], margins[[k]]))
+  })
   note_access(x, axes)
   with_shape_of(grid_positions(axes, x$extents), picked_shape(axes, margins, drops))
 }
 
 without_na <- function(positions) {
   if (isTRUE(positions$has_na)) {
-    each_position(positions$size, function(k) require_that(op("at_most", constant(0L), positions$at(k))))
+    each_position(positions$size, function(k) {
+      require_that(op("at_most", constant(0L), positions$at(k)))
+    })
     positions$has_na <- NULL
   }
   positions
@@ -169,7 +199,11 @@ grid_positions <- function(axes, extents) {
       }
       offset <- element_of(axes[[axis]], own)
       position <- if (axis == 1) offset else op("plus", position, op("times", offset, stride))
-      stride <- if (axis == 1) size_register(extents[[1]]) else if (axis < length(axes)) op("times", stride, size_register(extents[[axis]]))
+      stride <- if (axis == 1) {
+        size_register(extents[[1]])
+      } else if (axis < length(axes)) {
+        op("times", stride, size_register(extents[[axis]]))
+      }
     }
     position
   }
@@ -177,7 +211,10 @@ grid_positions <- function(axes, extents) {
     return(typed_scalar(integer_type, at(NULL)))
   }
   size <- Reduce(function(a, b) size_arithmetic("times", a, b), lapply(axes[long], size_of))
-  new_vector(plain_type(integer_type), size, at, from = axes, is_cheap = length(long) == 1 && isTRUE(axes[[long]]$is_cheap))
+  new_vector(
+    plain_type(integer_type), size, at, from = axes,
+    is_cheap = length(long) == 1 && isTRUE(axes[[long]]$is_cheap)
+  )
 }
 
 # R drops each axis of one element. A size that the data decide is required not to be 1, where that
@@ -187,7 +224,9 @@ picked_shape <- function(axes, margins, drops) {
   sizes <- lapply(axes, size_of)
   is_single <- vapply(sizes, function(size) is_known(size) && sizes_agree(size, known(1L)), NA)
   kept <- which(!is_single | !drops)
-  for (size in if (drops && (length(kept) > 1 || !is.null(labels))) Filter(Negate(is_known), sizes[kept])) {
+  for (size in if (drops && (length(kept) > 1 || !is.null(labels))) {
+    Filter(Negate(is_known), sizes[kept])
+  }) {
     require_that(op("differ", size$reg, constant(1L)))
   }
   if (length(kept) > 1) {
@@ -219,14 +258,18 @@ gathered <- function(x, positions) {
     return(new_scalar(x, at(NULL), labels = positions$labels))
   }
   is_cheap <- isTRUE(positions$is_cheap) && is.null(positions$array)
-  with_shape_of(new_vector(x, size_of(positions), at, from = list(x, positions), is_cheap = is_cheap), positions)
+  with_shape_of(
+    new_vector(x, size_of(positions), at, from = list(x, positions), is_cheap = is_cheap), positions
+  )
 }
 
 loop_element <- function(x, ...) {
   if (is_list_value(x)) {
     return(item_at(x, ...))
   }
-  without_shape(as_single(do.call(loop_subset, c(list(x), lapply(list(...), exact_subscript, x)), quote = TRUE)))
+  without_shape(as_single(do.call(
+    loop_subset, c(list(x), lapply(list(...), exact_subscript, x)), quote = TRUE
+  )))
 }
 
 # `[[` takes no subscript that `[` would have to guess at.
@@ -235,34 +278,44 @@ exact_subscript <- function(index, x) {
     return(index)
   }
   single <- as_single(index)
-  if (single$least == logical_type) require_that(op("differ", tag_of(single), constant(logical_type)))
-  require_that(op("is_inside", op("as_count", real_in(single)), size_register(size_of(shape_holder(x)))))
+  if (single$least == logical_type) {
+    require_that(op("differ", tag_of(single), constant(logical_type)))
+  }
+  require_that(op(
+    "is_inside", op("as_count", real_in(single)), size_register(size_of(shape_holder(x)))
+  ))
   index
 }
 
 loop_assign <- function(x, ..., owner, value) {
   subscripts <- unname(list(...))
-  if (is_list_value(x)) refuse("it assigns into a list or a data frame by `[`", "Use `$` or `[[`, or a matrix.")
+  if (is_list_value(x)) {
+    refuse("it assigns into a list or a data frame by `[`", "Use `$` or `[[`, or a matrix.")
+  }
   value <- as_numbers(value)
   if (length(subscripts) == 0) subscripts <- list(gap)
   if (!is.null(x$target)) {
     return(assign_to_target(x, subscripts, value))
   }
   x <- as_numbers(x, may_be_null = TRUE)
-  growth <- if (length(subscripts) == 1 && is.null(x$extents) && is_scalar_number(subscripts[[1]])) has_to_grow(x)
+  growth <- if (length(subscripts) == 1 && is.null(x$extents) &&
+    is_scalar_number(subscripts[[1]])) has_to_grow(x)
   if (isTRUE(growth)) {
     return(assign_growing(x, as_size(subscripts[[1]]), as_single(value), owner))
   }
   positions <- settled(subscript_positions(x, subscripts))
   if (isTRUE(positions$is_mutable) || isTRUE(positions$must_run)) positions <- stored(positions)
   x <- owned_copy(x, joined_typing(list(x, value)), owner)
-  write_positions(x, positions, value, may_skip = length(subscripts) == 1 && is_scalar(value) && is_mask(subscripts[[1]]))
+  write_positions(
+    x, positions, value,
+    may_skip = length(subscripts) == 1 && is_scalar(value) && is_mask(subscripts[[1]])
+  )
   x
 }
 
 is_scalar_number <- function(index) {
   is_number <- !isTRUE(index$is_gap) && is.null(index$negated) && !is.character(index$value)
-  is_number && is_scalar(as_numbers(index)) && as_numbers(index)$least > logical_type &&
+  is_number && is_scalar(as_numbers(index)) && as_numbers(index)$least %in% 2:3 &&
     !(is_literal(index) && isTRUE(index$value < 1))
 }
 
@@ -281,7 +334,8 @@ has_to_grow <- function(x) {
 
 # `x` in an array that its variable alone holds, and may change in place.
 owned_copy <- function(x, typing, owner, may_grow = FALSE) {
-  is_usable <- is_owned_by(x, owner) && owner[[2]] != "*tmp*" && machine_type_for(x$type) == machine_type_for(typing$type) &&
+  is_usable <- is_owned_by(x, owner) && owner[[2]] != "*tmp*" &&
+    machine_type_for(x$type) == machine_type_for(typing$type) &&
     !(may_grow && has_fixed_room(x$array))
   array <- if (is_usable) x$array else new_array(typing$type, size_of(x), may_grow = may_grow)
   if (!is_usable) write_elements(x, array, typing$type)
@@ -307,7 +361,9 @@ write_positions <- function(x, positions, value, may_skip, before = identity) {
   count <- size_of(positions)
   if (!is_scalar(value) && !sizes_agree(value$size, count)) {
     registers <- c(size_register(count), size_register(value$size))
-    require_that(op("logical_and", op("at_most", registers[2:1]), op("logical_not", op("is_ragged", registers))))
+    require_that(op(
+      "logical_and", op("at_most", registers[2:1]), op("logical_not", op("is_ragged", registers))
+    ))
     value <- filling(value, count)
   }
   each_position(count, function(k) {
@@ -328,5 +384,7 @@ loop_assign_element <- function(x, ..., owner, value) {
   }
   if (shape_holder(x)$least == 0) refuse("it assigns into NULL by `[[`")
   subscripts <- lapply(list(...), exact_subscript, x)
-  do.call(loop_assign, c(list(x), subscripts, list(owner = owner, value = as_single(value))), quote = TRUE)
+  do.call(
+    loop_assign, c(list(x), subscripts, list(owner = owner, value = as_single(value))), quote = TRUE
+  )
 }

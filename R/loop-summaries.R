@@ -10,7 +10,11 @@ fold_elements <- function(parts, type, start, step, skips_na = FALSE) {
     each_position(size_of(x), function(k) {
       value <- convert(element_of(x, k), x$type, type)
       add <- function() move_to(state, step(state, value))
-      if (skips_na) when(op("logical_not", op("is_na", value)), c(add(), increment(count))) else add()
+      if (skips_na) {
+        when(op("logical_not", op("is_na", value)), c(add(), increment(count)))
+      } else {
+        add()
+      }
     })
     if (!skips_na) increment(count, size_register(size_of(x)))
   }
@@ -26,7 +30,9 @@ summary_parts <- function(values, most = double_type) {
 }
 
 accumulated <- function(parts, na.rm) {
-  fold_elements(parts, double_type, 0i, function(total, x) op("accumulate", total, x), pinned_flag(na.rm))
+  fold_elements(
+    parts, double_type, 0i, function(total, x) op("accumulate", total, x), pinned_flag(na.rm)
+  )
 }
 
 loop_sum <- function(..., na.rm = known(FALSE)) {
@@ -38,7 +44,9 @@ loop_sum <- function(..., na.rm = known(FALSE)) {
   if (typing$type == double_type) {
     return(new_scalar(typing, as_r_would(op("total_of", accumulated(parts, na.rm)$state), typing)))
   }
-  total <- fold_elements(parts, double_type, 0, function(total, x) op("add", total, x), pinned_flag(na.rm))$state
+  total <- fold_elements(
+    parts, double_type, 0, function(total, x) op("add", total, x), pinned_flag(na.rm)
+  )$state
   whole <- convert(total, double_type, integer_type)
   require_that(op("same", op("is_na", whole), op("is_na", total)))
   typed_scalar(integer_type, whole)
@@ -61,7 +69,13 @@ loop_mean <- function(x, trim = known(0), na.rm = known(FALSE)) {
 
 loop_prod <- function(..., na.rm = known(FALSE)) {
   step <- function(total, x) op("accumulate_product", total, x)
-  typed_scalar(double_type, op("total_of", fold_elements(summary_parts(list(...)), double_type, 1 + 0i, step, pinned_flag(na.rm))$state))
+  typed_scalar(
+    double_type,
+    op(
+      "total_of",
+      fold_elements(summary_parts(list(...)), double_type, 1 + 0i, step, pinned_flag(na.rm))$state
+    )
+  )
 }
 
 loop_extreme_rule <- function(name) {
@@ -70,8 +84,14 @@ loop_extreme_rule <- function(name) {
     parts <- summary_parts(list(...))
     typing <- joined_typing(parts, integer_type)
     step <- function(best, x) op(if (name == "max") "highest" else "lowest", best, x)
-    found <- fold_elements(parts, double_type, if (name == "max") -Inf else Inf, step, pinned_flag(na.rm))
-    if (typing$least == double_type) warn_if(op("same", found$count, constant(0L))) else require_that(found$count)
+    found <- fold_elements(
+      parts, double_type, if (name == "max") -Inf else Inf, step, pinned_flag(na.rm)
+    )
+    if (typing$least == double_type) {
+      warn_if(op("same", found$count, constant(0L)))
+    } else {
+      require_that(found$count)
+    }
     new_scalar(typing, convert(found$state, double_type, typing$type))
   }
 }
@@ -80,7 +100,13 @@ logic_rule <- function(name) {
   force(name)
   function(..., na.rm = known(FALSE)) {
     step <- function(state, x) op(if (name == "any") "logical_or" else "logical_and", state, x)
-    typed_scalar(logical_type, fold_elements(summary_parts(list(...), integer_type), logical_type, name == "all", step, pinned_flag(na.rm))$state)
+    typed_scalar(
+      logical_type,
+      fold_elements(
+        summary_parts(list(...), integer_type), logical_type, name == "all", step,
+        pinned_flag(na.rm)
+      )$state
+    )
   }
 }
 
@@ -112,14 +138,22 @@ loop_cumsum <- function(x) {
   x <- as_arithmetic(x, double_type)
   typing <- joined_typing(list(x), integer_type)
   if (typing$type == integer_type) {
-    return(running_values(x, typing, integer_type, 0L, function(total, x) op("add_integer", total, x)))
+    return(running_values(
+      x, typing, integer_type, 0L, function(total, x) op("add_integer", total, x)
+    ))
   }
-  running_values(x, typing, double_type, 0i, function(total, x) op("accumulate", total, x), function(total) as_r_would(op("total_of", total), typing))
+  running_values(
+    x, typing, double_type, 0i, function(total, x) op("accumulate", total, x),
+    function(total) as_r_would(op("total_of", total), typing)
+  )
 }
 
 loop_cumprod <- function(x) {
   step <- function(total, x) op("accumulate_product", total, x)
-  running_values(as_arithmetic(x, double_type), plain_type(double_type), double_type, 1 + 0i, step, function(total) op("total_of", total))
+  running_values(
+    as_arithmetic(x, double_type), plain_type(double_type), double_type, 1 + 0i, step,
+    function(total) op("total_of", total)
+  )
 }
 
 running_extreme_rule <- function(name) {
@@ -128,7 +162,10 @@ running_extreme_rule <- function(name) {
     x <- as_arithmetic(x, double_type)
     typing <- joined_typing(list(x), integer_type)
     step <- function(best, x) op(if (name == "cummax") "highest" else "lowest", best, x)
-    running_values(x, typing, double_type, if (name == "cummax") -Inf else Inf, step, function(best) convert(best, double_type, typing$type))
+    running_values(
+      x, typing, double_type, if (name == "cummax") -Inf else Inf, step,
+      function(best) convert(best, double_type, typing$type)
+    )
   }
 }
 
@@ -152,8 +189,14 @@ which_extreme_rule <- function(name) {
     place <- copy_of(constant(0L))
     each_position(size_of(x), function(k) {
       value <- convert(element_of(x, k), x$type, double_type)
-      is_better <- op("select", place, op(if (name == "which.max") "greater" else "less", value, best), op("logical_not", op("is_na", value)))
-      when(op("same", is_better, constant(1L)), c(move_to(best, value), move_to(place, op("plus", k, constant(1L)))))
+      is_better <- op(
+        "select", place, op(if (name == "which.max") "greater" else "less", value, best),
+        op("logical_not", op("is_na", value))
+      )
+      when(
+        op("same", is_better, constant(1L)),
+        c(move_to(best, value), move_to(place, op("plus", k, constant(1L))))
+      )
     })
     require_that(place)
     typed_scalar(integer_type, place, labels = varying_labels(x))
@@ -164,7 +207,9 @@ loop_match <- function(x, table, nomatch = known(NA_integer_)) {
   values <- lapply(list(x, table), as_numbers)
   are_text <- vapply(values, function(x) x$type >= text_type, NA)
   if (are_text[1] != are_text[2]) refuse("it matches text with numbers")
-  values <- lapply(if (all(are_text)) lapply(values, codes_of) else values, as_arithmetic, double_type)
+  values <- lapply(
+    if (all(are_text)) lapply(values, codes_of) else values, as_arithmetic, double_type
+  )
   x <- without_shape(values[[1]])
   table <- rereadable(values[[2]])
   key_of <- function(reg, type) op("sort_key", convert(reg, type, double_type))
@@ -173,7 +218,10 @@ loop_match <- function(x, table, nomatch = known(NA_integer_)) {
     key <- key_of(reg, x$type)
     end <- new_label()
     each_position(size_of(table), end = end, function(k) {
-      when(op("equal", key, key_of(element_of(table, k), table$type)), c(move_to(found, op("plus", k, constant(1L))), add_code("jump", end)))
+      when(
+        op("equal", key, key_of(element_of(table, k), table$type)),
+        c(move_to(found, op("plus", k, constant(1L))), add_code("jump", end))
+      )
     })
     found
   })

@@ -49,7 +49,10 @@ fail_here <- function(kind = "fails", guess = NULL) {
 # `parent` is the scope around it, and `home` the known environment around that. Definitions have
 # neither.
 new_scope <- function(parent = NULL, home = parent$home) {
-  list2env(list(vars = list(), parent = parent, home = home, depth = length(unit$regions)), parent = emptyenv())
+  list2env(
+    list(vars = list(), parent = parent, home = home, depth = length(unit$regions)),
+    parent = emptyenv()
+  )
 }
 
 translate <- function(code, scope, is_used = TRUE) {
@@ -98,7 +101,10 @@ existing_value <- function(x, name) {
     switch(class(x$value)[1],
       absent = refuse(sprintf("`%s` has no value", name), "Define it before the loop."),
       active = refuse(sprintf("`%s` is an active binding", name), "Copy it to a variable."),
-      refuse(sprintf("the argument `%s` is not yet evaluated, and may have effects", name), sprintf("Call `force(%s)` before the loop.", name))
+      refuse(
+        sprintf("the argument `%s` is not yet evaluated, and may have effects", name),
+        sprintf("Call `force(%s)` before the loop.", name)
+      )
     )
   }
   x
@@ -123,7 +129,11 @@ callee_in_definition <- function(name) {
     return(list(value = known(function_of_r(name)), name = name, rule = loop_rules[[name]]))
   }
   f <- the$namespace[[name]]
-  rule <- if (startsWith(name, "loop_")) list(apply = f) else if (name == "test_result") list(construct = translate_test_result)
+  rule <- if (startsWith(name, "loop_")) {
+    list(apply = f)
+  } else if (name == "test_result") {
+    list(construct = translate_test_result)
+  }
   list(value = known(f), rule = rule)
 }
 
@@ -148,7 +158,9 @@ callee_for <- function(x, name = NULL, home = known(unit$user_frame)) {
   found <- rule_name(f, name)
   if (is.null(found)) refuse_function(name)
   is_generic <- !is.primitive(f) && "UseMethod" %in% all.names(body(f))
-  if (is_generic && pin(derive(has_users_method, home, known(found)))) refuse(paste(label_for(found), "has a method of your own"))
+  if (is_generic && pin(derive(has_users_method, home, known(found)))) {
+    refuse(paste(label_for(found), "has a method of your own"))
+  }
   list(value = x, name = found, rule = loop_rules[[found]])
 }
 
@@ -172,13 +184,17 @@ refuse_function <- function(name) {
   if (identical(name, "<<-")) {
     refuse("`<<-` changes what other iterations see", "Return the value instead.")
   }
-  refuse(paste(label, "has no rule for compiled loops"), "Call it before the loop, or write it in terms of those in ?`gpuvec-loops`.")
+  refuse(
+    paste(label, "has no rule for compiled loops"),
+    "Call it before the loop, or write it in terms of those in ?`gpuvec-loops`."
+  )
 }
 
 # The arguments of a call, with dots spread out. A gap is NULL.
 promises_in <- function(code, scope) {
   arguments <- as.list(code)[-1]
-  if (length(arguments) > 1 && any(c("<-", "=") %in% all.names(as.expression(lapply(arguments[-1], outside_functions))))) {
+  if (length(arguments) > 1 &&
+        any(c("<-", "=") %in% all.names(as.expression(lapply(arguments[-1], outside_functions))))) {
     refuse("an argument assigns to a variable", "Assign it in a statement of its own.")
   }
   parts <- lapply(seq_along(arguments), function(k) {
@@ -202,7 +218,9 @@ outside_functions <- function(code) {
 
 dots_in <- function(scope) {
   while (!is.null(scope) && is.null(scope$dots)) scope <- scope$parent
-  if (is.null(scope)) refuse("it uses the `...` of a function around the loop", "Name those arguments.")
+  if (is.null(scope)) {
+    refuse("it uses the `...` of a function around the loop", "Name those arguments.")
+  }
   scope$dots
 }
 
@@ -243,14 +261,18 @@ force_promise <- function(promise) {
 
 require_unchanged <- function(names, region) {
   is_same <- function(name) cpp_is_same_object(region$vars[[name]], region$scope$vars[[name]])
-  if (!all(vapply(names, is_same, NA))) refuse("an argument's default reads a variable that has changed")
+  if (!all(vapply(names, is_same, NA))) {
+    refuse("an argument's default reads a variable that has changed")
+  }
 }
 
 evaluate_early <- function(evaluate) {
   draws <- unit$draw_sites
   if (!goes_on(value <- evaluate())) refuse("an argument that may go unused would fail")
   if (unit$draw_sites > draws && unit$source != "own") {
-    refuse("an argument draws, and is first used in a branch or a loop", "Assign it to a variable first.")
+    refuse(
+      "an argument draws, and is first used in a branch or a loop", "Assign it to a variable first."
+    )
   }
   value
 }
@@ -278,7 +300,9 @@ call_function <- function(callee, promises, is_used = TRUE, is_charged = TRUE) {
     return(hoisted)
   }
   if (is.null(callee$rule$apply)) {
-    refuse(paste(label_for(callee$name), "can be compiled only on values that are the same in every iteration"))
+    refuse(paste(
+      label_for(callee$name), "can be compiled only on values that are the same in every iteration"
+    ))
   }
   simplified(do.call(callee$rule$apply, values, quote = TRUE))
 }
@@ -297,7 +321,13 @@ argument_values <- function(callee, promises) {
   for (k in turns) {
     promise <- promises[[k]]
     is_fresh <- !is.null(promise$code) && is.null(promise$value) && !isTRUE(promise$is_shared)
-    promises[[k]] <- if (is.null(promise)) gap else if (is_fresh) translate(promise$code, promise$scope) else resolved(promise)
+    promises[[k]] <- if (is.null(promise)) {
+      gap
+    } else if (is_fresh) {
+      translate(promise$code, promise$scope)
+    } else {
+      resolved(promise)
+    }
   }
   promises
 }
@@ -315,7 +345,8 @@ hoist <- function(callee, values) {
     return(NULL)
   }
   f <- callee$value$value
-  is_fetched <- !callee$name %in% shape_functions && any(vapply(values, function(x) is_gpu(x$value), NA))
+  is_fetched <- !callee$name %in% shape_functions &&
+    any(vapply(values, function(x) is_gpu(x$value), NA))
   if (is_fetched) {
     unit$reads_arrays <- TRUE
     values <- lapply(values, function(x) if (is_gpu(x$value)) derive(as_host, x) else x)
@@ -327,7 +358,10 @@ hoist <- function(callee, values) {
 }
 
 # These read no element of an array.
-shape_functions <- c("$", "dim", "is.matrix", "is.null", "is.numeric", "length", "names", "NCOL", "ncol", "NROW", "nrow")
+shape_functions <- c(
+  "$", "dim", "is.matrix", "is.null", "is.numeric", "length", "names", "NCOL", "ncol", "NROW",
+  "nrow"
+)
 
 # Another class may have methods with effects.
 is_hoistable <- function(value) {
@@ -390,7 +424,13 @@ bind_arguments <- function(scope, f, promises) {
     given <- if (!is.null(matched[[name]])) promises[[matched[[name]]]]
     if (is.null(given)) scope$missing <- c(scope$missing, name)
     has_default <- !cpp_gaps(as.list(formals[name]))
-    scope$vars[[name]] <- if (!is.null(given)) given else if (has_default) new_promise(formals[[name]], scope) else absent
+    scope$vars[[name]] <- if (!is.null(given)) {
+      given
+    } else if (has_default) {
+      new_promise(formals[[name]], scope)
+    } else {
+      absent
+    }
   }
   scope$formals <- scope$vars
   scope$defaults <- formals

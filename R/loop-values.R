@@ -100,16 +100,20 @@ size_steps <- list(plus = `+`, minus = `-`, times = `*`, most = max, least = min
 size_arithmetic <- function(name, a, b) {
   force(a)
   force(b)
-  on_host <- function(a, b) as.integer(min(size_steps[[name]](as.double(a), b), 2^31 - 1))
+  on_host <- function(name, a, b) as.integer(min(size_steps[[name]](as.double(a), b), 2^31 - 1))
   bounds <- list(bound_of(a), bound_of(b))
-  bound <- if (!any(vapply(bounds, is.null, NA))) derive(on_host, bounds[[1]], bounds[[2]])
+  bound <- if (!any(vapply(bounds, is.null, NA))) {
+    derive(on_host, known(name), bounds[[1]], bounds[[2]])
+  }
   if (is_known(a) && is_known(b)) {
     if (pin(derive(`==`, bound, known(2^31 - 1)))) refuse("a vector is too long")
     return(bound)
   }
   registers <- c(size_register(a), size_register(b))
   if (name %in% c("plus", "times")) {
-    exact <- op(if (name == "plus") "add_integer" else "multiply_integer", registers, is_quiet = TRUE)
+    exact <- op(
+      if (name == "plus") "add_integer" else "multiply_integer", registers, is_quiet = TRUE
+    )
     require_that(op("at_most", constant(0L), exact))
   }
   varying_size(op(name, registers), if (name == "minus") bounds[[1]] else bound)
@@ -194,16 +198,24 @@ numbers_for_known <- function(x) {
   reg <- if (is.null(x$slot)) {
     constant(as.vector(x$value))
   } else {
-    new_register(machine_types[type], "scalar", binding = if (is_gpu(value)) derive(as_host, x) else x)
+    new_register(
+      machine_types[type], "scalar", binding = if (is_gpu(value)) derive(as_host, x) else x
+    )
   }
   typed_scalar(type, reg, labels = shape$labels)
 }
 
 known_shape <- function(x) {
   value <- x$value
-  size <- if (is.null(attr(value, "names"))) fixed_if_small(derive(length, x)) else known(length(value))
+  size <- if (is.null(attr(value, "names"))) {
+    fixed_if_small(derive(length, x))
+  } else {
+    known(length(value))
+  }
   if (pin(derive(is.double, size))) refuse("it reads a vector of 2^31 elements or more")
-  extent <- function(axis) fixed_if_small(derive(function(x, axis) attr(x, "dim")[[axis]], x, known(axis)))
+  extent <- function(axis) {
+    fixed_if_small(derive(function(x, axis) attr(x, "dim")[[axis]], x, known(axis)))
+  }
   usual <- c("class", "dim", "dimnames", "levels", "names")
   # Arithmetic would carry other attributes into the result.
   is_usual <- all(names(attributes(value)) %in% usual) && length(dim(value)) != 1
@@ -230,7 +242,9 @@ known_vector <- function(x, type, size) {
 }
 
 text_codes <- function(x) {
-  texts <- derive(function(x) if (is.factor(x)) levels(x) else sort(unique(c(x)), method = "radix"), x)
+  texts <- derive(
+    function(x) if (is.factor(x)) levels(x) else sort(unique(c(x)), method = "radix"), x
+  )
   if (length(texts$value) > 10000) refuse("it reads over 10,000 different texts")
   unit$texts <- union(unit$texts, pin(texts))
   derive(match, x, known(unit$texts))
@@ -248,7 +262,10 @@ new_array <- function(type, size, role = "local", may_grow = FALSE) {
     refuse(sprintf("an iteration would keep over %s numbers", format_count(most_elements)))
   }
   hint <- if (is.null(bound_of(size))) known(16L) else bound_of(size)
-  array <- new_register(machine_type_for(type), role, if (is_fixed) size$value else if (role == "output" && type == logical_type) TRUE, hint)
+  array <- new_register(
+    machine_type_for(type), role,
+    if (is_fixed) size$value else if (role == "output" && type == logical_type) TRUE, hint
+  )
   if (!is_fixed) reserve(array, size_register(size))
   array
 }
@@ -344,7 +361,9 @@ convert <- function(reg, from, to) {
 
 to_complex <- function(reg, from) {
   imaginary <- constant(0)
-  if (from < double_type) imaginary <- op("select", op("is_na", reg), constant(Im(as.complex(NA))), imaginary)
+  if (from < double_type) {
+    imaginary <- op("select", op("is_na", reg), constant(Im(as.complex(NA))), imaginary)
+  }
   op("make_complex", convert(reg, from, double_type), imaginary)
 }
 

@@ -2,7 +2,11 @@
 
 loop_length <- function(x) {
   if (x$kind == "items") {
-    return(if (identical(x$class, "htest")) refuse("it takes all of a test's result") else known(length(x$items)))
+    return(if (identical(x$class, "htest")) {
+      refuse("it takes all of a test's result")
+    } else {
+      known(length(x$items))
+    })
   }
   x <- shape_holder(x)
   if (isTRUE(x$target$grows)) refuse_dependence(x$target$name)
@@ -20,7 +24,15 @@ extent_rule <- function(axis, or_vector) {
     }
     discard(x)
     x <- shape_holder(x)
-    if (!is.null(x$extents)) x$extents[[axis]] else if (!or_vector) known(NULL) else if (axis == 1) loop_length(x) else known(1L)
+    if (!is.null(x$extents)) {
+      x$extents[[axis]]
+    } else if (!or_vector) {
+      known(NULL)
+    } else if (axis == 1) {
+      loop_length(x)
+    } else {
+      known(1L)
+    }
   }
 }
 
@@ -40,7 +52,11 @@ loop_is_matrix <- function(x) {
 }
 
 loop_names <- function(x) {
-  labels <- if (x$kind == "items" && !identical(x$class, "htest")) names(x$items) else as_numbers(x)$labels
+  labels <- if (x$kind == "items" && !identical(x$class, "htest")) {
+    names(x$items)
+  } else {
+    as_numbers(x)$labels
+  }
   if (is.list(labels)) refuse("it reads names that may vary")
   known(labels)
 }
@@ -74,10 +90,14 @@ loop_as_vector <- function(x) {
 
 loop_drop <- function(x) {
   x <- as_numbers(x)
-  if (is.null(x$extents)) x else do.call(loop_subset, c(list(x), rep(list(gap), length(x$extents))), quote = TRUE)
+  if (is.null(x$extents)) {
+    x
+  } else {
+    do.call(loop_subset, c(list(x), rep(list(gap), length(x$extents))), quote = TRUE)
+  }
 }
 
-loop_c <- function(..., use.names = known(TRUE)) {
+loop_c <- function(..., recursive = known(FALSE), use.names = known(TRUE)) {
   parts <- Filter(function(x) x$type > 0, lapply(list(...), as_numbers, may_be_null = TRUE))
   if (length(parts) == 0) {
     return(known(NULL))
@@ -94,7 +114,9 @@ end_to_end <- function(parts, typing) {
   array <- new_array(typing$type, size)
   start <- constant(0L)
   for (x in parts) {
-    each_position(size_of(x), function(k) store_at(array, op("plus", start, k), convert(element_of(x, k), x$type, typing$type)))
+    each_position(size_of(x), function(k) {
+      store_at(array, op("plus", start, k), convert(element_of(x, k), x$type, typing$type))
+    })
     start <- op("plus", start, size_register(size_of(x)))
   }
   in_array(typing, size, array)
@@ -115,7 +137,9 @@ joined_labels <- function(parts) {
 
 zeros_rule <- function(type) {
   force(type)
-  function(length = known(0L)) repeated(as_numbers(known(vector(loop_types[type], 1))), as_size(length))
+  function(length = known(0L)) {
+    repeated(as_numbers(known(vector(loop_types[type], 1))), as_size(length))
+  }
 }
 
 loop_vector <- function(mode = known("logical"), length = known(0L)) {
@@ -125,7 +149,9 @@ loop_vector <- function(mode = known("logical"), length = known(0L)) {
 }
 
 counting_to <- function(size) {
-  new_vector(plain_type(integer_type), size, function(k) op("plus", k, constant(1L)), is_cheap = TRUE)
+  new_vector(
+    plain_type(integer_type), size, function(k) op("plus", k, constant(1L)), is_cheap = TRUE
+  )
 }
 
 loop_seq_len <- function(length.out) {
@@ -148,7 +174,10 @@ loop_colon <- function(from, to) {
   require_that(op("is_inside", op("plus", distance, constant(1L)), constant(.Machine$integer.max)))
   step <- op("select", op("below", ends[2:1]), constant(-1L), constant(1L))
   at <- function(k) op("plus", ends[1], op("times", step, k))
-  new_vector(plain_type(integer_type), varying_size(op("plus", distance, constant(1L))), at, is_cheap = TRUE, ends = ends)
+  new_vector(
+    plain_type(integer_type), varying_size(op("plus", distance, constant(1L))), at, is_cheap = TRUE,
+    ends = ends
+  )
 }
 
 loop_seq <- function(from = known(1), to, by, length.out) {
@@ -159,7 +188,11 @@ loop_seq <- function(from = known(1), to, by, length.out) {
     return(call_definition(stepped_sequence, from, to, by))
   }
   if (missing(to) == missing(by)) refuse("seq() needs `to` or `by` beside `length.out`")
-  if (missing(by)) call_definition(spanning_sequence, from, to, length.out) else call_definition(counted_sequence, from, by, length.out)
+  if (missing(by)) {
+    call_definition(spanning_sequence, from, to, length.out)
+  } else {
+    call_definition(counted_sequence, from, by, length.out)
+  }
 }
 
 # R gives integers in some cases of whole numbers, which are left to it.
@@ -180,7 +213,9 @@ spanning_sequence <- function(from, to, count) {
 }
 
 counted_sequence <- function(from, by, count) {
-  stopifnot(count > 0, count == floor(count), is.finite(from + by), from != floor(from) || by != floor(by))
+  stopifnot(
+    count > 0, count == floor(count), is.finite(from + by), from != floor(from) || by != floor(by)
+  )
   from + (seq_len(count) - 1L) * by
 }
 
@@ -191,7 +226,10 @@ loop_rep <- function(x, times = known(1L), length.out, each = known(1L)) {
   each <- as_size(each)
   if (!is_one(each)) {
     whole <- rereadable(x)
-    x <- new_vector(x, size_arithmetic("times", size_of(x), each), function(k) element_of(whole, op("over", k, size_register(each))), from = list(whole))
+    x <- new_vector(
+      x, size_arithmetic("times", size_of(x), each),
+      function(k) element_of(whole, op("over", k, size_register(each))), from = list(whole)
+    )
   }
   result <- if (!missing(length.out)) {
     loop_rep_len(x, length.out)
@@ -257,7 +295,9 @@ collected <- function(size, value_at, is_array = FALSE) {
   each_position(size, function(k) {
     x <- found$x <- as_numbers(in_region(new_scope(), value_at(k)))
     width <- size_of(x)
-    if (!is_known(width) || (is_array && !is.null(x$extents))) refuse("the results of an inner loop may differ in shape")
+    if (!is_known(width) || (is_array && !is.null(x$extents))) {
+      refuse("the results of an inner loop may differ in shape")
+    }
     in_block(setup, {
       require_that(op("below", constant(0L), size_register(width)))
       found$size <- size_arithmetic("times", width, size)
@@ -269,18 +309,25 @@ collected <- function(size, value_at, is_array = FALSE) {
     each_position(width, function(j) store_at(found$array, op("plus", first, j), element_of(x, j)))
   })
   x <- found$x
-  result <- in_array(list(type = x$type, least = x$least, tag = if (x$least < x$type) found$tag), found$size, found$array)
+  result <- in_array(
+    list(type = x$type, least = x$least, tag = if (x$least < x$type) found$tag), found$size,
+    found$array
+  )
   if (sizes_agree(size_of(x), known(1L))) {
     return(with_shape_of(result, list(labels = if (!is.null(x$labels)) unknown_labels)))
   }
-  with_shape_of(result, list(extents = list(size_of(x), size), margins = kept_margins(list(x$labels, NULL))))
+  with_shape_of(
+    result, list(extents = list(size_of(x), size), margins = kept_margins(list(x$labels, NULL)))
+  )
 }
 
 translate_replicate <- function(code, scope, is_used) {
   given <- match.call(replicate, code)
   if (!is.null(given$simplify)) refuse("an inner replicate() has `simplify`")
   closure <- list(kind = "closure", f = as.function(list(given$expr), emptyenv()), scope = scope)
-  collected(as_size(translate(given$n, scope)), function(k) call_closure(closure, list()), is_array = TRUE)
+  collected(
+    as_size(translate(given$n, scope)), function(k) call_closure(closure, list()), is_array = TRUE
+  )
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.
@@ -289,16 +336,24 @@ loop_sapply <- function(X, FUN, ..., simplify = known(TRUE), USE.NAMES = known(T
   callee <- callee_for(FUN)
   extras <- lapply(list(...), bindable)
   if (!pinned_flag(simplify)) refuse("an inner sapply() gives a list")
-  result <- collected(size_of(x), function(k) do.call(call_value, c(list(callee, new_scalar(x, element_of(x, k))), extras), quote = TRUE))
-  if (!is.null(x$labels)) result[if (is.null(result$extents)) "labels" else "margins"] <- list(unknown_labels)
+  result <- collected(size_of(x), function(k) {
+    do.call(call_value, c(list(callee, new_scalar(x, element_of(x, k))), extras), quote = TRUE)
+  })
+  if (!is.null(x$labels)) {
+    result[if (is.null(result$extents)) "labels" else "margins"] <- list(unknown_labels)
+  }
   result
 }
 
 loop_vapply <- function(X, FUN, FUN.VALUE, ...) {
   template <- as_numbers(FUN.VALUE)
   result <- loop_sapply(X, FUN, ...)
-  if (result$type > template$type || !is.null(template$extents) || !is.null(template$labels)) refuse("an inner vapply() has that template")
-  require_same_size(size_of(template), if (is.null(result$extents)) known(1L) else result$extents[[1]])
+  if (result$type > template$type || !is.null(template$extents) || !is.null(template$labels)) {
+    refuse("an inner vapply() has that template")
+  }
+  require_same_size(
+    size_of(template), if (is.null(result$extents)) known(1L) else result$extents[[1]]
+  )
   if (is.null(result$extents) && is.null(as_numbers(X)$labels)) result["labels"] <- list(NULL)
   with_shape_of(coercion_rule(template$type)(result), result)
 }
@@ -306,7 +361,9 @@ loop_vapply <- function(X, FUN, FUN.VALUE, ...) {
 loop_apply <- function(X, MARGIN, FUN, ...) {
   x <- rereadable(as_matrix_value(X))
   margin <- pin(MARGIN)
-  if (!identical(as.double(margin), 1) && !identical(as.double(margin), 2)) refuse("an inner apply() has that margin")
+  if (!identical(as.double(margin), 1) && !identical(as.double(margin), 2)) {
+    refuse("an inner apply() has that margin")
+  }
   callee <- callee_for(FUN)
   extras <- lapply(list(...), bindable)
   result <- collected(x$extents[[margin]], function(k) {
@@ -314,7 +371,11 @@ loop_apply <- function(X, MARGIN, FUN, ...) {
     do.call(call_value, c(list(callee, slice), extras), quote = TRUE)
   })
   is_plain <- is.null(x$margins)
-  if (is.null(result$extents)) result["labels"] <- list(margin_labels(x, margin)) else if (!is_plain) result$margins <- unknown_labels
+  if (is.null(result$extents)) {
+    result["labels"] <- list(margin_labels(x, margin))
+  } else if (!is_plain) {
+    result$margins <- unknown_labels
+  }
   result
 }
 # nolint end

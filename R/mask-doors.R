@@ -13,7 +13,10 @@
 #' arrays" in that list make a `gpu_array` from `getOption("gpuvec.min_length")` elements on, which
 #' is 100,000 by default. `draws` says whose random numbers those are.
 #'
-#' A loop that finds no long work, such as one over single elements, soon goes on as R's own byte
+#' A loop whose iterations are independent [is compiled][gpuvec-loops], and over plain data gives
+#' plain data.
+#'
+#' Another that finds no long work, such as one over single elements, soon goes on as R's own byte
 #' code. It then works on a host copy of each array that it only subscripts, and leaves that a
 #' `gpu_array` again. Functions that `sapply()` or `optim()` call many times run likewise.
 #' Straight code pays a few microseconds for each masked call, so put a loop inside the masks, and

@@ -38,9 +38,9 @@
 #'   and `v[mask] <- value`;
 #' - variables, other such functions, and `if` and `for` that do not depend on the slice's values.
 #'
-#' Any other function gets one download, and R's own `apply()`. The exception is a function that
-#' reads a second long array, with slices that are long or few. R calls that for each slice, and the
-#' arrays stay on the device.
+#' `apply()` may compile any other function: see [gpuvec-loops]. Otherwise it gets one download, and
+#' R's own `apply()`. The exception is a function that reads a second long array, with slices that
+#' are long or few. R calls that for each slice, and the arrays stay on the device.
 #'
 #' @section Cases that go through the host:
 #' [gpu_profile()] gives the reason for each. The common ones are:
@@ -83,8 +83,8 @@ functions_section <- function() {
 #'   - `masks`: whether it does inside [with_gpu()], [gpu_function()] and [gpu_run()].
 #'   - `batches`: whether `apply()`, `tapply()` and `ave()` have a rule that runs it on all slices
 #'     at once.
-#'   - `loops` and `gradients`: whether it has a rule for compiled loops, and a derivative. No
-#'     function has either.
+#'   - `loops`: whether it has a rule for compiled loops. [gpuvec-loops] lists more that do.
+#'   - `gradients`: whether it has a derivative, which none does.
 #' @seealso [gpuvec-functions], for the cases that each takes.
 #' @export
 #' @examples

@@ -56,7 +56,9 @@ take_frames <- c(
 placed_names <- function() {
   if (is.null(the$placed_names)) {
     has_topic <- unlist(eapply(records, function(record) !is.null(record$topic)))
-    the$placed_names <- setdiff(union(names(which(has_topic)), c(kinds_by_name$lends, "Map")), never_placed)
+    the$placed_names <- setdiff(
+      union(names(which(has_topic)), c(kinds_by_name$lends, "Map")), never_placed
+    )
   }
   the$placed_names
 }

@@ -10,6 +10,8 @@
 #' for a matrix, as in `cor()` and `rowMeans()`. [gpu_profile()] says where each statement ran, and
 #' why.
 #'
+#' A loop whose iterations are independent becomes one kernel: see [gpuvec-loops].
+#'
 #' Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
 #' at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
 #' seconds, or a loop is sure to. The start takes about half a second, so a script of less than a
@@ -20,7 +22,8 @@
 #' | `draws` | Numbers under [set.seed()] |
 #' |---|---|
 #' | `"R"` | R's own, under any [RNGkind()], and `.Random.seed` ends where R leaves it |
-#' | `"mixed"`, `"gpu"` | R's own for short draws, and those of [gpuvec-random] for long ones |
+#' | `"mixed"` | R's own for short draws, and those of [gpuvec-random] for long ones |
+#' | `"gpu"` | the same, but gpuvec's in compiled loops, so that any independent loop compiles |
 #'
 #' With `"R"` and the default `RNGkind()`, the device makes the long draws of `runif()`, `rnorm()`,
 #' `rlnorm()`, `rcauchy()`, `rlogis()` and `rweibull()`; of `rbinom()` for sizes up to 1,000 and
@@ -197,7 +200,9 @@ lay_placing_mask <- function(state) {
   notes <- cpp_notes(state)
   lasting <- c(search_path_functions, "apropos", "cmpfun", "find")
   if (is.null(notes$bindings)) {
-    names <- c(placed_names(), position_functions, loop_words, "::", "map_dbl", "Vectorize", lasting)
+    names <- c(
+      placed_names(), position_functions, loop_words, "::", "map_dbl", "Vectorize", lasting
+    )
     notes$bindings <- lapply(stats::setNames(nm = names), placing_binding, state)
   }
   run <- the$run

@@ -31,7 +31,9 @@ new_wrapper <- function(f, record, when = record$when, draws = NULL, rule = NULL
     as.function(c(dots, wrapper_test(record, when, dots, f, draws, rule)), the$namespace)
   } else {
     body <- cpp_compiled_body(f)
-    if (!is.null(record$iterates)) body <- call("if", iteration_test(record, draws), quote(.ctx), body)
+    if (!is.null(record$iterates)) {
+      body <- call("if", iteration_test(record, draws), quote(.ctx), body)
+    }
     if (!is.null(record$version) || isFALSE(rule$kind == "joins")) {
       test <- wrapper_test(record, when, formals(f), NULL, draws, rule)
       body <- call("if", test, quote(.ctx), body)

@@ -28,8 +28,8 @@ iteration's value is a list of numbers, a list of such arrays with its names. Va
 different lengths come as a plain list.
 }
 \description{
-\code{gpu_replicate()} is \code{\link[=replicate]{replicate()}}, and \code{gpu_map()} is \code{\link[=mapply]{mapply()}}, with each iteration on a thread
-of its own. The code is ordinary R, with branches, loops and your own functions, and needs no
+\code{gpu_replicate()} is \code{\link[=replicate]{replicate()}}, and \code{gpu_map()} is \code{\link[=mapply]{mapply()}}, with a thread for each
+iteration. The code is ordinary R, with branches, loops and your own functions, and needs no
 declarations. \link{gpuvec-loops} lists what it may hold. \code{\link[=gpu_run]{gpu_run()}} compiles such loops too, where
 that pays; these two always do.
 }

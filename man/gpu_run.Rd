@@ -26,6 +26,8 @@ vector that any R code can read, with no class. A numeric data frame counts wher
 for a matrix, as in \code{cor()} and \code{rowMeans()}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and
 why.
 
+A loop whose iterations are independent becomes one kernel: see \link{gpuvec-loops}.
+
 Everything else is R's own. A loop or a function that finds no long work runs as R's byte code,
 at R's speed. CUDA starts only once the calls that could use it would have taken R about 0.3
 seconds, or a loop is sure to. The start takes about half a second, so a script of less than a
@@ -36,7 +38,8 @@ note.
 \tabular{ll}{
    \code{draws} \tab Numbers under \code{\link[=set.seed]{set.seed()}} \cr
    \code{"R"} \tab R's own, under any \code{\link[=RNGkind]{RNGkind()}}, and \code{.Random.seed} ends where R leaves it \cr
-   \code{"mixed"}, \code{"gpu"} \tab R's own for short draws, and those of \link{gpuvec-random} for long ones \cr
+   \code{"mixed"} \tab R's own for short draws, and those of \link{gpuvec-random} for long ones \cr
+   \code{"gpu"} \tab the same, but gpuvec's in compiled loops, so that any independent loop compiles \cr
 }
 
 

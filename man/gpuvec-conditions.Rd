@@ -25,6 +25,7 @@ them but \code{gpuvec_cuda_error}, every array is intact and the next call works
    \code{gpuvec_setup_error} \tab \code{\link[=gpu_setup]{gpu_setup()}} cannot fetch or build \tab \code{log}, of a build \cr
    \code{gpuvec_cuda_error} \tab a failure in CUDA; the message says if R must be restarted \tab  \cr
    \code{gpuvec_compile_error} \tab your own CUDA code does not compile or link \tab \code{log} \cr
+   \code{gpuvec_not_compiled} \tab a loop that \code{\link[=gpu_replicate]{gpu_replicate()}} or \code{\link[=gpu_map]{gpu_map()}} cannot take \tab \code{code} \cr
    \code{gpuvec_user_error} \tab your own C++ code threw an exception \tab  \cr
    \code{gpuvec_internal_error} \tab a bug in gpuvec \tab  \cr
 }

@@ -64,9 +64,9 @@ and \code{v[mask] <- value};
 \item variables, other such functions, and \code{if} and \code{for} that do not depend on the slice's values.
 }
 
-Any other function gets one download, and R's own \code{apply()}. The exception is a function that
-reads a second long array, with slices that are long or few. R calls that for each slice, and the
-arrays stay on the device.
+\code{apply()} may compile any other function: see \link{gpuvec-loops}. Otherwise it gets one download, and
+R's own \code{apply()}. The exception is a function that reads a second long array, with slices that
+are long or few. R calls that for each slice, and the arrays stay on the device.
 }
 
 \section{Cases that go through the host}{

@@ -15,11 +15,13 @@ kernel when its value is needed.
 \itemize{
 \item \link{gpu_array} lists what runs on the device, and how it differs from a plain vector.
 \item \code{\link[=gpu_function]{gpu_function()}} runs code that was written for base R; see \link{gpuvec-functions}.
+\item \code{\link[=gpu_replicate]{gpu_replicate()}} and \code{\link[=gpu_map]{gpu_map()}} compile a simulation to one kernel; see \link{gpuvec-loops}.
 \item \link{gpuvec-random} lists the distributions; see also \code{\link[=gpu_sample]{gpu_sample()}} and \code{\link[=gpu_sobol]{gpu_sobol()}}.
 \item \link{gpuvec-linear-algebra} and \link{gpu_sparse} cover matrices; some of it needs \code{\link[=with_gpu]{with_gpu()}}.
 \item \code{\link[=gpu_kernel]{gpu_kernel()}}, \code{\link[=gpu_source]{gpu_source()}} and \code{\link[=gpu_package_skeleton]{gpu_package_skeleton()}} run your own CUDA on the arrays.
 \item \code{\link[=gpu_bind_workers]{gpu_bind_workers()}} shares GPUs among a cluster's workers.
 \item \code{\link[=gpu_profile]{gpu_profile()}} counts kernels and transfers, and names the calls that left the device.
+\code{\link[=gpu_explain]{gpu_explain()}} shows the kernels.
 \item \code{\link[=gpu_info]{gpu_info()}} and \code{\link[=gpu_check]{gpu_check()}} describe and test the installation, and \code{\link[=gpu_setup]{gpu_setup()}} fetches
 a toolkit.
 \item \link{gpuvec-settings} and \link{gpuvec-conditions} list the settings and the classes of errors.

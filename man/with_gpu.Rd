@@ -38,7 +38,10 @@ labels, stored calls and errors show your own code, and data.table and the tidyv
 arrays" in that list make a \code{gpu_array} from \code{getOption("gpuvec.min_length")} elements on, which
 is 100,000 by default. \code{draws} says whose random numbers those are.
 
-A loop that finds no long work, such as one over single elements, soon goes on as R's own byte
+A loop whose iterations are independent \link[=gpuvec-loops]{is compiled}, and over plain data gives
+plain data.
+
+Another that finds no long work, such as one over single elements, soon goes on as R's own byte
 code. It then works on a host copy of each array that it only subscripts, and leaves that a
 \code{gpu_array} again. Functions that \code{sapply()} or \code{optim()} call many times run likewise.
 Straight code pays a few microseconds for each masked call, so put a loop inside the masks, and

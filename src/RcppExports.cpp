@@ -641,15 +641,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_add_in_order
-std::vector<double> cpp_add_in_order(double total, Rcpp::NumericVector terms, Rcpp::IntegerVector counts, int capacity);
-RcppExport SEXP _gpuvec_cpp_add_in_order(SEXP totalSEXP, SEXP termsSEXP, SEXP countsSEXP, SEXP capacitySEXP) {
+SEXP cpp_add_in_order(std::vector<double> totals, const Rcpp::NumericVector& terms, const Rcpp::IntegerVector& places);
+RcppExport SEXP _gpuvec_cpp_add_in_order(SEXP totalsSEXP, SEXP termsSEXP, SEXP placesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< double >::type total(totalSEXP);
-    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type terms(termsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::IntegerVector >::type counts(countsSEXP);
-    Rcpp::traits::input_parameter< int >::type capacity(capacitySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_in_order(total, terms, counts, capacity));
+    Rcpp::traits::input_parameter< std::vector<double> >::type totals(totalsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type places(placesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_in_order(totals, terms, places));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1999,7 +1998,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_run_loop", (DL_FUNC) &_gpuvec_cpp_run_loop, 6},
     {"_gpuvec_cpp_probe_loop", (DL_FUNC) &_gpuvec_cpp_probe_loop, 6},
     {"_gpuvec_cpp_draw_tape", (DL_FUNC) &_gpuvec_cpp_draw_tape, 2},
-    {"_gpuvec_cpp_add_in_order", (DL_FUNC) &_gpuvec_cpp_add_in_order, 4},
+    {"_gpuvec_cpp_add_in_order", (DL_FUNC) &_gpuvec_cpp_add_in_order, 3},
     {"_gpuvec_cpp_delayed_code", (DL_FUNC) &_gpuvec_cpp_delayed_code, 2},
     {"_gpuvec_cpp_credit_loop", (DL_FUNC) &_gpuvec_cpp_credit_loop, 0},
     {"_gpuvec_cpp_loop_lanes", (DL_FUNC) &_gpuvec_cpp_loop_lanes, 0},

@@ -270,19 +270,18 @@ SEXP cpp_draw_tape(std::vector<double> plan, double times) {
   });
 }
 
-// `total` plus the first `counts[k]` of each run of `capacity` terms, in that order, as R would add
-// them. It also gives the greatest size of any partial sum.
+// The `totals` after each term has been added to the one at its place, in order, and the `greatest`
+// size that any has had.
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_add_in_order(double total, Rcpp::NumericVector terms,
-                                     Rcpp::IntegerVector counts, int capacity) {
+SEXP cpp_add_in_order(std::vector<double> totals, const Rcpp::NumericVector& terms,
+                      const Rcpp::IntegerVector& places) {
   double greatest = 0;
-  for (R_xlen_t k = 0; k < counts.size(); ++k) {
-    for (int j = 0; j < counts[k]; ++j) {
-      total += terms[k * capacity + j];
-      greatest = std::max(greatest, std::fabs(total));
-    }
+  for (R_xlen_t k = 0; k < terms.size(); ++k) {
+    double& total = totals.at(places[k]);
+    total += terms[k];
+    greatest = std::max(greatest, std::fabs(total));
   }
-  return {total, greatest};
+  return Rcpp::List::create(Named("totals") = totals, Named("greatest") = greatest);
 }
 
 // The code of an argument that has not been evaluated, and its environment.

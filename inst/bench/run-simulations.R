@@ -1,5 +1,5 @@
-# Times the jobs of simulations.R under gpu_run(), in base R, and by their rewrites. The method is in
-# README.md.
+# Times the jobs of simulations.R under gpu_run(), in base R, and by their rewrites. The method is
+# in README.md.
 #
 #   Rscript run-simulations.R [share of the full size] [pattern for the jobs' names] [--no-peers]
 
@@ -34,7 +34,11 @@ timed <- function(job, n, draws = NULL, times = 1) {
 with_r_draws <- function(job, n, few, base) {
   small <- withr::with_options(list(gpuvec.min_length = 1), gpu_profile(timed(job, few, "R")))
   stopifnot(all.equal(small$value$value, base$value, tolerance = 1e-8))
-  if (any(grepl("not compiled", small$lines$reason))) NA else timed(job, n / 20, "R", 3)$seconds * 20
+  if (any(grepl("not compiled", small$lines$reason))) {
+    NA
+  } else {
+    timed(job, n / 20, "R", 3)$seconds * 20
+  }
 }
 
 run_job <- function(job) {
@@ -43,14 +47,23 @@ run_job <- function(job) {
   timed(job, 70)
   base <- timed(job, few)
   own <- timed(job, n, "gpu", 6)
-  data.frame(base_r = base$seconds * n / few, first = own$first, gpu = own$seconds, r_draws = with_r_draws(job, n, few, base), value = own$value)
+  data.frame(
+    base_r = base$seconds * n / few, first = own$first, gpu = own$seconds,
+    r_draws = with_r_draws(job, n, few, base), value = own$value
+  )
 }
 
 peer_times <- function() {
   sizes <- vapply(jobs, `[[`, 0, "size") * share
-  found <- read.table(text = system2("python3", c(path_of("simulations.py"), paste0(names(jobs), "=", sizes)), stdout = TRUE))
+  found <- read.table(
+    text = system2(
+      "python3", c(path_of("simulations.py"), paste0(names(jobs), "=", sizes)), stdout = TRUE
+    )
+  )
   found <- found[order(found[[3]]), ]
-  stats::setNames(found[match(names(jobs), found[[1]]), 2:4], c("peer", "peer_seconds", "peer_value"))
+  stats::setNames(
+    found[match(names(jobs), found[[1]]), 2:4], c("peer", "peer_seconds", "peer_value")
+  )
 }
 
 print(gpu_info())
@@ -62,4 +75,6 @@ if (has_peers) {
 }
 cat("\nSeconds. ratio = peer_seconds / gpu\n")
 print(format(results[!grepl("value", names(results))], digits = 3, scientific = FALSE), width = 120)
-if (has_peers) cat("Geometric mean of the ratios:", format(exp(mean(log(results$ratio))), digits = 3), "\n")
+if (has_peers) {
+  cat("Geometric mean of the ratios:", format(exp(mean(log(results$ratio))), digits = 3), "\n")
+}

@@ -28,24 +28,26 @@ sequential <- list(
     mu
   }),
   collatz = list(make = function(n) list(4e4 * n), run = function(most) {
+    highest <- 0
     steps <- function(k) {
       count <- 0
       while (k != 1) {
         k <- if (k %% 2 == 0) k / 2 else 3 * k + 1
+        highest <<- max(highest, k)
         count <- count + 1
       }
       count
     }
-    max(sapply(seq_len(most), steps))
+    c(max(sapply(seq_len(most), steps)), highest)
   }),
   fibonacci = list(make = function(n) list(round(29 + 2 * log(n))), run = function(k) {
     fibonacci <- function(k) if (k < 2) k else fibonacci(k - 1) + fibonacci(k - 2)
     fibonacci(k)
   }),
-  small_samples = list(make = function(n) list(4e4 * n), run = function(times) {
+  small_samples = list(make = function(n) list(2e4 * n), run = function(times) {
     mean(replicate(times, {
       x <- rnorm(30)
-      abs(mean(x)) / sd(x) * sqrt(30) > 2.045
+      abs(mean(x, trim = 0.1)) / sd(x) * sqrt(30) > 2.045
     }))
   })
 )

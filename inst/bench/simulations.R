@@ -55,6 +55,8 @@ collatz <- function(n) {
   steps
 }
 
+scattered <- function(n) cbind(sin(1:n), cos(2 * (1:n)))
+
 weather <- matrix(c(0.7, 0.2, 0.1, 0.3, 0.4, 0.3, 0.2, 0.3, 0.5), 3, byrow = TRUE)
 
 list(
@@ -99,9 +101,11 @@ list(
     for (i in 1:n) spread[i] <- sd(x[i:(i + 49)])
     mean(spread)
   }),
-  neighbours = list(size = 3e5, make = function(n) cbind(sin(1:n), cos(2 * (1:n))), run = function(n, points) {
+  neighbours = list(size = 3e5, make = scattered, run = function(n, points) {
     sites <- cbind(sin(3 * (1:5000)^2), cos(5 * (1:5000)^2))
-    mean(sapply(1:n, function(i) which.min((sites[, 1] - points[i, 1])^2 + (sites[, 2] - points[i, 2])^2)))
+    mean(sapply(
+      1:n, function(i) which.min((sites[, 1] - points[i, 1])^2 + (sites[, 2] - points[i, 2])^2)
+    ))
   }),
   collatz = list(size = 1e7, run = function(n) mean(sapply(1:n, collatz)))
 )

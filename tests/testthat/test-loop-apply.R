@@ -4,14 +4,24 @@ halve <- function(v, by = 2) v / by
 test_that("each of R's functions that iterates is compiled, under every door", {
   for (door in alist(gpu_run, with_gpu)) {
     for (code in alist(
-      sapply(x, halve), sapply(1:40, function(i) c(low = i, high = x[i])), sapply(c(a = 1, b = 2)[rep(1:2, 20)], halve, by = 3),
-      sapply(1:40, function(i) x[x > x[i]]), sapply(1:40, function(i) diag(2) * i, simplify = "array"), sapply(abs(x), "sqrt", simplify = FALSE),
-      sapply(1:40, function(i) list(a = i, b = "k")), sapply(rep(c("p", "q"), 20), function(s) s == "p"), lapply(x, function(v) if (v > 0) v),
-      vapply(x, halve, 0), vapply(1:40, function(i) i > 3, 0L), vapply(x, function(v) range(v, 0), c(min = 0, max = 0)),
-      mapply(function(a, b) a * b, x, 1:2), mapply(halve, by = 1:40, MoreArgs = list(v = 3)), Map(`+`, x, 1L), replicate(40, 1:2),
-      replicate(40, diag(2)), Vectorize(function(a, b) max(a, b))(x, 0), outer(1:8, 1:5, Vectorize(function(a, b) a %% b)),
-      apply(array(c(2, 0, 1, 3) + rep(x, each = 4), c(2, 2, 40)), 3, solve), apply(matrix(x, 40, 3), 1, function(v) if (v[1] > 0) v else -v),
-      apply(array(x, c(8, 3, 5), list(NULL, NULL, letters[1:5])), c(1, 3), function(v) if (v[2] > 0) 1 else v[1])
+      sapply(x, halve), sapply(1:40, function(i) c(low = i, high = x[i])),
+      sapply(c(a = 1, b = 2)[rep(1:2, 20)], halve, by = 3),
+      sapply(1:40, function(i) x[x > x[i]]),
+      sapply(1:40, function(i) diag(2) * i, simplify = "array"),
+      sapply(abs(x), "sqrt", simplify = FALSE),
+      sapply(1:40, function(i) list(a = i, b = "k")),
+      sapply(rep(c("p", "q"), 20), function(s) s == "p"), lapply(x, function(v) if (v > 0) v),
+      vapply(x, halve, 0), vapply(1:40, function(i) i > 3, 0L),
+      vapply(x, function(v) range(v, 0), c(min = 0, max = 0)),
+      mapply(function(a, b) a * b, x, 1:2), mapply(halve, by = 1:40, MoreArgs = list(v = 3)),
+      Map(`+`, x, 1L), replicate(40, 1:2),
+      replicate(40, diag(2)), Vectorize(function(a, b) max(a, b))(x, 0),
+      outer(1:8, 1:5, Vectorize(function(a, b) a %% b)),
+      apply(array(c(2, 0, 1, 3) + rep(x, each = 4), c(2, 2, 40)), 3, solve),
+      apply(matrix(x, 40, 3), 1, function(v) if (v[1] > 0) v else -v),
+      apply(array(x, c(8, 3, 5), list(NULL, NULL, letters[1:5])), c(1, 3), function(v) {
+        if (v[2] > 0) 1 else v[1]
+      })
     )) {
       do.call(expect_compiled, list(code, 40, door = door))
     }
@@ -41,9 +51,13 @@ test_that("a function from Vectorize() is reached, and stays as it was", {
 test_that("an error is R's own, from the first iteration that fails, with R's seed", {
   checked <- function(i) if (i %in% c(17, 30)) stop("bad ", i) else runif(1)
   for (code in alist(
-    sapply(1:40, checked), sapply(1:40, function(i) if (c(x, NA)[i + 20] > 0) 1 else 2), sapply(1:40, function(i) diag(20)[i, 1]),
-    sapply(1:40, function(i) x[[i + 9]]), vapply(1:40, function(i) if (i > 20) 0.5 else 1L, 0L), mapply(function(a, b) checked(a), 1:40, 2),
-    replicate(40, stopifnot(runif(1) < 0.9)), sapply(1:40, function(i) solve(matrix(c(1, 2, 3, i), 2))), sapply(1:40, function(i) t.test(c(i, 9))$p.value)
+    sapply(1:40, checked), sapply(1:40, function(i) if (c(x, NA)[i + 20] > 0) 1 else 2),
+    sapply(1:40, function(i) diag(20)[i, 1]),
+    sapply(1:40, function(i) x[[i + 9]]), vapply(1:40, function(i) if (i > 20) 0.5 else 1L, 0L),
+    mapply(function(a, b) checked(a), 1:40, 2),
+    replicate(40, stopifnot(runif(1) < 0.9)),
+    sapply(1:40, function(i) solve(matrix(c(1, 2, 3, i), 2))),
+    sapply(1:40, function(i) t.test(c(i, 9))$p.value)
   )) {
     must_fail(do.call(expect_compiled, list(code, 4)))
   }
@@ -65,6 +79,8 @@ test_that("what cannot be compiled is left to R, with a reason, and has drawn no
   expect_left_to_r(sapply(1:9, fact), "`fact\\(n - 1\\)`, it is recursive")
   expect_left_to_r(sapply(1:9, function(i) besselJ(runif(1), i)), "`besselJ\\(\\)` has no rule")
   expect_left_to_r(replicate(9, sum(runif(rbinom(1, 9, 0.5)))), 'draws = "gpu"')
+  expect_left_to_r(replicate(9, ifelse(runif(1) < 0.5, rnorm(1), 0)), 'draws = "gpu"')
+  expect_left_to_r(replicate(9, ifelse(runif(2) < 0.5, rnorm(2), 0)), 'draws = "gpu"')
   expect_left_to_r(replicate(9, rpois(1, runif(1))), 'draws = "gpu"')
   expect_left_to_r((function(mu) replicate(9, rnorm(1) + mu))(runif(1)), "force\\(mu\\)")
   expect_left_to_r(sapply(1:9, function(i) c(a = 1, b = 2)[i %% 2 + 1]), "as.vector")

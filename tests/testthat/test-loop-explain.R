@@ -3,7 +3,9 @@ test_that("a lazy array's passes are shown, and nothing is computed", {
   y <- exp(-x^2) + x
   profile <- gpu_profile(output <- capture.output(source <- gpu_explain(y)))
   expect_identical(profile$launches, 0)
-  expect_identical(output, "Pass 1 writes 10 elements, and reads 1 array: square, negate, exp, add.")
+  expect_identical(
+    output, "Pass 1 writes 10 elements, and reads 1 array: square, negate, exp, add."
+  )
   expect_match(source, "__global__.*gpuvec_fused")
   expect_output(expect_identical(gpu_explain(x), character()), "No pass")
   expect_error(gpu_explain(1:3), "`x` must be", class = "gpuvec_bad_argument")

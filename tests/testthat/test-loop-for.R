@@ -70,6 +70,26 @@ test_that("totals keep R's bits, and its types", {
   })
 })
 
+test_that("bins, vectors of sums, extremes, appended values and lists are gathered in order", {
+  expect_for(count = 40, tolerance = 0, {
+    counts <- c(a = 0L, b = 0L, c = 0L)
+    grid <- matrix(0.5, 2, 2)
+    sums <- numeric(3)
+    highest <- -Inf
+    kept <- c()
+    fits <- list()
+    for (i in 1:40) {
+      k <- i %% 3 + 1
+      counts[k] <- counts[k] + 1L
+      grid[i %% 2 + 1, 2] <- grid[i %% 2 + 1, 2] - x[i]
+      sums <- sums + x[i] * 1:3
+      highest <- max(highest, x[i], 0)
+      if (x[i] > 0) kept <- c(kept, seq_len(k))
+      fits[[i]] <- list(k = k, ends = range(x[1:i]))
+    }
+  })
+})
+
 test_that("nests count as one loop, and an outer loop may be sequential", {
   expect_for(count = 8 * 5, {
     price <- matrix(0, 8, 5)
@@ -80,7 +100,9 @@ test_that("nests count as one loop, and an outer loop may be sequential", {
   expect_for(count = 3 * 36, {
     u <- v <- matrix(x[1:32], 8, 8)
     for (step in 1:3) {
-      for (i in 2:7) for (j in 2:7) v[i, j] <- (u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1]) / 4
+      for (i in 2:7) {
+        for (j in 2:7) v[i, j] <- (u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1]) / 4
+      }
       u <- v
     }
   })
@@ -91,7 +113,11 @@ test_that("nests count as one loop, and an outer loop may be sequential", {
 })
 
 test_that("a loop that may not be independent stays with R", {
-  stays <- function(code) do.call(expect_for, list(substitute(code), "not compiled", expect_left_to_r), envir = parent.frame())
+  stays <- function(code) {
+    do.call(
+      expect_for, list(substitute(code), "not compiled", expect_left_to_r), envir = parent.frame()
+    )
+  }
   stays({
     y <- x
     for (i in 2:40) y[i] <- y[i - 1] + 1

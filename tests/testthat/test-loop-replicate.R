@@ -5,7 +5,10 @@ test_that("gpu_replicate() and gpu_map() give arrays in R's shapes", {
   }
   seeded <- function(expr) withr::with_seed(2, expr)
   same(seeded(gpu_replicate(9, mean(rnorm(4)), "R")), seeded(replicate(9, mean(rnorm(4)))))
-  same(seeded(gpu_replicate(9, c(a = runif(1), b = 2), "R")), seeded(replicate(9, c(a = runif(1), b = 2))))
+  same(
+    seeded(gpu_replicate(9, c(a = runif(1), b = 2), "R")),
+    seeded(replicate(9, c(a = runif(1), b = 2)))
+  )
   same(gpu_replicate(3, diag(2)), replicate(3, diag(2)))
   same(gpu_map(function(a, b) a %/% b, c(p = 7L, q = 9L), b = 2L), c(p = 3L, q = 4L))
   same(gpu_map("rep", as_gpu(c(1, 2)), MoreArgs = list(times = 2)), cbind(c(1, 1), 2))
@@ -41,24 +44,32 @@ test_that("gpuvec's draws depend on the seed and the iteration alone", {
 test_that("gpuvec's samplers have their distributions", {
   set.seed(4)
   draws <- as_host(gpu_replicate(4000, list(
-    unif = runif(2, 1, 3), norm = rnorm(3, 1, 2), lnorm = rlnorm(1), exp = rexp(1, 3), cauchy = rcauchy(1), logis = rlogis(1),
-    weibull = rweibull(1, 2), gamma = rgamma(1, 0.5, 2), beta = rbeta(1, 2, 3), chisq = rchisq(1, 3), t = rt(1, 4), f = rf(1, 3, 5),
-    pois = rpois(1, 40), binom = rbinom(1, 9, 0.3), coin = rbinom(1, 1, 0.3), geom = rgeom(1, 0.3), nbinom = rnbinom(1, 2, 0.4),
+    unif = runif(2, 1, 3), norm = rnorm(3, 1, 2), lnorm = rlnorm(1), exp = rexp(1, 3),
+    cauchy = rcauchy(1), logis = rlogis(1),
+    weibull = rweibull(1, 2), gamma = rgamma(1, 0.5, 2), beta = rbeta(1, 2, 3),
+    chisq = rchisq(1, 3), t = rt(1, 4), f = rf(1, 3, 5),
+    pois = rpois(1, 40), binom = rbinom(1, 9, 0.3), coin = rbinom(1, 1, 0.3), geom = rgeom(1, 0.3),
+    nbinom = rnbinom(1, 2, 0.4),
     mu = rnbinom(1, 2, mu = 3), order = sample(4), weighted = sample(3, 2, prob = c(0.2, 0.3, 0.5))
   )))
   laws <- list(
-    unif = c(1, 3), norm = c(1, 2), lnorm = NULL, exp = 3, cauchy = NULL, logis = NULL, weibull = 2, gamma = c(0.5, 2), beta = 2:3,
+    unif = c(1, 3), norm = c(1, 2), lnorm = NULL, exp = 3, cauchy = NULL, logis = NULL, weibull = 2,
+    gamma = c(0.5, 2), beta = 2:3,
     chisq = 3, t = 4, f = c(3, 5)
   )
   for (name in names(laws)) {
-    expect_gt(do.call(ks.test, c(list(c(draws[[name]]), paste0("p", name)), laws[[name]]))$p.value, 1e-3)
+    expect_gt(
+      do.call(ks.test, c(list(c(draws[[name]]), paste0("p", name)), laws[[name]]))$p.value, 1e-3
+    )
   }
   means <- c(pois = 40, binom = 2.7, coin = 0.3, geom = 7 / 3, nbinom = 3, mu = 3)
   for (name in names(means)) expect_gt(t.test(draws[[name]], mu = means[[name]])$p.value, 1e-3)
   expect_gt(chisq.test(table(colSums(draws$order * 5^(0:3))))$p.value, 1e-3)
   expect_gt(chisq.test(table(draws$weighted[1, ]), p = c(0.2, 0.3, 0.5))$p.value, 1e-3)
   expect_false(any(draws$weighted[1, ] == draws$weighted[2, ]))
-  expect_lt(max(abs(cor(cbind(t(draws$norm), t(draws$unif), draws$gamma, draws$beta)) - diag(7))), 0.06)
+  expect_lt(
+    max(abs(cor(cbind(t(draws$norm), t(draws$unif), draws$gamma, draws$beta)) - diag(7))), 0.06
+  )
 })
 
 test_that("an iteration that fails is run by R, on the draws that the device had", {
@@ -83,10 +94,17 @@ test_that("a refusal quotes the expression, and draws nothing", {
   set.seed(6)
   seed <- .Random.seed
   again <- function(n) if (n > 0) again(n - 1) else 0
-  for (code in alist(print(runif(1)), again(3), x <<- 1, nchar(runif(1)), not_there + 1, median(runif(2e6)))) {
-    expect_snapshot(cat(conditionMessage(expect_error(eval(call("gpu_replicate", 5, code)), class = "gpuvec_not_compiled"))))
+  for (code in alist(
+    print(runif(1)), again(3), x <<- 1, nchar(runif(1)), not_there + 1, median(runif(2e6))
+  )) {
+    expect_snapshot(cat(conditionMessage(expect_error(
+      eval(call("gpu_replicate", 5, code)), class = "gpuvec_not_compiled"
+    ))))
   }
-  expect_error(gpu_replicate(1000, if (runif(1) < 0.01) runif(1) else 0, "R"), 'draws = "gpu"', class = "gpuvec_not_compiled")
+  expect_error(
+    gpu_replicate(1000, if (runif(1) < 0.01) runif(1) else 0, "R"), 'draws = "gpu"',
+    class = "gpuvec_not_compiled"
+  )
   expect_identical(.Random.seed, seed)
 })
 
@@ -101,7 +119,9 @@ test_that("bad arguments are named", {
 
 test_that("a body that is too long is refused", {
   doubled <- function(x) x + 1
-  for (k in 1:20) doubled <- eval(bquote(function(x) .(k) + inner(x) + inner(x)), list2env(list(inner = doubled)))
+  for (k in 1:20) {
+    doubled <- eval(bquote(function(x) .(k) + inner(x) + inner(x)), list2env(list(inner = doubled)))
+  }
   expect_error(gpu_map(doubled, 1:2), "too long", class = "gpuvec_not_compiled")
 })
 
