@@ -10,7 +10,6 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
   if (is.null(f)) {
     return(NULL)
   }
-  given <- FUN
   margin <- margin_axes(X, as_host(MARGIN))
   batch <- if (!is.null(margin) && isTRUE(simplify)) {
     run_on_batch(f, margin_batch(as_operand(X, .ctx), margin, .ctx), environment(), .ctx)
@@ -18,16 +17,19 @@ device_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .ctx) {
   if (!is.null(batch) && !is_ragged(batch$layout)) {
     return(applied_result(batch, X, margin, .ctx))
   }
+  values <- list(X = X, MARGIN = as_host(MARGIN), FUN = f, simplify = simplify)
+  apply_unbatched(values, c(extras, free_values(f)), environment(), .ctx)
+}
+# nolint end
+
+apply_unbatched <- function(values, others, frame, .ctx) {
   compiled <- compiled_result(.ctx)
   if (!is.null(compiled)) {
     return(compiled)
   }
-  # The loop may have left a feeder in the function's place.
-  if (!identical(.ctx$wrapper$FUN, given)) f <- .ctx$wrapper$FUN
-  values <- list(X = X, MARGIN = as_host(MARGIN), FUN = f, simplify = simplify)
-  apply_by_slice(values, c(extras, free_values(f)), environment(), .ctx)
+  if (is_feeder(.ctx$wrapper$FUN)) values$FUN <- .ctx$wrapper$FUN
+  apply_by_slice(values, others, frame, .ctx)
 }
-# nolint end
 
 declare(
   "apply",

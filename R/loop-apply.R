@@ -48,9 +48,13 @@ run_iterations <- function(task, frame) {
   if (is.null(result)) task$feed(feeder(task, task$f, stretches), frame) else result
 }
 
+are_given <- function(names, frame) {
+  !any(vapply(names, function(name) eval(call("missing", as.name(name)), frame), NA))
+}
+
 # The function in the argument `name`, if it can be had as R would have it.
 function_in <- function(name, frame, caller) {
-  if (eval(call("missing", as.name(name)), frame)) {
+  if (!are_given(name, frame)) {
     return(NULL)
   }
   f <- cpp_peek(name, frame)
@@ -78,31 +82,27 @@ is_iterable <- function(x) {
 }
 
 # The task of calling `f` on the elements of the `vectors`, recycled, and on the `extras`.
-mapping_task <- function(name, f, vectors, extras, ...) {
+mapping_task <- function(name, f, vectors, extras, gather, ...) {
   if (is.null(extras)) {
     return(NULL)
   }
   plain <- function(x) if (is.function(x)) plain_function(x) else x
-  labels <- list(names(vectors), names(extras))
+  labels <- c(or_blank(names(vectors), length(vectors)), or_blank(names(extras), length(extras)))
   count <- max(lengths(vectors))
   is_full <- lengths(vectors) == count
-  mapped <- seq_along(vectors)
   build <- function(f, ...) {
-    values <- list(...)
-    values[mapped] <- Map(element_in_turn, values[mapped], is_full)
-    names(values) <- c(
-      or_blank(labels[[1]], length(mapped)), or_blank(labels[[2]], length(values) - length(mapped))
-    )
+    values <- stats::setNames(list(...), labels)
+    values[seq_along(is_full)] <- Map(task$element, values[seq_along(is_full)], is_full)
     deliver(do.call(call_value, c(list(callee_for(f)), values), quote = TRUE), task)
   }
   written <- if (!is.primitive(f)) body(plain(f))
+  roots <- unname(lapply(c(list(f), vectors, extras), plain))
   task <- new_task(
-    list(name, written, labels, is_full, ...names()),
-    unname(lapply(c(list(f), vectors, extras), plain)), count, build, f = f, written = written, ...
+    list(name, written, labels, is_full, list(...)), roots, count, build, f = f, written = written,
+    gather = gather, element = element_in_turn, is_classed = any(vapply(vectors, is_gpu, NA)), ...
   )
-  task$is_classed <- any(vapply(vectors, is_gpu, NA))
   task$feed <- function(feeder, frame) {
-    frame[[if (name == "Map") "f" else if (name == "map_dbl") ".f" else "FUN"]] <- feeder
+    frame[[switch(name, Map = "f", map_dbl = ".f", "FUN")]] <- feeder
     NULL
   }
   task
@@ -144,7 +144,7 @@ is_simplify <- function(value) {
 
 # `X` of lapply(), sapply() or vapply(), if it is worth a look.
 iterated_vector <- function(frame, accepts) {
-  x <- if (!eval(quote(missing(X)), frame)) frame$X
+  x <- if (are_given("X", frame)) frame$X
   if (is_iterable(x) && accepts(length(x))) x
 }
 
@@ -165,20 +165,19 @@ sapply_task <- function(name) {
 }
 
 vapply_task <- function(frame, caller, accepts) {
-  f <- function_in("FUN", frame, caller)
-  x <- if (!is.null(f) && !eval(quote(missing(FUN.VALUE)), frame)) iterated_vector(frame, accepts)
-  if (is.null(x) || !is_numbers(frame$FUN.VALUE) || !is_flag(frame$USE.NAMES)) {
+  f <- if (are_given("FUN.VALUE", frame)) function_in("FUN", frame, caller)
+  x <- if (!is.null(f)) iterated_vector(frame, accepts)
+  if (is.null(x) || !all(is_numbers(frame$FUN.VALUE), is_flag(frame$USE.NAMES))) {
     return(NULL)
   }
   template <- frame$FUN.VALUE
-  labels <- if (frame$USE.NAMES) labels_for_results(x)
-  drops_names <- length(template) == 1 || !frame$USE.NAMES || !is.null(names(template))
+  labels <- if (frame$USE.NAMES) list(columns = labels_for_results(x), rows = names(template))
   gather <- function(stretches) {
-    fitted_block(joined_block(stretches), template, labels, if (frame$USE.NAMES) names(template))
+    fitted_block(joined_block(stretches), template, labels$columns, labels$rows)
   }
   mapping_task(
-    paste0("vapply", if (!drops_names) " "), f, list(x), extra_arguments(frame, caller),
-    gather = gather, drops_names = drops_names
+    "vapply", f, list(x), extra_arguments(frame, caller), gather,
+    drops_names = any(length(template) == 1, !frame$USE.NAMES, !is.null(names(template)))
   )
 }
 
@@ -194,51 +193,64 @@ fitted_block <- function(block, template, labels, rows) {
 }
 
 map_dbl_task <- function(frame, caller, accepts) {
-  f <- if (!eval(quote(missing(.x)), frame) && !is.character(cpp_peek(".f", frame))) {
-    function_in(".f", frame, caller)
-  }
-  if (is.null(f) && inherits(cpp_peek(".f", frame), "formula") && length(frame$.f) == 2) {
-    f <- as.function(c(alist(.x = , . = .x), frame$.f[[2]]), environment(frame$.f))
-  }
+  f <- if (are_given(".x", frame)) purrr_function_in(frame, caller)
   if (!is.null(f) && is_iterable(frame$.x) && accepts(length(frame$.x))) {
     gather <- function(stretches) {
       block <- joined_block(stretches)
       if (is.double(block$values)) fitted_block(block, 0, names(frame$.x), NULL)
     }
-    mapping_task(
-      "map_dbl", f, list(frame$.x), extra_arguments(frame, caller), gather = gather,
-      drops_names = TRUE
-    )
+    extras <- extra_arguments(frame, caller)
+    mapping_task("map_dbl", f, list(frame$.x), extras, gather, drops_names = TRUE)
+  }
+}
+
+# To purrr, text names an element, and a formula is a function of `.x`.
+purrr_function_in <- function(frame, caller) {
+  f <- function_in(".f", frame, caller)
+  given <- cpp_peek(".f", frame)
+  if (inherits(given, "formula") && length(given) == 2) {
+    as.function(c(formals(function(.x, . = .x) NULL), given[[2]]), environment(given))
+  } else if (!is.character(given)) {
+    f
   }
 }
 
 mapply_task <- function(name) {
   force(name)
   function(frame, caller, accepts) {
-    f <- function_in(if (name == "Map") "f" else "FUN", frame, caller)
-    vectors <- if (!is.null(f) && count_dots(frame) > 0) eval(quote(list(...)), frame)
-    count <- max(lengths(vectors), 0)
-    is_usual <- accepts(count) &&
-      all(
-        vapply(vectors, is_iterable, NA), count %% lengths(vectors) %in% 0, lengths(vectors) > 0
-      ) &&
-      !any(names(vectors) %in% names(formals(mapply)))
-    options <- if (is_usual) {
-      mget(c("MoreArgs", "SIMPLIFY", "USE.NAMES"), frame, ifnotfound = list(NULL, FALSE, TRUE))
-    }
-    if (is_usual && is_simplify(options$SIMPLIFY) && is_flag(options$USE.NAMES) &&
-          (is.null(options$MoreArgs) || is.list(options$MoreArgs))) {
+    f <- function_in(c(Map = "f", mapply = "FUN")[[name]], frame, caller)
+    vectors <- if (!is.null(f)) mapped_vectors(frame, accepts)
+    options <- if (!is.null(vectors)) mapply_options(frame)
+    if (!is.null(options)) {
+      count <- max(lengths(vectors))
       labels <- if (options$USE.NAMES) labels_for_results(vectors[[1]])[seq_len(count)]
       mapping_task(
-        name, f, vectors, as.list(options$MoreArgs), gather = simplifying(options$SIMPLIFY, labels),
+        name, f, vectors, as.list(options$MoreArgs), simplifying(options$SIMPLIFY, labels),
         keeps_attributes = isFALSE(options$SIMPLIFY)
       )
     }
   }
 }
 
+# NULL unless they recycle with no warning. Map() passes on any that is named as an option.
+mapped_vectors <- function(frame, accepts) {
+  vectors <- eval(quote(list(...)), frame)
+  sizes <- lengths(vectors)
+  is_usual <- accepts(max(sizes, 0)) && all(
+    vapply(vectors, is_iterable, NA), sizes > 0, max(sizes) %% sizes == 0,
+    !names(vectors) %in% names(formals(mapply))
+  )
+  if (is_usual) vectors
+}
+
+mapply_options <- function(frame) {
+  found <- mget(c("MoreArgs", "SIMPLIFY", "USE.NAMES"), frame, ifnotfound = list(NULL, FALSE, TRUE))
+  is_list <- typeof(found$MoreArgs) %in% c("NULL", "list")
+  if (all(is_list, is_simplify(found$SIMPLIFY), is_flag(found$USE.NAMES))) found
+}
+
 replicate_task <- function(frame, caller, accepts) {
-  is_given <- !eval(quote(missing(n) || missing(expr)), frame)
+  is_given <- are_given(c("n", "expr"), frame)
   count <- if (is_given) length_in(frame$n)
   if (is_given && accepts(count) && is_simplify(frame$simplify)) {
     replicating_task(count, eval(quote(substitute(expr)), frame), caller, frame$simplify)
@@ -257,29 +269,21 @@ replicating_task <- function(count, code, frame, simplify = "array") {
 }
 
 apply_task <- function(frame, caller, accepts) {
-  f <- if (!eval(quote(missing(X) || missing(MARGIN)), frame)) function_in("FUN", frame, caller)
+  f <- if (are_given(c("X", "MARGIN"), frame)) function_in("FUN", frame, caller)
   x <- if (!is.null(f)) frame$X
-  margin <- if (is_iterable(x) && length(dim(x)) > 1) margin_axes(x, as_host(frame$MARGIN))
-  if (is.null(margin) || !accepts(prod(dim(x)[margin])) || !isTRUE(frame$simplify) ||
-        any(dim(x)[-margin] == 1)) {
-    return(NULL)
-  }
-  task <- mapping_task("apply", f, list(x), extra_arguments(frame, caller))
+  margin <- if (all(is_iterable(x), length(dim(x)) > 1)) margin_axes(x, as_host(frame$MARGIN))
+  is_usual <- !is.null(margin) && accepts(prod(dim(x)[margin])) &&
+    all(isTRUE(frame$simplify), dim(x)[-margin] != 1)
+  task <- if (is_usual) mapping_task("apply", f, list(x), extra_arguments(frame, caller), NULL)
   if (!is.null(task)) as_slicing(task, x, as.integer(margin))
 }
 
 as_slicing <- function(task, x, margin) {
-  labels <- task$code[[3]][[2]]
   task$code <- c(task$code, list(margin))
   task$count <- prod(dim(x)[margin])
-  task$build <- function(f, x, ...) {
+  task$element <- function(x, is_full) {
     x <- as_numbers(x)
-    slice <- slice_of(x, margin, split_iteration(x$extents[margin]))
-    deliver(
-      do.call(
-        call_value, c(list(callee_for(f), slice), stats::setNames(list(...), labels)), quote = TRUE
-      ), task
-    )
+    slice_of(x, margin, split_iteration(x$extents[margin]))
   }
   task$gather <- function(stretches) {
     block <- joined_block(stretches)

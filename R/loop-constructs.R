@@ -206,19 +206,26 @@ translate_switch <- function(code, scope, is_used) {
   arms <- as.list(code)[-(1:2)]
   # An empty arm falls through to the next.
   path_to <- function(k) {
-    while (k <= length(arms) && cpp_gaps(arms[k])) k <- k + 1
-    function() if (k <= length(arms)) translate(arms[[k]], scope, is_used) else known(NULL)
+    k <- which(seq_along(arms) >= k & !cpp_gaps(arms))[1]
+    function() if (is.na(k)) known(NULL) else translate(arms[[k]], scope, is_used)
   }
-  is_text <- as_numbers(x)$type == text_type
-  labels <- if (is.null(names(arms))) character(length(arms)) else names(arms)
-  if (is_text && sum(!nzchar(labels)) > 1) refuse("switch() has several defaults")
-  cases <- if (is_text) which(nzchar(labels)) else seq_along(arms)
-  default <- c(if (is_text) which(!nzchar(labels)), Inf)[1]
-  if (is_literal(x) && is_text && length(x$value) == 1) {
-    return(path_to(c(cases[labels[cases] %in% x$value], default)[1])())
+  cases <- switch_cases(arms, as_numbers(x)$type == text_type)
+  if (is_literal(x) && is.character(x$value) && length(x$value) == 1) {
+    return(path_to(cases$arms[match(x$value, cases$values, length(cases$arms))])())
   }
-  conditions <- switch_conditions(as_single(x), if (is_text) labels[cases] else cases)
-  choose_path(conditions, lapply(c(cases, default), path_to), code, scope, is_used)
+  conditions <- switch_conditions(as_single(x), cases$values)
+  choose_path(conditions, lapply(cases$arms, path_to), code, scope, is_used)
+}
+
+# The `values` that choose an arm, and those `arms`, with the default last.
+switch_cases <- function(arms, is_text) {
+  if (!is_text) {
+    return(list(values = seq_along(arms), arms = c(seq_along(arms), Inf)))
+  }
+  labels <- or_blank(names(arms), length(arms))
+  is_named <- nzchar(labels)
+  if (sum(!is_named) > 1) refuse("switch() has several defaults")
+  list(values = labels[is_named], arms = c(which(is_named), c(which(!is_named), Inf)[1]))
 }
 
 switch_conditions <- function(x, cases) {

@@ -73,21 +73,31 @@ leave_to_r_loop <- function(text) {
 # Signals a refusal unless compiling the task pays.
 require_gain <- function(task) {
   entry <- entry_for(task)
-  is_chosen <- compiles_all() || task$draws == "gpu"
-  entry$calls <- entry$calls + 1
-  # A loop that has been refused is looked at ever more rarely, unless it grows.
-  if (!is_chosen && entry$calls <= entry$skips && task$count <= entry$count &&
-        is.null(the$reasons)) leave_to_r_loop("")
-  list2env(list(skips = min(2 * entry$calls, entry$calls + 64), count = task$count), entry)
+  if (is_passed_over(task, entry)) leave_to_r_loop("")
   plan <- plan_for(task)
   if (plan$translation$always_fails) {
     refuse_at(utils::tail(plan$translation$sites, 1)[[1]]$code, "every iteration would fail")
   }
-  if (!compiles_all()) require_short_vectors(plan)
-  if (!compiles_all() && !(is_chosen && plan$translation$has_draws)) require_saving(task, plan)
+  guesses <- length(entry$wrong_guesses)
+  if (!compiles_all()) {
+    require_short_vectors(plan)
+    if (task$draws != "gpu" || !plan$translation$has_draws) require_saving(task, plan)
+  }
   entry$skips <- 0
-  task$plan <- if (length(entry$translations) > 0 &&
-    identical(entry$translations[[1]], plan$translation)) plan
+  if (length(entry$wrong_guesses) == guesses) task$plan <- plan
+}
+
+# A loop that has been refused is looked at ever more rarely, unless it grows.
+is_passed_over <- function(task, entry) {
+  entry$calls <- entry$calls + 1
+  must_look <- any(
+    compiles_all(), task$draws == "gpu", !is.null(the$reasons), entry$calls > entry$skips,
+    task$count > entry$count
+  )
+  if (must_look) {
+    list2env(list(skips = entry$calls + min(entry$calls, 64), count = task$count), entry)
+  }
+  !must_look
 }
 
 require_short_vectors <- function(plan) {

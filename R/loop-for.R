@@ -12,20 +12,22 @@
 
 # Runs what it can of the `loop` of R/mask-loops.R, and returns how many of its turns are over.
 compile_for <- function(loop) {
-  state <- loop$state
-  is_nest <- !is.null(inner_loop(loop$code))
-  is_candidate <- is_iterable(loop$range) && loop$total > 0 &&
-    may_compile(loop$total * if (is_nest) 8 else 1)
-  levels <- if (is_candidate) nested_levels(loop$code, loop$range, loop$frame)
+  levels <- if (is_worth_a_look(loop)) nested_levels(loop$code, loop$range, loop$frame)
+  is_placing <- loop$state$kind == "placing"
   for (depth in rev(seq_along(levels))) {
     task <- for_task(levels[seq_len(depth)], loop$frame)
-    task$is_placing <- state$kind == "placing"
-    task$shown <- if (loop$depth > 1) sys.call(loop$depth - 1)
-    task$draws <- draws_of(list(draws = if (task$is_placing) "run" else state$draws))
+    task$is_placing <- is_placing
+    task$shown <- sys.call(loop$depth - 1)
+    task$draws <- draws_of(list(draws = if (is_placing) "run" else loop$state$draws))
     if (may_compile(task$count) && is_worth_compiling(task)) run_turns(task)
     if (task$done > 0) return(finish_row(task, loop))
   }
   0
+}
+
+# An inner loop's turns are not known yet, and count as eight.
+is_worth_a_look <- function(loop) {
+  is_iterable(loop$range) && may_compile(loop$total * if (is.null(inner_loop(loop$code))) 1 else 8)
 }
 
 inner_loop <- function(code) {
@@ -68,9 +70,9 @@ for_task <- function(levels, frame) {
   indices <- vapply(levels, function(level) as.character(level$code[[2]]), "")
   build <- function(frame, ...) translate_turn(body, indices, frame, list(...))
   new_task(
-    list("for", body, indices), c(list(frame), ranges), prod(lengths(ranges)), build,
-    frame = frame, call = levels[[1]]$code, written = levels[[1]]$code, levels = levels,
-    body = body, indices = indices
+    list("for", body, indices), c(list(frame), ranges), prod(lengths(ranges)), build, frame = frame,
+    call = levels[[1]]$code, written = levels[[1]]$code, levels = levels, body = body,
+    indices = indices
   )
 }
 

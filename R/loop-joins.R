@@ -151,9 +151,9 @@ wider_form <- function(a, b) {
   common <- function(field) if (identical(a[[field]], b[[field]])) a[[field]] else unknown_labels
   list(
     type = max(a$type, b$type), least = min(a$least, b$least),
-    is_vector = a$is_vector || b$is_vector,
-    keeps_size = a$keeps_size && b$keeps_size, keeps_extents = a$keeps_extents & b$keeps_extents,
-    labels = common("labels"), margins = common("margins"), may_lack = a$may_lack || b$may_lack
+    is_vector = a$is_vector || b$is_vector, keeps_size = a$keeps_size && b$keeps_size,
+    keeps_extents = a$keeps_extents & b$keeps_extents, labels = common("labels"),
+    margins = common("margins"), may_lack = a$may_lack || b$may_lack
   )
 }
 
@@ -236,29 +236,28 @@ blank_for <- function(register) {
 }
 
 fill_cell <- function(cell, x, edge, is_back = FALSE) {
-  is_copied <- !is.null(cell$array) && x$kind != "absent" && !identical(x$array, cell$array)
-  in_block(edge$reads, {
-    moves <- lapply(cell_moves(cell, x), function(move) {
-      if (is_back) c(move[1], copy_of(move[2])) else move
-    })
-    is_exposed <- is_back && is_copied && (is.null(x$array) || x$array %in% unit$carried)
-    if (is_exposed) x <- stored(x)
-    size <- if (is_copied) size_of(x)
-    if (is_copied && !is_known(size)) size <- varying_size(copy_of(size$reg))
-  })
-  in_block(edge$writes, {
-    if (is_copied && !has_fixed_room(cell$array)) reserve(cell$array, size_register(size))
-    if (is_copied) copy_if_defined(x, cell, size)
-    for (move in moves) move_to(move[1], move[2])
-  })
+  if (!is.null(cell$array) && x$kind != "absent" && !identical(x$array, cell$array)) {
+    fill_array(cell, x, edge, is_back)
+  }
+  moves <- in_block(edge$reads, lapply(cell_moves(cell, x), function(move) {
+    if (is_back) c(move[1], copy_of(move[2])) else move
+  }))
+  in_block(edge$writes, for (move in moves) move_to(move[1], move[2]))
 }
 
-copy_if_defined <- function(x, cell, size) {
-  if (is.null(x$is_defined)) {
+# On the way back, `x` may read another cell, which is about to be filled too.
+fill_array <- function(cell, x, edge, is_back) {
+  is_defined <- in_block(edge$reads, if (!is.null(x$is_defined)) copy_of(x$is_defined))
+  if_defined <- function(lines) if (is.null(is_defined)) lines else when(is_defined, lines)
+  size <- size_of(x)
+  in_block(edge$reads, {
+    if (!is_known(size)) size <- varying_size(copy_of(size$reg))
+    if (is_back && (is.null(x$array) || x$array %in% unit$carried)) if_defined(x <- stored(x))
+  })
+  in_block(edge$writes, if_defined({
+    if (!has_fixed_room(cell$array)) reserve(cell$array, size_register(size))
     write_elements(x, cell$array, cell$type, size)
-  } else {
-    when(x$is_defined, write_elements(x, cell$array, cell$type, size))
-  }
+  }))
 }
 
 # The start of a loop, at which each of the `assigned` variables may come from an earlier turn.

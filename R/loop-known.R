@@ -3,7 +3,7 @@
 # A *known* value is a literal, or the result of a step of the *prelude*: the look-up of an outer
 # variable, or a pure call on other known values.
 #
-#   replicate(1e5, mean(rnorm(n)) > qnorm(0.95) / sqrt(n))
+# > replicate(1e5, mean(rnorm(n)) > qnorm(0.95) / sqrt(n))
 #
 #   1: the frame    2: n, from 1    3: sqrt(2)    4: 1.64 / 3        and so on, for the functions
 #

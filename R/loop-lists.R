@@ -116,12 +116,13 @@ frame_column <- function(x, rows) {
 
 loop_data_frame <- function(...) {
   columns <- lapply(list(...), as_numbers)
-  is_plain <- function(x) is.null(x$extents) && is.null(x$labels)
-  if (!all(nzchar(c(...names(), if (is.null(...names())) ""))) ||
-        !identical(make.names(...names(), TRUE), ...names()) ||
-        !all(vapply(columns, is_plain, NA)) || any(...names() %in% names(formals(data.frame)))) {
-    refuse("data.frame() needs named vectors that have no names of their own")
-  }
+  labels <- or_blank(names(columns), length(columns))
+  is_plain <- function(x) is.null(c(x$extents, x$labels))
+  is_usual <- all(
+    labels == make.names(labels, TRUE), !labels %in% names(formals(data.frame)),
+    vapply(columns, is_plain, NA)
+  )
+  if (!is_usual) refuse("data.frame() needs named vectors that have no names of their own")
   rows <- size_of(c(Filter(Negate(is_scalar), columns), columns)[[1]])
   new_items(lapply(columns, function(x) bindable(frame_column(x, rows))), "data.frame")
 }

@@ -174,21 +174,16 @@ matrix_product <- function(x, y) {
 loop_product <- function(x, y) {
   x <- as_numbers(x)
   y <- as_numbers(y)
-  is_single <- function(size) is_known(size) && sizes_agree(size, known(1L))
-  as_side <- function(x, is_row) {
-    if (!is.null(x$extents)) {
-      as_matrix_value(x)
-    } else if (is_row) {
-      loop_t(without_shape(x))
-    } else {
-      as_column_matrix(without_shape(x))
-    }
+  matrix_product(product_side(x, TRUE, y$extents[[1]]), product_side(y, FALSE, x$extents[[2]]))
+}
+
+# A vector turns the other way if the other side's `inner` extent is 1.
+product_side <- function(x, is_left, inner) {
+  if (!is.null(x$extents)) {
+    return(as_matrix_value(x))
   }
-  is_outer_left <- is.null(x$extents) && !is.null(y$extents) && is_single(y$extents[[1]]) &&
-    !is_single(size_of(x))
-  is_outer_right <- is.null(y$extents) && !is.null(x$extents) && is_single(x$extents[[2]]) &&
-    !is_single(size_of(y))
-  matrix_product(as_side(x, !is_outer_left), as_side(y, is_outer_right))
+  is_turned <- !is.null(inner) && is_unit_size(inner) && !is_unit_size(size_of(x))
+  if (is_left != is_turned) loop_t(without_shape(x)) else as_column_matrix(without_shape(x))
 }
 
 plain_columns <- function(x) {

@@ -93,10 +93,10 @@ begin_pass <- function(task, lessons) {
   list2env(envir = unit, list(
     lessons = lessons, is_stale = FALSE, is_particular = FALSE, is_quiet = FALSE, steps = list(),
     values = list(), outer = new.env(), converted = new.env(), texts = character(),
-    call = task$call,
-    stack = list(), running = list(), regions = list(), carried = NULL, counters = list(),
-    draw_sites = 0L, longest_draw = task$longest_draw, assigned = NULL, user_frame = task$frame,
-    may_guess = length(task$entry$wrong_guesses) < 3, reads_arrays = FALSE, setup = nested_block()
+    call = task$call, stack = list(), running = list(), regions = list(), carried = NULL,
+    counters = list(), draw_sites = 0L, longest_draw = task$longest_draw, assigned = NULL,
+    user_frame = task$frame, may_guess = length(task$entry$wrong_guesses) < 3, reads_arrays = FALSE,
+    setup = nested_block()
   ))
   unit$source <- if (has_learnt("needs tape")) "tape" else task$source
   unit$iteration <- new_register("i32", "iteration")
@@ -142,9 +142,8 @@ finish_pass <- function(task, translation) {
   if (!unit$is_stale) {
     list2env(envir = translation, list(
       body = finish_code(translation$source), has_draws = has_draws, sites = unit$sites,
-      texts = unit$texts,
-      reads_arrays = unit$reads_arrays, line_count = unit$line_count,
-      spans = lapply(unit$spans, reference_to),
+      texts = unit$texts, reads_arrays = unit$reads_arrays, line_count = unit$line_count,
+      spans = lapply(unit$spans, reference_to), grown = numeric(length(unit$bindings)),
       slots = vapply(unit$bindings, `[[`, 0L, "register"),
       roles = vapply(unit$bindings, function(binding) unit$registers[[binding$register]][[1]], ""),
       bindings = lapply(unit$bindings, function(binding) reference_to(binding$known))
@@ -160,11 +159,7 @@ slot_values <- function(plan) {
   values <- lapply(translation$bindings, value_among, plan$values)
   is_room <- translation$roles %in% c("local", "output")
   rooms <- pmin(as.double(values[is_room]), most_elements)
-  values[is_room] <- if (is.null(translation$grown)) {
-    rooms
-  } else {
-    pmax(rooms, translation$grown[is_room])
-  }
+  values[is_room] <- pmax(rooms, translation$grown[is_room])
   values
 }
 

@@ -170,6 +170,7 @@ stretches_of <- function(task) {
 # A function for R's own sapply() or the like to call in place of `f`. It hands out the values that
 # the kernel makes, from `stretches` on, and calls `f` for the others.
 feeder <- function(task, f, stretches) {
+  is_feeding <- TRUE # nolint: object_usage_linter. is_feeder() looks for it.
   ready <- list()
   take <- function(stretches) {
     ready <<- c(list(), unlist(lapply(stretches, values_of), recursive = FALSE))
@@ -197,5 +198,5 @@ feeder <- function(task, f, stretches) {
 }
 
 is_feeder <- function(f) {
-  identical(topenv(environment(f)), the$namespace)
+  typeof(f) == "closure" && exists("is_feeding", environment(f), inherits = FALSE)
 }

@@ -1,26 +1,113 @@
 # The rule of each of R's functions for compiled loops. A function's record has the same one.
+#
+# A rule is a function of the arguments' values, and a construct's handler one of the code. Where
+# all the arguments of a *pure* function are known, R itself calls it instead.
 
-# `rule` makes it from `name`, when it is first wanted: a function of the arguments' values. Unless
-# the function `draws` or should stay lazy, R itself calls it where all its arguments are known.
-add_loop_rules <- function(names, rule, is_pure = TRUE, field = "apply") {
-  code <- substitute(rule)
-  for (name in names) {
-    scope <- list2env(list(name = name), parent = environment(add_loop_rules))
-    fields <- call("list", code, is_pure = is_pure)
-    names(fields)[2] <- field
-    do.call(delayedAssign, list(name, fields, scope, loop_rules))
-  }
+# These note their arguments, which are evaluated only when a loop first needs them. `rule` serves
+# all the `names`, and sees each as `name`.
+rule_for <- function(names, rule, .kind = "pure") {
+  the$loop_declarations <- c(the$loop_declarations, list(match.call()))
 }
 
-add_constructs <- function(handlers) {
-  for (name in names(handlers)) {
-    do.call(add_loop_rules, list(name, handlers[[name]], FALSE, "construct"))
-  }
+named_rules <- function(..., .kind = "pure") {
+  rules <- as.list(substitute(list(...)))[-1]
+  for (name in names(rules)) do.call("rule_for", list(name, rules[[name]], .kind))
 }
 
-add_named_rules <- function(rules, is_pure = TRUE) {
-  for (name in names(rules)) do.call(add_loop_rules, list(name, rules[[name]], is_pure))
-}
+named_rules(
+  .kind = "construct",
+  "(" = translate_first, "{" = translate_block, "<-" = translate_assignment,
+  "=" = translate_assignment, "if" = translate_if, "for" = translate_for, "while" = translate_while,
+  "repeat" = translate_repeat, "break" = translate_leaving("exit"),
+  "next" = translate_leaving("again"), return = translate_return, "&&" = translate_either(FALSE),
+  "||" = translate_either(TRUE), switch = translate_switch, "function" = translate_function,
+  "::" = translate_qualified, "$" = translate_dollar, stop = translate_stop,
+  stopifnot = translate_stopifnot, warning = translate_warning,
+  suppressWarnings = translate_quietly, missing = translate_missing,
+  match.arg = translate_match_arg, force = translate_first, invisible = translate_first,
+  with = translate_with, replicate = translate_replicate, ifelse = translate_ifelse,
+  cbind = translate_bind(FALSE), rbind = translate_bind(TRUE)
+)
+
+rule_for(
+  c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"),
+  operator_rule(name)
+)
+rule_for(rule = maths_rule(name), c(
+  "!", "abs", "acos", "acosh", "Arg", "asin", "asinh", "atan", "atanh", "ceiling", "Conj", "cos",
+  "cosh", "cospi", "digamma", "exp", "expm1", "floor", "gamma", "Im", "is.finite", "is.infinite",
+  "is.nan", "lgamma", "log10", "log1p", "log2", "Mod", "Re", "sign", "sin", "sinh", "sinpi", "sqrt",
+  "tan", "tanh", "tanpi", "trigamma", "trunc"
+))
+rule_for(distribution_functions(), distribution_rule(name))
+rule_for(c("beta", "lbeta"), beta_rule(name))
+rule_for(c("choose", "lchoose"), choose_rule(name))
+rule_for(c("pmax", "pmin"), pmax_rule(name))
+rule_for(paste0("as.", c(number_types, "numeric")), coercion_rule(type_named(substring(name, 4))))
+rule_for(paste0("is.", number_types), type_test_rule(type_named(substring(name, 4))))
+named_rules(
+  log = loop_log, round = loop_round, signif = loop_signif, atan2 = loop_atan2, is.na = loop_is_na,
+  complex = loop_complex, xor = defined_by(function(x, y) (x | y) & !(x & y)),
+  factorial = defined_by(function(x) gamma(x + 1)),
+  lfactorial = defined_by(function(x) lgamma(x + 1)), identity = identity,
+  is.null = type_test_rule(0L), is.numeric = type_test_rule(2:3), isTRUE = is_value_rule(TRUE),
+  isFALSE = is_value_rule(FALSE)
+)
+
+named_rules(
+  "[" = loop_subset, "[[" = loop_element, ":" = loop_colon, c = loop_c, length = loop_length,
+  dim = loop_dim, nrow = loop_nrow, ncol = extent_rule(2, FALSE), NROW = extent_rule(1, TRUE),
+  NCOL = extent_rule(2, TRUE), is.matrix = loop_is_matrix, names = loop_names,
+  setNames = loop_set_names, unname = loop_unname, as.vector = loop_as_vector, drop = loop_drop,
+  unlist = loop_unlist, seq = loop_seq, seq.int = loop_seq, rev = loop_rev,
+  diff = defined_by(defined_diff), head = defined_by(defined_head), tail = defined_by(defined_tail),
+  append = defined_by(defined_append), rep = loop_rep, rep_len = loop_rep_len,
+  rep.int = function(x, times) without_shape(loop_rep(x, times))
+)
+named_rules(
+  matrix = loop_matrix, t = loop_t, diag = loop_diag, outer = loop_outer, "%o%" = loop_outer,
+  "%*%" = loop_product, crossprod = loop_crossprod, tcrossprod = loop_tcrossprod,
+  solve = loop_solve, chol = loop_chol, det = loop_det, rowSums = margin_rule(1, loop_sum),
+  colSums = margin_rule(2, loop_sum), rowMeans = margin_rule(1, loop_mean),
+  colMeans = margin_rule(2, loop_mean)
+)
+
+rule_for(c("max", "min"), loop_extreme_rule(name))
+rule_for(c("all", "any"), logic_rule(name))
+rule_for(c("cummax", "cummin"), running_extreme_rule(name))
+rule_for(c("which.max", "which.min"), which_extreme_rule(name))
+named_rules(
+  sum = loop_sum, mean = loop_mean, prod = loop_prod, cumsum = loop_cumsum, cumprod = loop_cumprod,
+  which = loop_which, match = loop_match, sort = loop_sort, order = loop_order, rank = loop_rank,
+  quantile = loop_quantile, range = defined_by(defined_range), anyNA = defined_by(defined_any_na),
+  weighted.mean = defined_by(defined_weighted_mean), "%in%" = defined_by(defined_in),
+  duplicated = defined_by(defined_duplicated), anyDuplicated = defined_by(defined_any_duplicated),
+  unique = defined_by(defined_unique), setdiff = defined_by(defined_setdiff),
+  tabulate = defined_by(defined_tabulate), median = defined_by(defined_median),
+  IQR = defined_by(defined_iqr), mad = defined_by(defined_mad), var = defined_by(defined_var),
+  sd = defined_by(defined_sd), cov = defined_by(defined_cov), cor = defined_by(defined_cor)
+)
+
+# These draw, call functions, or make what costs nothing until it is read.
+rule_for(sampler_names, sampler_rule(name), "impure")
+rule_for(c("double", "integer", "logical", "numeric"), zeros_rule(type_named(name)), "impure")
+named_rules(
+  .kind = "impure",
+  sample = loop_sample, sample.int = loop_sample_int, sapply = loop_sapply, vapply = loop_vapply,
+  apply = loop_apply, t.test = defined_by(defined_t_test), cor.test = defined_by(defined_cor_test),
+  seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector, list = loop_list,
+  data.frame = loop_data_frame, "[<-" = loop_assign, "[[<-" = loop_assign_element,
+  "$<-" = with_item, "names<-" = function(x, value) loop_set_names(x, value)
+)
+
+# These compile only where their arguments are the same in every iteration.
+known_only_functions <- c(
+  "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "df",
+  "dhyper", "dist", "eigen", "factor", "gl", "identical", "is.character", "is.data.frame",
+  "is.list", "levels", "nchar", "nlevels", "paste", "paste0", "pf", "phyper", "ppoints", "qbeta",
+  "qbinom", "qchisq", "qf", "qgamma", "qpois", "rownames", "sprintf", "tolower", "toupper"
+)
+rule_for(known_only_functions, NULL)
 
 # A rule that translates the R code of `f`.
 defined_by <- function(f) {
@@ -28,139 +115,19 @@ defined_by <- function(f) {
   function(...) call_definition(f, ...)
 }
 
-fill_loop_rules <- function() {
-  add_constructs(alist(
-    "(" = translate_first, "{" = translate_block, "<-" = translate_assignment,
-    "=" = translate_assignment,
-    "if" = translate_if, "for" = translate_for, "while" = translate_while,
-    "repeat" = translate_repeat,
-    "break" = translate_leaving("exit"), "next" = translate_leaving("again"),
-    return = translate_return,
-    "&&" = translate_either(FALSE), "||" = translate_either(TRUE), switch = translate_switch,
-    "function" = translate_function, "::" = translate_qualified, "$" = translate_dollar,
-    stop = translate_stop, stopifnot = translate_stopifnot, warning = translate_warning,
-    suppressWarnings = translate_quietly, missing = translate_missing,
-    match.arg = translate_match_arg,
-    force = translate_first, invisible = translate_first, with = translate_with,
-    replicate = translate_replicate, ifelse = translate_ifelse, cbind = translate_bind(FALSE),
-    rbind = translate_bind(TRUE)
-  ))
-  add_elementwise_rules()
-  add_vector_rules()
-  add_summary_rules()
-  add_loop_rules(sampler_names, sampler_rule(name), is_pure = FALSE)
-  add_named_rules(is_pure = FALSE, alist(
-    sample = loop_sample, sample.int = loop_sample_int, sapply = loop_sapply, vapply = loop_vapply,
-    apply = loop_apply, t.test = defined_by(defined_t_test),
-    cor.test = defined_by(defined_cor_test),
-    "[<-" = loop_assign, "[[<-" = loop_assign_element,
-    "$<-" = function(x, name, value) with_item(x, name, value),
-    "names<-" = function(x, value) loop_set_names(x, value)
-  ))
-  add_loop_rules(known_only_functions, NULL)
-}
-
-# These compile where their arguments are the same in every iteration.
-known_only_functions <- c(
-  "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "df",
-  "dhyper", "dist", "eigen",
-  "factor", "gl", "identical", "is.character", "is.data.frame", "is.list", "levels", "nchar",
-  "nlevels",
-  "paste", "paste0", "pf", "phyper", "ppoints", "qbeta",
-  "qbinom", "qchisq", "qf", "qgamma", "qpois", "rownames", "sprintf", "tolower", "toupper"
-)
-
-add_elementwise_rules <- function() {
-  add_loop_rules(
-    c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"),
-    operator_rule(name)
-  )
-  add_loop_rules(rule = maths_rule(name), c(
-    "!", "abs", "acos", "acosh", "Arg", "asin", "asinh", "atan", "atanh", "ceiling", "Conj", "cos",
-    "cosh", "cospi", "digamma", "exp",
-    "expm1", "floor", "gamma", "Im", "is.finite", "is.infinite", "is.nan", "lgamma", "log10",
-    "log1p", "log2", "Mod", "Re", "sign", "sin",
-    "sinh", "sinpi", "sqrt", "tan", "tanh", "tanpi", "trigamma", "trunc"
-  ))
-  add_loop_rules(distribution_functions(), distribution_rule(name))
-  add_loop_rules(c("beta", "lbeta"), beta_rule(name))
-  add_loop_rules(c("choose", "lchoose"), choose_rule(name))
-  add_loop_rules(c("pmax", "pmin"), pmax_rule(name))
-  add_named_rules(alist(
-    log = loop_log, round = loop_round, signif = loop_signif, atan2 = loop_atan2,
-    is.na = loop_is_na,
-    complex = loop_complex,
-    xor = defined_by(function(x, y) (x | y) & !(x & y)),
-    factorial = defined_by(function(x) gamma(x + 1)),
-    lfactorial = defined_by(function(x) lgamma(x + 1)), identity = function(x) x,
-    as.logical = coercion_rule(logical_type), as.integer = coercion_rule(integer_type),
-    as.double = coercion_rule(double_type), as.numeric = coercion_rule(double_type),
-    as.complex = coercion_rule(complex_type),
-    is.null = type_test_rule(0L), is.logical = type_test_rule(logical_type),
-    is.integer = type_test_rule(integer_type),
-    is.double = type_test_rule(double_type), is.numeric = type_test_rule(2:3),
-    is.complex = type_test_rule(complex_type),
-    isTRUE = is_value_rule(TRUE), isFALSE = is_value_rule(FALSE)
-  ))
-}
-
-add_vector_rules <- function() {
-  add_named_rules(alist(
-    "[" = loop_subset, "[[" = loop_element, c = loop_c, length = loop_length, dim = loop_dim,
-    nrow = loop_nrow,
-    ncol = extent_rule(2, FALSE), NROW = extent_rule(1, TRUE), NCOL = extent_rule(2, TRUE),
-    is.matrix = loop_is_matrix,
-    names = loop_names, setNames = loop_set_names, unname = loop_unname, as.vector = loop_as_vector,
-    drop = loop_drop,
-    unlist = loop_unlist, seq = loop_seq, seq.int = loop_seq, rev = loop_rev,
-    diff = defined_by(defined_diff),
-    head = defined_by(defined_head), tail = defined_by(defined_tail),
-    append = defined_by(defined_append),
-    rep = loop_rep, rep.int = function(x, times) without_shape(loop_rep(x, times)),
-    rep_len = loop_rep_len,
-    matrix = loop_matrix, t = loop_t, diag = loop_diag, outer = loop_outer, "%o%" = loop_outer,
-    "%*%" = loop_product,
-    crossprod = loop_crossprod, tcrossprod = loop_tcrossprod, solve = loop_solve, chol = loop_chol,
-    det = loop_det,
-    rowSums = margin_rule(1, loop_sum), colSums = margin_rule(2, loop_sum),
-    rowMeans = margin_rule(1, loop_mean), colMeans = margin_rule(2, loop_mean),
-    ":" = loop_colon
-  ))
-  add_named_rules(is_pure = FALSE, alist(
-    seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector,
-    logical = zeros_rule(logical_type),
-    integer = zeros_rule(integer_type), numeric = zeros_rule(double_type),
-    double = zeros_rule(double_type),
-    list = loop_list, data.frame = loop_data_frame
-  ))
-}
-
-add_summary_rules <- function() {
-  add_loop_rules(c("max", "min"), loop_extreme_rule(name))
-  add_loop_rules(c("all", "any"), logic_rule(name))
-  add_loop_rules(c("cummax", "cummin"), running_extreme_rule(name))
-  add_loop_rules(c("which.max", "which.min"), which_extreme_rule(name))
-  add_named_rules(alist(
-    sum = loop_sum, mean = loop_mean, prod = loop_prod, cumsum = loop_cumsum,
-    cumprod = loop_cumprod, which = loop_which,
-    match = loop_match, sort = loop_sort, order = loop_order, rank = loop_rank,
-    quantile = loop_quantile
-  ))
-  definitions <- alist(
-    range = defined_range, anyNA = defined_any_na, weighted.mean = defined_weighted_mean,
-    "%in%" = defined_in,
-    duplicated = defined_duplicated, anyDuplicated = defined_any_duplicated,
-    unique = defined_unique, setdiff = defined_setdiff,
-    tabulate = defined_tabulate, median = defined_median, IQR = defined_iqr, mad = defined_mad,
-    var = defined_var, sd = defined_sd,
-    cov = defined_cov, cor = defined_cor
-  )
-  add_named_rules(lapply(definitions, function(f) call("defined_by", f)))
-}
-
-# All the rules. A script with no loop never needs them.
+# All the rules, by the names of R's functions. A script with no loop never needs them.
 all_loop_rules <- function() {
-  if (length(loop_rules) == 0) fill_loop_rules()
+  home <- environment(all_loop_rules)
+  for (declaration in if (length(loop_rules) == 0) the$loop_declarations) {
+    kind <- c(declaration$.kind, "pure")[1]
+    fields <- call("list", apply = declaration$rule, is_pure = kind == "pure")
+    if (kind == "construct") names(fields)[2] <- kind
+    for (name in eval(declaration$names, home)) {
+      do.call(
+        delayedAssign, list(name, fields, list2env(list(name = name), parent = home), loop_rules)
+      )
+    }
+  }
   loop_rules
 }
 
@@ -196,8 +163,8 @@ rule_name <- function(f, name = NULL) {
 # About what a call takes R, in nanoseconds, beside its work on each element.
 costs_in_r <- c(
   cor = 12000, cor.test = 90000, cov = 12000, data.frame = 1e5, mad = 50000, mean = 2500,
-  median = 25000, order = 10000, quantile = 60000,
-  rank = 10000, sample = 4000, sd = 8000, seq = 3000, solve = 10000, sort = 20000, t.test = 70000,
+  median = 25000, order = 10000, quantile = 60000, rank = 10000, sample = 4000, sd = 8000,
+  seq = 3000, solve = 10000, sort = 20000, t.test = 70000,
   var = 7000
 )
 

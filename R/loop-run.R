@@ -80,34 +80,35 @@ count_take_over <- function(task, site) {
 
 launch_stretch <- function(task, plan) {
   translation <- plan$translation
-  values <- slot_values(plan)
   first <- task$done
   pattern <- if (translation$source != "own") draw_pattern(task, plan)
-  if (!is.null(pattern$site) || translation$always_fails) {
-    site <- if (is.null(pattern$site)) list(kind = "fails", code = task$call) else pattern$site
+  site <- if (translation$always_fails) utils::tail(translation$sites, 1)[[1]] else pattern$site
+  if (!is.null(site)) {
     return(list(plan = plan, first = first, end = first, site = site))
   }
+  values <- slot_values(plan)
   widths <- sum(as.double(values[translation$roles == "output"]), 1)
-  most <- min(task$chunk, max(2^29 %/% widths, 1), if (!is.null(pattern)) most_taped(pattern))
-  end <- min(task$count, first + most)
-  if (translation$has_draws && is.null(pattern) && is.null(task$key)) task$key <- cpp_loop_key()
+  end <- first + min(task$count - first, task$chunk, max(2^29 %/% widths, 1), most_taped(pattern))
   tape <- if (!is.null(pattern)) new_tape(pattern, end - first, task$call)
-  draws <- c(
-    list(key = task$key),
-    if (is.null(tape)) list(count = 0L) else tape[c("count", "tape", "skipped", "plan")]
-  )
+  draws <- if (is.null(tape)) own_draws(task, translation) else c(tape, list(key = NULL))
   outcome <- cpp_run_loop(
     translation$body, values, c(first, end), draws, task$heeds_warnings, task$call
   )
-  is_room <- translation$roles %in% c("local", "output")
-  has_grown <- outcome$capacities[is_room] > as.double(values[is_room])
-  if (is.null(translation$grown)) translation$grown <- numeric(length(values))
-  translation$grown[is_room][has_grown] <- outcome$capacities[is_room][has_grown]
+  note_launch(task, translation, values, outcome$capacities)
+  site <- translation$sites[outcome$site][1][[1]]
+  c(outcome[names(outcome) != "site"], list(plan = plan, first = first, tape = tape, site = site))
+}
+
+own_draws <- function(task, translation) {
+  if (translation$has_draws && is.null(task$key)) task$key <- cpp_loop_key()
+  list(key = task$key, count = 0L)
+}
+
+note_launch <- function(task, translation, values, capacities) {
   task$entry$is_built <- TRUE
-  c(
-    outcome[c("end", "arrays", "capacities")],
-    list(plan = plan, first = first, tape = tape, site = translation$sites[outcome$site][1][[1]])
-  )
+  rooms <- which(translation$roles %in% c("local", "output"))
+  grown <- rooms[capacities[rooms] > as.double(values[rooms])]
+  translation$grown[grown] <- capacities[grown]
 }
 
 # Runs some iterations on the host, to see what they do. It leaves R's seed as it was.
@@ -134,22 +135,27 @@ draw_pattern <- function(task, plan) {
   if (!is.null(site) && (site$kind != "warns" || task$heeds_warnings)) {
     return(list(site = site))
   }
-  # This spares the compile of most loops that the kernel would find uneven.
-  later <- task$done + seq_len(if (task$done == 0) min(task$count - 1, 4) else 0)
-  others <- probe_loop(plan, later, enough = 1e7 + 100 * first$nanoseconds)
-  if (!all(vapply(others$plans[others$statuses == 0], identical, NA, first$plans[[1]]))) {
-    refuse_uneven(task$call)
-  }
+  if (task$done == 0) require_even_start(task, plan, first)
   requests <- matrix(first$plans[[1]], 3)
-  # A normal draw's second word has no request of its own.
   is_words <- plan$translation$source == "words"
+  # A normal draw's second word has no request of its own.
   if (is_words && identical(requests[1, ncol(requests)], 1)) requests <- cbind(requests, -1)
   if (!is_words && any(requests[1, ] < 0)) refuse_uneven(task$call)
   list(requests = requests, is_words = is_words)
 }
 
+# This spares the compile of most loops that the kernel would find uneven.
+require_even_start <- function(task, plan, first) {
+  enough <- 1e7 + 100 * first$nanoseconds
+  others <- probe_loop(plan, seq_len(min(task$count - 1, 4)), enough = enough)
+  is_same <- vapply(others$plans, identical, NA, first$plans[[1]])
+  if (any(!is_same & others$statuses == 0)) refuse_uneven(task$call)
+}
+
 most_taped <- function(pattern) {
-  max((if (pattern$is_words) 2^28 else 2^24) %/% max(ncol(pattern$requests), 1), 1)
+  if (!is.null(pattern)) {
+    max((if (pattern$is_words) 2^28 else 2^24) %/% max(ncol(pattern$requests), 1), 1)
+  }
 }
 
 # R's draws for `times` iterations. It moves R's seed past them, and seed_at() gives the seed after

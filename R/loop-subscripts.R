@@ -1,4 +1,4 @@
-# Subscripts and assignment in compiled loops.
+# Subscripts in compiled loops.
 #
 # A subscript becomes *positions* along an axis: integers from zero, where -1 stands for NA. Numbers
 # are guessed to lie within the axis. `picks` on the positions is the subscript itself, where it is
@@ -8,11 +8,7 @@ axis_positions <- function(index, extent, labels) {
   if (isTRUE(index$is_gap)) {
     return(new_vector(plain_type(integer_type), extent, identity, is_cheap = TRUE, is_whole = TRUE))
   }
-  if (is_known(index) &&
-        (is.character(index$value) || !is.null(labels) && length(index$value) <= 64)) {
-    index <- named_subscript(index, labels)
-  }
-  if (!is_known(index) && identical(index$type, text_type)) index <- varying_name(index, labels)
+  index <- if (is_known(index)) named_subscript(index, labels) else varying_name(index, labels)
   positions <- if (is_known(index) && is_known(extent)) known_positions(index, extent)
   if (is.null(positions)) positions <- varying_positions(index, extent)
   c(positions, picks = if (is_literal(index)) list(index$value))
@@ -20,74 +16,82 @@ axis_positions <- function(index, extent, labels) {
 
 # The names of a result must not change between launches, so the subscript is pinned.
 named_subscript <- function(index, labels) {
-  value <- pin(index)
-  if (!is.character(value)) {
-    return(if (is.character(labels)) known(value) else index)
+  if (!is.character(index$value)) {
+    is_naming <- is.character(labels) && length(index$value) <= 64
+    return(if (is_naming) known(pin(index)) else index)
   }
+  value <- pin(index)
   if (is.list(labels)) refuse("it subscripts by name where the names may vary")
   if (!all(value %in% labels[nzchar(labels)])) fail_here()
   known(match(value, labels))
 }
 
 varying_name <- function(index, labels) {
+  if (!identical(index$type, text_type)) {
+    return(index)
+  }
   if (!is.character(labels) || !all(nzchar(labels))) {
     refuse("it subscripts by name where the names may vary")
   }
   loop_match(index, known(labels))
 }
 
+# NULL where some would be NA, or R would refuse them.
 known_positions <- function(index, extent) {
   value <- index$value
-  if (is.object(value) || !is.null(dim(value)) || !(is.numeric(value) || is.logical(value))) {
+  if (any(is.object(value), !is.null(dim(value)), !is_real(value))) {
     return(NULL)
   }
-  is_plain <- function(index, extent) {
-    is.numeric(index) && !anyNA(index) && all(index >= 1 & index <= extent)
-  }
-  resolve <- function(index, extent) {
-    is_inside <- !anyNA(index) && length(index) <= 2^24 && all(index <= extent) &&
-      (is.numeric(index) || length(index) <= extent)
-    if (is_inside) unless_noisy(seq_len(extent)[index] - 1L)
-  }
-  found <- if (length(value) == 1 && pin(derive(is_plain, index, extent))) {
+  found <- if (pin(derive(is_plain_subscript, index, extent))) {
     derive(function(index) as.integer(index) - 1L, index)
   } else {
-    derive(resolve, index, extent)
+    derive(resolved_subscript, index, extent)
   }
   if (!is.null(found$value)) as_numbers(found)
 }
 
+is_plain_subscript <- function(index, extent) {
+  is.numeric(index) && isTRUE(all(index >= 1 & index <= extent))
+}
+
+resolved_subscript <- function(index, extent) {
+  positions <- unless_noisy(seq_len(extent)[index] - 1L)
+  is_long_mask <- is.logical(index) && length(index) > extent
+  if (!anyNA(positions) && !is_long_mask) positions
+}
+
 varying_positions <- function(index, extent) {
-  negated <- index$negated
   index <- as_arithmetic(index, double_type)
-  if (length(index$extents) > 0 && index$type > logical_type) {
-    require_that(op("differ", size_register(index$extents[[length(index$extents)]]), constant(2L)))
-  }
   if (index$type == logical_type) {
     return(mask_positions(index, extent))
   }
   if (index$least == logical_type) require_that(op("differ", index$tag, constant(logical_type)))
   key <- guess("positive subscripts")
-  is_left_out <- !is.null(negated) && is_scalar(index) && !is.null(key)
-  if (is_left_out) {
-    left_out <- inside_position(as_numbers(negated), as_numbers(negated)$reg, extent, key)
-    at <- function(k) op("plus", k, op("at_most", left_out, k))
-    return(new_vector(
-      plain_type(integer_type), size_arithmetic("minus", extent, known(1L)), at, is_cheap = TRUE
-    ))
+  if (is.null(key) || (!is.null(index$negated) && !is_scalar(index))) {
+    general_positions(index, extent)
+  } else if (!is.null(index$negated)) {
+    all_positions_but(as_numbers(index$negated), extent, key)
+  } else {
+    inside_positions(index, extent, key)
   }
-  if (is.null(key) || !is.null(negated)) {
-    return(general_positions(index, extent))
-  }
+}
+
+all_positions_but <- function(index, extent, key) {
+  left_out <- inside_position(index, index$reg, extent, key)
+  at <- function(k) op("plus", k, op("at_most", left_out, k))
+  size <- size_arithmetic("minus", extent, known(1L))
+  new_vector(plain_type(integer_type), size, at, is_cheap = TRUE)
+}
+
+# A range lies inside if its ends do.
+inside_positions <- function(index, extent, key) {
   if (!is.null(index$ends)) {
     for (end in index$ends) inside_position(index, end, extent, key)
     at <- function(k) op("minus", index$at(k), constant(1L))
     return(new_vector(index, index$size, at, is_cheap = TRUE))
   }
-  positions <- map_elements(
-    list(without_shape(index)), plain_type(integer_type),
-    function(reg) inside_position(index, reg, extent, key), TRUE
-  )
+  position <- function(reg) inside_position(index, reg, extent, key)
+  positions <- map_elements(list(without_shape(index)), plain_type(integer_type), position, TRUE)
   c(positions, level = index$level)
 }
 
@@ -156,6 +160,7 @@ picked_labels <- function(labels, positions) {
 # The positions in `x` that `subscripts` pick, with the shape of the result.
 subscript_positions <- function(x, subscripts, drops = TRUE) {
   if (length(subscripts) == 1) {
+    if (!is.null(x$extents)) require_no_coordinates(subscripts[[1]], length(x$extents))
     positions <- axis_positions(subscripts[[1]], size_of(x), x$labels)
     note_access(x, list(positions))
     positions$labels <- picked_labels(x$labels, positions)
@@ -172,6 +177,14 @@ subscript_positions <- function(x, subscripts, drops = TRUE) {
   })
   note_access(x, axes)
   with_shape_of(grid_positions(axes, x$extents), picked_shape(axes, margins, drops))
+}
+
+# A matrix with a column for each axis is another kind of subscript.
+require_no_coordinates <- function(index, rank) {
+  has_extents <- if (is_known(index)) is.matrix(index$value) else length(index$extents) == 2
+  if (has_extents && as_numbers(index)$type > logical_type) {
+    require_that(op("differ", size_register(as_numbers(index)$extents[[2]]), constant(rank)))
+  }
 }
 
 without_na <- function(positions) {
@@ -222,11 +235,9 @@ grid_positions <- function(axes, extents) {
 picked_shape <- function(axes, margins, drops) {
   labels <- if (!is.null(margins)) Map(picked_labels, margins, axes)
   sizes <- lapply(axes, size_of)
-  is_single <- vapply(sizes, function(size) is_known(size) && sizes_agree(size, known(1L)), NA)
-  kept <- which(!is_single | !drops)
-  for (size in if (drops && (length(kept) > 1 || !is.null(labels))) {
-    Filter(Negate(is_known), sizes[kept])
-  }) {
+  kept <- which(!vapply(sizes, is_unit_size, NA) | !drops)
+  is_telling <- drops & (length(kept) > 1 | !is.null(labels))
+  for (size in Filter(Negate(is_known), sizes[kept[is_telling]])) {
     require_that(op("differ", size$reg, constant(1L)))
   }
   if (length(kept) > 1) {
@@ -285,106 +296,4 @@ exact_subscript <- function(index, x) {
     "is_inside", op("as_count", real_in(single)), size_register(size_of(shape_holder(x)))
   ))
   index
-}
-
-loop_assign <- function(x, ..., owner, value) {
-  subscripts <- unname(list(...))
-  if (is_list_value(x)) {
-    refuse("it assigns into a list or a data frame by `[`", "Use `$` or `[[`, or a matrix.")
-  }
-  value <- as_numbers(value)
-  if (length(subscripts) == 0) subscripts <- list(gap)
-  if (!is.null(x$target)) {
-    return(assign_to_target(x, subscripts, value))
-  }
-  x <- as_numbers(x, may_be_null = TRUE)
-  growth <- if (length(subscripts) == 1 && is.null(x$extents) &&
-    is_scalar_number(subscripts[[1]])) has_to_grow(x)
-  if (isTRUE(growth)) {
-    return(assign_growing(x, as_size(subscripts[[1]]), as_single(value), owner))
-  }
-  positions <- settled(subscript_positions(x, subscripts))
-  if (isTRUE(positions$is_mutable) || isTRUE(positions$must_run)) positions <- stored(positions)
-  x <- owned_copy(x, joined_typing(list(x, value)), owner)
-  write_positions(
-    x, positions, value,
-    may_skip = length(subscripts) == 1 && is_scalar(value) && is_mask(subscripts[[1]])
-  )
-  x
-}
-
-is_scalar_number <- function(index) {
-  is_number <- !isTRUE(index$is_gap) && is.null(index$negated) && !is.character(index$value)
-  is_number && is_scalar(as_numbers(index)) && as_numbers(index)$least %in% 2:3 &&
-    !(is_literal(index) && isTRUE(index$value < 1))
-}
-
-is_mask <- function(index) {
-  !isTRUE(index$is_gap) && as_numbers(index)$type == logical_type
-}
-
-# A vector is guessed to be long enough, unless it starts empty.
-has_to_grow <- function(x) {
-  is_empty <- x$least == 0 || (is_literal(size_of(x)) && size_of(x)$value == 0)
-  if (is_empty && !has_learnt(site_key("positive subscripts"))) {
-    utils::sethash(unit$lessons, site_key("positive subscripts"), TRUE)
-  }
-  is.null(guess("positive subscripts"))
-}
-
-# `x` in an array that its variable alone holds, and may change in place.
-owned_copy <- function(x, typing, owner, may_grow = FALSE) {
-  is_usable <- is_owned_by(x, owner) && owner[[2]] != "*tmp*" &&
-    machine_type_for(x$type) == machine_type_for(typing$type) &&
-    !(may_grow && has_fixed_room(x$array))
-  array <- if (is_usable) x$array else new_array(typing$type, size_of(x), may_grow = may_grow)
-  if (!is_usable) write_elements(x, array, typing$type)
-  with_shape_of(in_array(typing, size_of(x), array, is_mutable = TRUE, owner = owner), x)
-}
-
-assign_growing <- function(x, subscript, value, owner) {
-  end <- size_register(subscript)
-  require_that(op("below", constant(0L), end))
-  x <- owned_copy(x, joined_typing(list(x, value)), owner, may_grow = TRUE)
-  reserve(x$array, end)
-  old <- size_register(x$size)
-  gaps <- varying_size(op("minus", end, old))
-  each_position(gaps, function(k) store_at(x$array, op("plus", old, k), missing_constant(x$type)))
-  store_at(x$array, op("minus", end, constant(1L)), convert(value$reg, value$type, x$type))
-  x$size <- varying_size(op("most", old, end), bound_of(x$size))
-  if (!is.null(x$labels)) x$labels <- unknown_labels
-  x
-}
-
-# With `may_skip`, a position of -1 is passed over. before() sees each position first.
-write_positions <- function(x, positions, value, may_skip, before = identity) {
-  count <- size_of(positions)
-  if (!is_scalar(value) && !sizes_agree(value$size, count)) {
-    registers <- c(size_register(count), size_register(value$size))
-    require_that(op(
-      "logical_and", op("at_most", registers[2:1]), op("logical_not", op("is_ragged", registers))
-    ))
-    value <- filling(value, count)
-  }
-  each_position(count, function(k) {
-    position <- element_of(positions, k)
-    write <- function() {
-      before(position)
-      store_at(x$array, position, convert(element_of(value, k), value$type, x$type))
-    }
-    is_there <- if (isTRUE(positions$has_na)) op("at_most", constant(0L), position)
-    if (!is.null(is_there) && !may_skip) require_that(is_there)
-    if (!is.null(is_there) && may_skip) when(is_there, write()) else write()
-  })
-}
-
-loop_assign_element <- function(x, ..., owner, value) {
-  if (is_list_value(x)) {
-    return(with_item(x, ..., value = value))
-  }
-  if (shape_holder(x)$least == 0) refuse("it assigns into NULL by `[[`")
-  subscripts <- lapply(list(...), exact_subscript, x)
-  do.call(
-    loop_assign, c(list(x), subscripts, list(owner = owner, value = as_single(value))), quote = TRUE
-  )
 }

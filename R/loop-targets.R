@@ -84,19 +84,11 @@ note_growth <- function(target) {
 }
 
 finish_target <- function(target, ranges) {
-  is_changing <- target$grows || target$type > target$own
-  if (target$is_read) unit$call <- target$code[[1]]
-  if (target$is_read && is_changing) {
-    refuse(
-      sprintf("`%s` changes its type or its length, and is read", target$name),
-      "Make it with its final type and length."
-    )
-  }
+  if (target$is_read) require_readable(target, ranges)
   if (target$own == 0 && !target$grows && !unit$is_stale) {
     refuse(sprintf("`%s` is NULL", target$name), "Make it with its final length.")
   }
   if (is.null(target$owners) && !has_own_elements(target$accesses, ranges)) {
-    if (target$is_read) refuse_dependence(target$name)
     learn(list("claims", target$name))
   }
   list(
@@ -104,6 +96,17 @@ finish_target <- function(target, ranges) {
     widest = if (target$type > target$own) scalar_output(target$widest),
     reach = if (target$grows) scalar_output(target$reach)
   )
+}
+
+require_readable <- function(target, ranges) {
+  unit$call <- target$code[[1]]
+  if (!has_own_elements(target$accesses, ranges)) refuse_dependence(target$name)
+  if (target$grows || target$type > target$own) {
+    refuse(
+      sprintf("`%s` changes its type or its length, and is read", target$name),
+      "Make it with its final type and length."
+    )
+  }
 }
 
 # Whether each loop's variable has an axis of its own in all the `accesses`, and never repeats.

@@ -9,14 +9,22 @@
 update_in <- function(code, name) {
   target <- code[[2]]
   value <- code[[3]]
-  if (identical(target, as.name(name)) && is_head(value, c("c", "max", "min"))) {
-    is_plain <- length(value) > 2 && is.null(names(value)) && identical(value[[2]], target)
-    return(if (is_plain) list(way = as.character(value[[1]]), terms = as.list(value)[-(1:2)]))
+  is_bins <- is_head(target, "[")
+  if (!identical(if (is_bins) target[[2]] else target, as.name(name))) {
+    return(NULL)
   }
-  is_bins <- is_head(target, "[") && identical(target[[2]], as.name(name))
-  terms <- if (is_bins || identical(target, as.name(name))) terms_added(value, target)
+  if (is_head(value, c("c", "max", "min"))) {
+    return(if (!is_bins) gathering_update(value, target))
+  }
+  terms <- terms_added(value, target)
   if (length(terms) > 0) {
-    list(way = if (is_bins) "bins" else "sum", terms = terms, subscripts = if (is_bins) target[-2])
+    list(way = c("sum", "bins")[1 + is_bins], terms = terms, subscripts = if (is_bins) target[-2])
+  }
+}
+
+gathering_update <- function(value, total) {
+  if (length(value) > 2 && is.null(names(value)) && identical(value[[2]], total)) {
+    list(way = as.character(value[[1]]), terms = as.list(value)[-(1:2)])
   }
 }
 
@@ -60,23 +68,27 @@ way_of_total <- function(name, body, indices) {
 # A sum whose terms are all counts may be added in any order, and so within each iteration.
 new_total <- function(name, way, frame) {
   before <- variable_before(name, frame)
-  x <- if (way == "c" && length(before$value) != 1) collected_so_far(before) else as_numbers(before)
+  x <- if (way == "c") collected_so_far(before) else as_numbers(before)
   if (x$type > double_type || is_gpu(before$value)) refuse_dependence(name)
   total <- list2env(list(
     name = name, way = way, x = x, before = before, widest = copy_of(constant(0L)),
     least = double_type
   ))
-  is_whole <- function(x) isTRUE(length(x) == 1 && x == trunc(x) && abs(x) < 2^40)
-  if (way == "sum" && !has_learnt(list("ordered", name)) && pin(derive(is_whole, before))) {
+  if (way == "sum" && is_counting(name, before)) {
     total$sum <- copy_of(constant(0))
-  } else {
-    total$terms <- new_register("f64", "output", binding = known(1L))
-    total$count <- copy_of(constant(0L))
+    return(total)
   }
-  if (way == "bins" || (way == "sum" && !is_scalar(x))) {
+  total$terms <- new_register("f64", "output", binding = known(1L))
+  total$count <- copy_of(constant(0L))
+  if (way %in% c("bins", "sum") && !is_scalar(x)) {
     total$places <- new_register("i32", "output", binding = known(1L))
   }
   total
+}
+
+is_counting <- function(name, before) {
+  is_whole <- function(x) isTRUE(length(x) == 1 && x == trunc(x) && abs(x) < 2^40)
+  !has_learnt(list("ordered", name)) && pin(derive(is_whole, before))
 }
 
 # The kernel needs only the type of what it appends to.
@@ -131,20 +143,18 @@ add_term <- function(total, term, place) {
 # A term must not change the total's length or attributes.
 require_plain_term <- function(total, x) {
   is_sum <- total$way == "sum"
-  is_named <- !is.null(c(x$labels, x$margins)) && total$way %in% c("sum", "c")
-  if (is_named || (is_sum && !is.null(x$extents) && is.null(total$x$extents))) {
+  is_named <- !is.null(c(x$labels, x$margins)) & total$way %in% c("sum", "c")
+  if (is_named || all(is_sum, !length(x$extents) %in% c(0, length(total$x$extents)))) {
     refuse(
       sprintf("a term of `%s` may have names or dimensions", total$name), "Wrap it in as.vector()."
     )
   }
-  if (is_sum && !is_scalar(x)) {
-    if (is_scalar(total$x) && is_known(x$size)) refuse_dependence(total$name)
-    Map(
-      require_same_size, c(list(x$size), x$extents),
-      c(list(size_of(total$x)), total$x$extents)[seq_len(1 + length(x$extents))]
-    )
-  }
   if (total$way == "bins") require_same_size(size_of(x), known(1L))
+  if (is_sum && !is_scalar(x)) {
+    if (is_known(x$size) && !sizes_agree(x$size, size_of(total$x))) refuse_dependence(total$name)
+    require_same_size(x$size, size_of(total$x))
+    Map(require_same_size, x$extents, total$x$extents[seq_along(x$extents)])
+  }
 }
 
 finish_total <- function(total) {
@@ -173,7 +183,9 @@ total_after <- function(total, stretch) {
   }
   places <- if (is.null(total$places)) integer(length(terms)) else written(total$places)
   found <- cpp_add_in_order(as.double(before), terms, places)
-  may_overflow <- !is.double(before) && total$least < double_type && found$greatest >= 2^31
+  if (!is.double(before) && total$least < double_type && found$greatest >= 2^31) {
+    return(NULL)
+  }
   before[] <- in_type(found$totals, if (is.double(before)) double_type else widest)
-  if (!may_overflow) list(before)
+  list(before)
 }

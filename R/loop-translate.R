@@ -157,11 +157,14 @@ callee_for <- function(x, name = NULL, home = known(unit$user_frame)) {
   }
   found <- rule_name(f, name)
   if (is.null(found)) refuse_function(name)
-  is_generic <- !is.primitive(f) && "UseMethod" %in% all.names(body(f))
-  if (is_generic && pin(derive(has_users_method, home, known(found)))) {
-    refuse(paste(label_for(found), "has a method of your own"))
-  }
+  if (!is.primitive(f)) require_no_method(f, found, home)
   list(value = x, name = found, rule = loop_rules[[found]])
+}
+
+require_no_method <- function(f, name, home) {
+  if ("UseMethod" %in% all.names(body(f)) && pin(derive(has_users_method, home, known(name)))) {
+    refuse(paste(label_for(name), "has a method of your own"))
+  }
 }
 
 has_users_method <- function(home, generic) {
@@ -318,18 +321,19 @@ argument_values <- function(callee, promises) {
     first <- intersect(records[[callee$name]]$first, names(matched))
     turns <- unlist(matched[union(first, names(matched))], use.names = FALSE)
   }
-  for (k in turns) {
-    promise <- promises[[k]]
-    is_fresh <- !is.null(promise$code) && is.null(promise$value) && !isTRUE(promise$is_shared)
-    promises[[k]] <- if (is.null(promise)) {
-      gap
-    } else if (is_fresh) {
-      translate(promise$code, promise$scope)
-    } else {
-      resolved(promise)
-    }
-  }
+  for (k in turns) promises[[k]] <- argument_value(promises[[k]])
   promises
+}
+
+# One that no function of the user's has been given is read once, and so need not be stored.
+argument_value <- function(promise) {
+  if (is.null(promise)) {
+    gap
+  } else if (is.null(promise$value) && !isTRUE(promise$is_shared)) {
+    translate(promise$code, promise$scope)
+  } else {
+    resolved(promise)
+  }
 }
 
 # For each formal that is given, the places of its arguments.

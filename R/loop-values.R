@@ -33,6 +33,10 @@ machine_type_for <- function(type) {
   machine_types[max(type, 1L)]
 }
 
+type_named <- function(mode) {
+  match(sub("numeric", "double", mode), loop_types)
+}
+
 plain_type <- function(type) {
   list(type = type, least = type)
 }
@@ -126,6 +130,10 @@ sizes_agree <- function(a, b) {
   } else {
     !is_known(a) && !is_known(b) && a$reg == b$reg
   }
+}
+
+is_unit_size <- function(size) {
+  is_known(size) && sizes_agree(size, known(1L))
 }
 
 require_same_size <- function(a, b) {

@@ -143,8 +143,8 @@ zeros_rule <- function(type) {
 }
 
 loop_vector <- function(mode = known("logical"), length = known(0L)) {
-  type <- match(sub("numeric", "double", pin(mode)), loop_types[1:4])
-  if (is.na(type)) refuse("it makes a list or text")
+  type <- type_named(pin(mode))
+  if (!isTRUE(type <= complex_type)) refuse("it makes a list or text")
   zeros_rule(type)(length)
 }
 

@@ -1,10 +1,10 @@
 # `for`, `while` and `repeat` under masks.
 #
-# A loop begins as R's own loop, interpreted, with a test added to each turn. If R/mask-rest.R finds
-# it idle, it pauses, and goes on as byte code, with the masks at rest and its arrays on the host.
-# Under gpu_run(), a `for` loop that cannot `break` returns to the masks for two turns each time
-# that its turns have grown fivefold, in case its work has too. Under the other doors, the makers of
-# arrays notice that.
+# R/loop-for.R may compile a `for` loop. Any other begins as R's own loop, interpreted, with a test
+# added to each turn. If R/mask-rest.R finds it idle, it pauses, and goes on as byte code, with the
+# masks at rest and its arrays on the host. Under gpu_run(), a `for` loop that cannot `break`
+# returns to the masks for two turns each time that its turns have grown fivefold, in case its work
+# has too. Under the other doors, the makers of arrays notice that.
 
 loop_words <- c("for", "repeat", "while")
 
@@ -51,11 +51,14 @@ run_loop <- function(loop, word, primitive, is_resting) {
   loop$calls <- cpp_long_calls()
   loop$left_to_r <- cpp_left_to_r()
   loop$is_idle <- loop$is_compiled <- FALSE
-  if (word == "for") set_range(loop, evaluate_loop_code(loop, code[[3]]))
-  if (word == "for" && !is_resting) loop$done <- compile_for(loop)
-  if (loop$done > 0 && loop$done == loop$total) {
-    return()
+  if (word == "for") {
+    set_range(loop, evaluate_loop_code(loop, code[[3]]))
+    if (!is_resting) loop$done <- compile_for(loop)
   }
+  if (loop$done < max(loop$total, 1)) run_in_r(loop, word, primitive, is_resting)
+}
+
+run_in_r <- function(loop, word, primitive, is_resting) {
   if (is_resting && is.null(loop$is_odd)) {
     return(run_compiled(loop, Inf))
   }

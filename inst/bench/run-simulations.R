@@ -15,7 +15,7 @@ jobs <- jobs[grepl(c(arguments[-1], "")[1], names(jobs))]
 
 # The seconds of the first call, the median of the others, and the value.
 timed <- function(job, n, draws = NULL, times = 1) {
-  run <- job$run
+  run <- job$run # nolint: object_usage_linter. The code below calls it.
   data <- if (!is.null(job$make)) job$make(n)
   code <- if (is.null(data)) quote(run(n)) else quote(run(n, data))
   if (!is.null(draws)) code <- bquote(gpu_run(.(code), draws = .(draws)))

@@ -190,7 +190,7 @@ class LoopThread {
   }
   template <class T>
   GPUVEC_FN View<T> local(Slot slot) const {
-    T* first = static_cast<T*>(static_cast<void*>(scratch_ + slot.first * lanes));
+    T* first = reinterpret_cast<T*>(scratch_ + slot.first * lanes);
     return {first + lane_, lanes, static_cast<i32>(slot.second)};
   }
 

@@ -23,8 +23,7 @@ written_number <- function(depth = 3) {
     operate(c("+", "-", "*")), operate(c("+", "-", "*", "/", "%/%")),
     operate(c("<", "==", ">=", "&", "|")), operate(c("max", "min", "helper")),
     call(sample(c("-", "abs", "floor", "!", "is.na", "as.integer"), 1), part()),
-    call("if", written_test(depth - 1), part(), part()),
-    call("ifelse", part(), part(), part()),
+    call("if", written_test(depth - 1), part(), part()), call("ifelse", part(), part(), part()),
     call(sample(c("length", "max", "anyNA"), 1), call("c", written_vector(depth - 1), 1L)),
     bquote(c(.(written_vector(depth - 1)), 0L)[i %% 3 + 1])
   )
@@ -90,7 +89,10 @@ random_body <- function(seed) {
   ))
   scope$helper <- eval(quote(function(x, y, z = x - 1L) if (is.na(y)) z else y + z), scope)
   as.function(
-    c(alist(i = ), as.call(c(as.name("{"), start, statements, quote(list(a, b, v, w))))), scope
+    c(
+      formals(function(i) NULL),
+      as.call(c(as.name("{"), start, statements, quote(list(a, b, v, w))))
+    ), scope
   )
 }
 

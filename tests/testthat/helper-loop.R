@@ -40,7 +40,7 @@ expect_bodies <- function(bodies, count = 12, before = NULL, frame = parent.fram
 difference_in_bodies <- function(bodies, count, before, frame) {
   names <- lapply(paste0(".value", seq_along(bodies)), as.name)
   assignments <- Map(function(name, body) call("<-", name, body), names, bodies)
-  f <- eval(call("function", as.pairlist(alist(i = )), as.call(c(
+  f <- eval(call("function", formals(function(i) NULL), as.call(c(
     as.name("{"), before, assignments, as.call(c(quote(list), names))
   ))), frame)
   observe <- function(run) {

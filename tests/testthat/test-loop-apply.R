@@ -5,16 +5,13 @@ test_that("each of R's functions that iterates is compiled, under every door", {
   for (door in alist(gpu_run, with_gpu)) {
     for (code in alist(
       sapply(x, halve), sapply(1:40, function(i) c(low = i, high = x[i])),
-      sapply(c(a = 1, b = 2)[rep(1:2, 20)], halve, by = 3),
-      sapply(1:40, function(i) x[x > x[i]]),
+      sapply(c(a = 1, b = 2)[rep(1:2, 20)], halve, by = 3), sapply(1:40, function(i) x[x > x[i]]),
       sapply(1:40, function(i) diag(2) * i, simplify = "array"),
-      sapply(abs(x), "sqrt", simplify = FALSE),
-      sapply(1:40, function(i) list(a = i, b = "k")),
+      sapply(abs(x), "sqrt", simplify = FALSE), sapply(1:40, function(i) list(a = i, b = "k")),
       sapply(rep(c("p", "q"), 20), function(s) s == "p"), lapply(x, function(v) if (v > 0) v),
       vapply(x, halve, 0), vapply(1:40, function(i) i > 3, 0L),
-      vapply(x, function(v) range(v, 0), c(min = 0, max = 0)),
-      mapply(function(a, b) a * b, x, 1:2), mapply(halve, by = 1:40, MoreArgs = list(v = 3)),
-      Map(`+`, x, 1L), replicate(40, 1:2),
+      vapply(x, function(v) range(v, 0), c(min = 0, max = 0)), mapply(function(a, b) a * b, x, 1:2),
+      mapply(halve, by = 1:40, MoreArgs = list(v = 3)), Map(`+`, x, 1L), replicate(40, 1:2),
       replicate(40, diag(2)), Vectorize(function(a, b) max(a, b))(x, 0),
       outer(1:8, 1:5, Vectorize(function(a, b) a %% b)),
       apply(array(c(2, 0, 1, 3) + rep(x, each = 4), c(2, 2, 40)), 3, solve),
@@ -52,10 +49,9 @@ test_that("an error is R's own, from the first iteration that fails, with R's se
   checked <- function(i) if (i %in% c(17, 30)) stop("bad ", i) else runif(1)
   for (code in alist(
     sapply(1:40, checked), sapply(1:40, function(i) if (c(x, NA)[i + 20] > 0) 1 else 2),
-    sapply(1:40, function(i) diag(20)[i, 1]),
-    sapply(1:40, function(i) x[[i + 9]]), vapply(1:40, function(i) if (i > 20) 0.5 else 1L, 0L),
-    mapply(function(a, b) checked(a), 1:40, 2),
-    replicate(40, stopifnot(runif(1) < 0.9)),
+    sapply(1:40, function(i) diag(20)[i, 1]), sapply(1:40, function(i) x[[i + 9]]),
+    vapply(1:40, function(i) if (i > 20) 0.5 else 1L, 0L),
+    mapply(function(a, b) checked(a), 1:40, 2), replicate(40, stopifnot(runif(1) < 0.9)),
     sapply(1:40, function(i) solve(matrix(c(1, 2, 3, i), 2))),
     sapply(1:40, function(i) t.test(c(i, 9))$p.value)
   )) {

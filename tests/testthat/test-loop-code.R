@@ -86,8 +86,7 @@ test_that("a fused kernel's text gives the engine's bits under g++", {
   k <- as_gpu(c(NA, -31:31))
   arrays <- with_gpu(list(
     exp(-x^2) / (1 + abs(x)), ifelse(x > 0, k, -x) %% 3, rev(x) * k[c(2, 1)],
-    pgamma(abs(x), 2) + qt(0.9, abs(k) + 1),
-    gpu_rnorm(64) + round(x, 1), Mod(sqrt(x + 1i))
+    pgamma(abs(x), 2) + qt(0.9, abs(k) + 1), gpu_rnorm(64) + round(x, 1), Mod(sqrt(x + 1i))
   ))
   passes <- lapply(arrays, function(array) cpp_explain(array, NULL)[[1]])
   texts <- Map(passes, seq_along(passes), f = function(pass, n) {

@@ -1,3 +1,4 @@
+# nolint start: cyclocomp_linter, seq_linter, brace_linter. The cases are written as users write.
 x <- sin(1:40)
 
 # The loop must leave every variable as R does.
@@ -206,3 +207,4 @@ test_that("with gpuvec's draws, the variables are those of the last iteration", 
   expect_identical(done, 100)
   expect_equal(out[100], steps + u)
 })
+# nolint end

@@ -45,17 +45,15 @@ test_that("gpuvec's samplers have their distributions", {
   set.seed(4)
   draws <- as_host(gpu_replicate(4000, list(
     unif = runif(2, 1, 3), norm = rnorm(3, 1, 2), lnorm = rlnorm(1), exp = rexp(1, 3),
-    cauchy = rcauchy(1), logis = rlogis(1),
-    weibull = rweibull(1, 2), gamma = rgamma(1, 0.5, 2), beta = rbeta(1, 2, 3),
-    chisq = rchisq(1, 3), t = rt(1, 4), f = rf(1, 3, 5),
-    pois = rpois(1, 40), binom = rbinom(1, 9, 0.3), coin = rbinom(1, 1, 0.3), geom = rgeom(1, 0.3),
-    nbinom = rnbinom(1, 2, 0.4),
-    mu = rnbinom(1, 2, mu = 3), order = sample(4), weighted = sample(3, 2, prob = c(0.2, 0.3, 0.5))
+    cauchy = rcauchy(1), logis = rlogis(1), weibull = rweibull(1, 2), gamma = rgamma(1, 0.5, 2),
+    beta = rbeta(1, 2, 3), chisq = rchisq(1, 3), t = rt(1, 4), f = rf(1, 3, 5), pois = rpois(1, 40),
+    binom = rbinom(1, 9, 0.3), coin = rbinom(1, 1, 0.3), geom = rgeom(1, 0.3),
+    nbinom = rnbinom(1, 2, 0.4), mu = rnbinom(1, 2, mu = 3), order = sample(4),
+    weighted = sample(3, 2, prob = c(0.2, 0.3, 0.5))
   )))
   laws <- list(
     unif = c(1, 3), norm = c(1, 2), lnorm = NULL, exp = 3, cauchy = NULL, logis = NULL, weibull = 2,
-    gamma = c(0.5, 2), beta = 2:3,
-    chisq = 3, t = 4, f = c(3, 5)
+    gamma = c(0.5, 2), beta = 2:3, chisq = 3, t = 4, f = c(3, 5)
   )
   for (name in names(laws)) {
     expect_gt(

@@ -86,6 +86,19 @@ test_that("quantiles are within 1e-12 of R's", {
   expect_lt(max(abs(as_host(round_trip) / z - 1)), 1e-14)
 })
 
+test_that("qt() is within 1e-12 of R's, and inverts pt() where R's loses digits", {
+  set.seed(70)
+  p <- c(runif(600), spread_out(200, -12, 0), 1 - spread_out(200, -12, 0))
+  df <- spread_out(length(p), 0, 6)
+  for (form in forms_of("q")) {
+    expect_distribution("qt", list(x = if (isTRUE(form$log.p)) log(p) else p, df), form, 1)
+  }
+  t <- -spread_out(400, 0, 100)
+  df <- spread_out(400, -1, 2)
+  round_trip <- with_gpu(qt(pt(as_gpu(t), df, log.p = TRUE), df, log.p = TRUE))
+  expect_lt(max(abs(as_host(round_trip) / t - 1)), 1e-12)
+})
+
 test_that("ends, degenerate parameters and invalid ones give R's values and warnings", {
   points <- c(-Inf, -2, 0, 0.25, 1, 2, 30, Inf, NA, NaN)
   parameters <- c(-2, 0, 0.25, 1, 2, 30, NA)

@@ -103,7 +103,7 @@ struct Span {
 
 // A variable may be alive from its first mention to its last, and throughout any loop that it
 // enters from outside.
-void find_alive(LoopBody& body) {
+std::vector<Span> spans_of_registers(const LoopBody& body) {
   std::vector<Span> spans(body.registers.size());
   std::vector<Span> loops;
   for (int k = 0; k < static_cast<int>(body.lines.size()); ++k) {
@@ -119,6 +119,11 @@ void find_alive(LoopBody& body) {
       if (span.first < loop.first && loop.has(span.last)) span.include(loop.last);
     }
   }
+  return spans;
+}
+
+void find_alive(LoopBody& body) {
+  const std::vector<Span> spans = spans_of_registers(body);
   for (int k = 0; k < static_cast<int>(body.lines.size()); ++k) {
     if (body.lines[k].kind != Kind::turn) continue;
     std::vector<int>& alive = body.alive[k];
