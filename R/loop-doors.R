@@ -6,7 +6,9 @@
 # Fewer could not fill two warps.
 least_iterations <- 64
 
-# In nanoseconds: NVRTC's work, CUDA's start, and all that a compiled loop costs the host.
+# In nanoseconds: the work that is worth a translation, NVRTC's work, CUDA's start, and all that a
+# compiled loop costs the host.
+translation_cost <- 5e7
 compile_cost <- 3e8
 start_cost <- 3e8
 launch_cost <- 1e6
@@ -74,6 +76,7 @@ leave_to_r_loop <- function(text) {
 require_gain <- function(task) {
   entry <- entry_for(task)
   if (is_passed_over(task, entry)) leave_to_r_loop("")
+  require_enough_work(task, entry)
   plan <- plan_for(task)
   if (plan$translation$always_fails) {
     refuse_at(utils::tail(plan$translation$sites, 1)[[1]]$code, "every iteration would fail")
@@ -98,6 +101,15 @@ is_passed_over <- function(task, entry) {
     list2env(list(skips = entry$calls + min(entry$calls, 64), count = task$count), entry)
   }
   !must_look
+}
+
+# A translation takes some milliseconds, which a short loop must not pay.
+require_enough_work <- function(task, entry) {
+  if (!compiles_all() && task$draws != "gpu" && entry$most < translation_cost) {
+    most <- task$count * most_cost_of(task)
+    entry$most <- entry$most + most * (1 + turns_to_come())
+    if (entry$most < translation_cost) leave_to_r_loop("R takes little time over it.")
+  }
 }
 
 require_short_vectors <- function(plan) {
@@ -152,16 +164,8 @@ turns_to_come <- function() {
 
 # R's `nanoseconds` and the interpreter's `lines` for one iteration.
 iteration_cost <- function(task, plan) {
-  repeat {
-    found <- probe_loop(
-      plan, unique(floor((task$count - 1) * c(0, 1, 0.5, 0.25, 0.75))), enough = 3e7
-    )
-    site <- Find(function(site) !is.null(site$guess), found$sites)
-    if (is.null(site)) break
-    forget_guess(task, site$guess)
-    plan <- plan_for(task)
-  }
-  if (length(found$sites) > 2) {
+  found <- probe_guesses(task, plan)
+  if (length(found$sites) > length(found$statuses) / 2) {
     refuse_at(found$sites[[1]]$code, "most iterations would fail or warn")
   }
   c(nanoseconds = found$nanoseconds, lines = found$lines) / length(found$statuses)

@@ -63,6 +63,7 @@
 #' | elements of a vector that an iteration keeps | 2^20 |
 #' | elements that it sorts | 32,768 |
 #' | order of a matrix that it factorises | 64 |
+#' | different texts in a vector | 1,000 |
 #' | draws of one kind in an iteration, before they repeat | 2^32 |
 #' | size, with all functions written out | 10,000 steps, and 223 vectors and outer numbers |
 #'

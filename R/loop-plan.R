@@ -21,10 +21,12 @@ entry_for <- function(task) {
   if (is.null(task$entry)) {
     task$source <- if (task$draws == "gpu") "own" else source_for_r()
     task$longest_draw <- if (task$draws == "mixed") min_length() else Inf
-    key <- list(task$code, task$source, task$longest_draw)
+    is_patient <- task$is_explicit || compiles_all() || task$count >= 1000
+    task$longest_hoisted <- if (is_patient) Inf else min_length()
+    key <- list(task$code, task$source, task$longest_draw, task$longest_hoisted)
     if (is.null(the$entries) || utils::numhash(the$entries) > 500) the$entries <- utils::hashtab()
     if (is.null(utils::gethash(the$entries, key))) {
-      utils::sethash(the$entries, key, list2env(list(lost = 0, skips = 0, calls = 0)))
+      utils::sethash(the$entries, key, list2env(list(most = 0, lost = 0, skips = 0, calls = 0)))
     }
     task$entry <- utils::gethash(the$entries, key)
   }
@@ -95,9 +97,10 @@ begin_pass <- function(task, lessons) {
     values = list(), outer = new.env(), converted = new.env(), texts = character(),
     call = task$call, stack = list(), running = list(), regions = list(), carried = NULL,
     counters = list(), draw_sites = 0L, longest_draw = task$longest_draw, assigned = NULL,
-    user_frame = task$frame, may_guess = length(task$entry$wrong_guesses) < 3, reads_arrays = FALSE,
+    user_frame = task$frame, may_guess = length(task$entry$wrong_guesses) < 8, reads_arrays = FALSE,
     setup = nested_block()
   ))
+  unit$longest_hoisted <- task$longest_hoisted
   unit$source <- if (has_learnt("needs tape")) "tape" else task$source
   unit$iteration <- new_register("i32", "iteration")
   unit$stream <- new_register("i32", "stream")

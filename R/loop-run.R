@@ -16,8 +16,7 @@ next_stretch <- function(task) {
   is_over <- FALSE
   on.exit(if (!is_over) restore_seed(seed))
   repeat {
-    plan <- if (is.null(task$plan)) plan_for(task) else task$plan
-    task$plan <- NULL
+    plan <- present_plan(task)
     if (plan$translation$has_draws) seed <- present_seed()
     stretch <- launch_stretch(task, plan)
     site <- stretch$site
@@ -36,6 +35,17 @@ next_stretch <- function(task) {
   c(stretch, list(seed = seed))
 }
 
+# A door leaves the plan by which it has just decided.
+present_plan <- function(task) {
+  plan <- if (is.null(task$plan)) plan_for(task) else task$plan
+  task$plan <- NULL
+  if (is_worth_probing(task, plan)) {
+    probe_guesses(task, plan)
+    plan <- plan_for(task)
+  }
+  plan
+}
+
 present_seed <- function() {
   if (is.null(globalenv()$.Random.seed)) set.seed(NULL)
   globalenv()$.Random.seed
@@ -44,6 +54,26 @@ present_seed <- function() {
 restore_seed <- function(seed) {
   home <- globalenv()
   if (!is.null(seed)) home[[".Random.seed"]] <- seed
+}
+
+# Probes iterations from all over the loop, until none proves a guess wrong. That spares compiles.
+probe_guesses <- function(task, plan) {
+  iterations <- unique(floor((task$count - 1) * (0:31 * 0.618) %% 1))
+  repeat {
+    found <- probe_loop(plan, iterations, enough = 3e7)
+    keys <- unique(Filter(Negate(is.null), lapply(found$sites, `[[`, "guess")))
+    if (length(keys) == 0) return(found)
+    for (key in keys) forget_guess(task, key)
+    plan <- plan_for(task)
+  }
+}
+
+# Arrays on the device would have to be fetched for a probe.
+is_worth_probing <- function(task, plan) {
+  has_guess <- function(site) !is.null(site$guess)
+  is.null(task$entry$is_built) && is.null(task$entry$iteration) &&
+    any(vapply(plan$translation$sites, has_guess, NA)) &&
+    !any(vapply(slot_values(plan), has_node, NA))
 }
 
 forget_guess <- function(task, key) {
@@ -124,7 +154,7 @@ probe_loop <- function(plan, iterations, key = NULL, enough = Inf, keeps_draws =
 }
 
 host_values <- function(x) {
-  if (is_numbers(x) && (is_gpu(x) || has_node(x))) cpp_lend_host_copy(x) else x
+  if (is_gpu(x) || is_distant(x)) cpp_lend_host_copy(x) else x
 }
 
 # The `requests` that the next iteration makes of R's generator, or the `site` at which it fails.

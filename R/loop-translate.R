@@ -348,17 +348,28 @@ hoist <- function(callee, values) {
   if (!all(vapply(values, is_usable, NA))) {
     return(NULL)
   }
-  f <- callee$value$value
-  is_fetched <- !callee$name %in% shape_functions &&
-    any(vapply(values, function(x) is_gpu(x$value), NA))
-  if (is_fetched) {
-    unit$reads_arrays <- TRUE
-    values <- lapply(values, function(x) if (is_gpu(x$value)) derive(as_host, x) else x)
+  if (!callee$name %in% shape_functions) {
+    if (callee$name %in% c("[", "[[") && is_distant(values[[1]]$value)) return(NULL)
+    values <- lapply(values, on_host_for_hoisting)
   }
-  result <- unless_noisy(do.call(derive, c(f, values), quote = TRUE))
+  result <- unless_noisy(do.call(derive, c(callee$value$value, values), quote = TRUE))
   if (is.null(result)) unit$is_particular <- TRUE
   if (is.null(result) && is.null(callee$rule$apply)) fail_here()
   result
+}
+
+is_distant <- function(x) {
+  is_numbers(x) && has_node(x)
+}
+
+# One call in R on a long vector could take longer than all of a short loop's calls on the device.
+on_host_for_hoisting <- function(x) {
+  is_checked <- is.finite(unit$longest_hoisted) && is.atomic(x$value) && length(x$value) != 1
+  if (is_checked && pin(derive(`>=`, derive(length, x), known(unit$longest_hoisted)))) {
+    refuse("its vectors are long enough for the device one call at a time")
+  }
+  if (is_gpu(x$value)) unit$reads_arrays <- TRUE
+  if (is_gpu(x$value)) derive(as_host, x) else x
 }
 
 # These read no element of an array.

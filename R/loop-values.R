@@ -250,12 +250,16 @@ known_vector <- function(x, type, size) {
 }
 
 text_codes <- function(x) {
-  texts <- derive(
-    function(x) if (is.factor(x)) levels(x) else sort(unique(c(x)), method = "radix"), x
-  )
-  if (length(texts$value) > 10000) refuse("it reads over 10,000 different texts")
+  texts <- derive(distinct_texts, x)
+  if (length(texts$value) > 1000) refuse("it reads over 1,000 different texts")
   unit$texts <- union(unit$texts, pin(texts))
   derive(match, x, known(unit$texts))
+}
+
+# The start of a long vector may show that it has too many.
+distinct_texts <- function(x) {
+  first <- if (is.factor(x)) levels(x) else unique(as.vector(x[seq_len(min(length(x), 4000))]))
+  if (is.factor(x) || length(first) > 1000) first else sort(unique(c(x)), method = "radix")
 }
 
 in_array <- function(typing, size, array, ...) {

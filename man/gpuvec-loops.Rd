@@ -93,6 +93,7 @@ cached on disk, and a new value of a variable needs no new kernel. A loop over v
    elements of a vector that an iteration keeps \tab 2^20 \cr
    elements that it sorts \tab 32,768 \cr
    order of a matrix that it factorises \tab 64 \cr
+   different texts in a vector \tab 1,000 \cr
    draws of one kind in an iteration, before they repeat \tab 2^32 \cr
    size, with all functions written out \tab 10,000 steps, and 223 vectors and outer numbers \cr
 }

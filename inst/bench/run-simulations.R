@@ -47,9 +47,10 @@ run_job <- function(job) {
   timed(job, 70)
   base <- timed(job, few)
   own <- timed(job, n, "gpu", 6)
+  draws <- if (!is.null(job$draws)) timed(list(run = job$draws), n / 20)$seconds * 20 else NA
   data.frame(
     base_r = base$seconds * n / few, first = own$first, gpu = own$seconds,
-    r_draws = with_r_draws(job, n, few, base), value = own$value
+    r_draws = with_r_draws(job, n, few, base), draws_alone = draws, value = own$value
   )
 }
 

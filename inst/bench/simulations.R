@@ -1,6 +1,6 @@
 # Simulations as R users write them. run-simulations.R times them, and simulations.py has their
 # rewrites. Each job's `run` takes its count of iterations, of which `size` is the full one, and
-# any data that `make` gives. It returns one number.
+# any data that `make` gives. It returns one number. `draws` makes just the draws that R must.
 
 walk <- function() {
   position <- 0
@@ -55,6 +55,8 @@ collatz <- function(n) {
   steps
 }
 
+shuffles <- function(n) for (i in 1:n) sample.int(50)
+
 scattered <- function(n) cbind(sin(1:n), cos(2 * (1:n)))
 
 weather <- matrix(c(0.7, 0.2, 0.1, 0.3, 0.4, 0.3, 0.2, 0.3, 0.5), 3, byrow = TRUE)
@@ -72,7 +74,7 @@ list(
     p <- replicate(n, t.test(rnorm(20), rnorm(20, 0.8), var.equal = TRUE)$p.value)
     mean(p < 0.05)
   }),
-  permutation = list(size = 5e6, run = function(n) {
+  permutation = list(size = 5e6, draws = shuffles, run = function(n) {
     group <- rep(c("a", "b"), each = 25)
     y <- sin(1:50) + (group == "a") / 3
     observed <- mean(y[group == "a"]) - mean(y[group == "b"])
@@ -94,7 +96,9 @@ list(
       mean(states == 3)
     }))
   }),
-  queue = list(size = 5e5, run = function(n) mean(replicate(n, queue(500)))),
+  queue = list(size = 5e5, draws = function(n) rexp(1000 * n), run = function(n) {
+    mean(replicate(n, queue(500)))
+  }),
   epidemic = list(size = 1e6, run = function(n) mean(replicate(n, outbreak()$size))),
   rolling = list(size = 2e7, make = function(n) sin(seq_len(n + 49)), run = function(n, x) {
     spread <- numeric(n)

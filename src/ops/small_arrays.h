@@ -26,13 +26,13 @@ GPUVEC_FN void shell_sort(View<T> x, i32 count, Before before) {
 }
 
 // None may be missing.
-GPUVEC_FN i32 sort(Reals x, i32 count) {
+GPUVEC_LONG_FN i32 sort(Reals x, i32 count) {
   shell_sort(x, count, [](f64 a, f64 b) { return a < b; });
   return count;
 }
 
 // Stable, with missing values last. The positions count from zero.
-GPUVEC_FN i32 order(Reals keys, Wholes positions, i32 count) {
+GPUVEC_LONG_FN i32 order(Reals keys, Wholes positions, i32 count) {
   for (i32 k = 0; k < count; ++k) positions[k] = k;
   shell_sort(positions, count, [keys](i32 j, i32 k) {
     const f64 a = keys[j];
@@ -51,7 +51,7 @@ GPUVEC_FN void exchange(View<T> x, i32 j, i32 k) {
 }
 
 // The element that sorting would put at `rank`, by Hoare's FIND (1961). None may be missing.
-GPUVEC_FN f64 ranked(Reals x, i32 count, i32 rank) {
+GPUVEC_LONG_FN f64 ranked(Reals x, i32 count, i32 rank) {
   i32 low = 0;
   i32 high = count - 1;
   for (int round = 0; low < high; ++round) {
@@ -76,7 +76,7 @@ GPUVEC_FN f64 ranked(Reals x, i32 count, i32 rank) {
 
 // Tied values get `share` of the way from their lowest rank to their highest. Missing ones all
 // differ.
-GPUVEC_FN i32 rank_by(Reals keys, Wholes positions, Reals ranks, i32 count, f64 share) {
+GPUVEC_LONG_FN i32 rank_by(Reals keys, Wholes positions, Reals ranks, i32 count, f64 share) {
   for (i32 first = 0; first < count;) {
     i32 end = first + 1;
     while (end < count && keys[positions[end]] == keys[positions[first]]) ++end;
@@ -109,7 +109,7 @@ GPUVEC_FN i32 sort_weights(Reals weights, Wholes members, i32 count) {
 
 // The positions that numeric subscripts of any sign pick from `extent`, with -1 for NA. `picked`
 // has room for the greater of the two counts. Returns how many, or -1 if R would refuse them.
-GPUVEC_FN i32 resolve_subscripts(Reals subscripts, i32 count, i32 extent, Wholes picked) {
+GPUVEC_LONG_FN i32 resolve_subscripts(Reals subscripts, i32 count, i32 extent, Wholes picked) {
   bool leaves_out = false;
   i32 found = 0;
   for (i32 k = 0; k < count; ++k) {

@@ -38,3 +38,8 @@ test_that("the Mersenne Twister's segments join up", {
   draws <- withr::with_seed(3, with_gpu(runif(5e5), "R"))
   expect_same(as_host(draws), withr::with_seed(3, runif(5e5)))
 })
+
+test_that("a compiled loop's threads keep their own vectors apart", {
+  middles <- gpu_map(function(n) median(sin(seq_len(n))), 1:300)
+  expect_equal(as_host(middles), sapply(1:300, function(n) median(sin(seq_len(n)))))
+})

@@ -122,13 +122,17 @@ test_that("a loop is compiled only where that pays, and plain data stay plain", 
     }
     steps
   }
-  expect_identical(compiled_iterations(gpu_run(sapply(1:70, function(i) i + 1))), 0)
+  short <- gpu_profile(gpu_run(sapply(1:70, function(i) mean(x[1:i]))))
+  expect_match(short$lines$reason, "R takes little time")
   expect_identical(compiled_iterations(steps <- with_gpu(sapply(1:1e5, collatz))), 1e5)
   expect_identical(steps[1:50], sapply(1:50, collatz))
   expect_false(is_gpu(steps))
   long <- runif(2e5)
   profile <- gpu_profile(gpu_run(sapply(1:70 / 70, function(p) mean(long < p))))
   expect_match(profile$lines$reason, "one call at a time")
+  resident <- as_gpu(long)
+  profile <- gpu_profile(with_gpu(sapply(1:70, function(k) sum(resident * resident > k / 70))))
+  expect_identical(profile$downloads, 0)
 })
 
 test_that("mixed draws keep their numbers: R's for short calls, and gpuvec's for long ones", {
@@ -138,4 +142,10 @@ test_that("mixed draws keep their numbers: R's for short calls, and gpuvec's for
   expect_equal(short[1:9], withr::with_seed(1, replicate(9, sum(rnorm(49)))))
   expect_identical(compiled_iterations(long <- draw(50, 70)), 0)
   expect_identical(long, withr::with_seed(1, replicate(70, sum(gpu_rnorm(50)))))
+})
+
+test_that("the reason names the line that is in the way", {
+  text <- "function(i) {\n  y <- i + 1\n  if (y > 0) {\n    besselJ(y, 1)\n  }\n}"
+  f <- eval(parse(text = text, keep.source = TRUE))
+  expect_left_to_r(sapply(1:9, f), "`sapply\\(\\)` loop with line 4 was not compiled")
 })

@@ -11,7 +11,9 @@ compiled_values <- function(f) {
 }
 
 test_that("random bodies give R's values, with R's types", {
-  seeds <- seq_len(as.integer(Sys.getenv("GPUVEC_TEST_BODIES", 10)))
+  # NVRTC takes seconds over each of these.
+  usual <- if (gpu_info()$backend == "cuda") 6 else 10
+  seeds <- seq_len(as.integer(Sys.getenv("GPUVEC_TEST_BODIES", usual)))
   done <- compiled_iterations(for (seed in seeds) {
     f <- random_body(seed)
     expect_identical(
