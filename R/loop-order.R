@@ -27,7 +27,8 @@ loop_sort <- function(x, decreasing = known(FALSE)) {
   })
   key <- guess("no NA")
   if (!is.null(key)) require_that(op("same", kept$size$reg, size_register(size_of(x))), guess = key)
-  last <- op("minus", long_op("sort", kept$array, kept$size$reg), constant(1L))
+  long_op("sort", kept$array, kept$size$reg)
+  last <- op("minus", kept$size$reg, constant(1L))
   at <- if (pinned_flag(decreasing)) function(k) op("minus", last, k) else identity
   with_shape_of(
     as_elements_of(x, kept$array, if (is.null(key)) kept$size else size_of(x), at),

@@ -1,5 +1,7 @@
 // Sorting and linear algebra on the short arrays of one iteration, by one thread. Matrices lie by
 // columns. Those that return a flag give 0 where R might refuse, or answer otherwise.
+//
+// None may return one of its arguments: NVRTC 12.0 and 13.0 can then drop the whole call.
 #pragma once
 
 #include "ops/iteration.h"
@@ -28,7 +30,7 @@ GPUVEC_FN void shell_sort(View<T> x, i32 count, Before before) {
 // None may be missing.
 GPUVEC_LONG_FN i32 sort(Reals x, i32 count) {
   shell_sort(x, count, [](f64 a, f64 b) { return a < b; });
-  return count;
+  return 1;
 }
 
 // Stable, with missing values last. The positions count from zero.
@@ -40,7 +42,7 @@ GPUVEC_LONG_FN i32 order(Reals keys, Wholes positions, i32 count) {
     if (ops::is_na(a) != ops::is_na(b)) return ops::is_na(b) != 0;
     return a < b || (!(a > b) && j < k);
   });
-  return count;
+  return 1;
 }
 
 template <class T>
@@ -83,7 +85,7 @@ GPUVEC_LONG_FN i32 rank_by(Reals keys, Wholes positions, Reals ranks, i32 count,
     const f64 rank = first + 1 + share * (end - 1 - first);
     for (; first < end; ++first) ranks[positions[first]] = rank;
   }
-  return count;
+  return 1;
 }
 
 // Falling, by Williams's heapsort (1964), which leaves equal weights as sample() tries them.
@@ -104,7 +106,7 @@ GPUVEC_FN i32 sort_weights(Reals weights, Wholes members, i32 count) {
     swap(0, end);
     sink(0, end);
   }
-  return count;
+  return 1;
 }
 
 // The positions that numeric subscripts of any sign pick from `extent`, with -1 for NA. `picked`
@@ -166,7 +168,7 @@ GPUVEC_FN i32 substitute(Reals lu, Wholes pivots, Reals b, i32 order, i32 column
       for (i32 i = 0; i < k; ++i) b[first + i] -= lu[i + k * order] * b[first + k];
     }
   }
-  return columns;
+  return 1;
 }
 
 // NaN unless all its elements are finite.
