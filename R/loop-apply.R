@@ -13,7 +13,7 @@ compile_iterations <- function(name, draws, frame, caller) {
   if (is.null(task)) {
     return(FALSE)
   }
-  call <- do.call(sys.call, list(), envir = frame)
+  call <- tidy_call(do.call(sys.call, list(), envir = frame))
   # Base R's own call, as from Vectorize(), shows neither the user's frame nor their code.
   if (isBaseNamespace(topenv(caller)) && !is.primitive(task$f)) caller <- environment(task$f)
   list2env(

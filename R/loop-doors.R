@@ -130,30 +130,27 @@ require_saving <- function(task, plan) {
   is_started <- !is.null(lanes)
   if (!is_started) lanes <- if (may_have_gpu()) Inf else 2
   in_r <- entry$iteration[["nanoseconds"]] * task$count
-  saving <- in_r - compiled_cost(task, plan, entry$iteration[["lines"]], lanes)
+  saving <- in_r - compiled_cost(task, plan, entry$iteration, lanes)
   if (saving < in_r / 3) {
     entry$iteration <- NULL
     leave_to_r_loop("R takes little longer over it than the device would.")
   }
   entry$lost <- entry$lost + saving
   entry$skips <- 0
-  due <- if (is.finite(lanes) || isTRUE(entry$is_built)) {
-    0
-  } else {
-    compile_cost + start_cost * !is_started
-  }
+  is_ready <- is.finite(lanes) || isTRUE(entry$is_built)
+  due <- if (is_ready) 0 else compile_cost + start_cost * !is_started
   if (entry$lost + saving * turns_to_come() < due) {
     cpp_credit_loop()
     leave_to_r_loop("It has not yet taken R as long as its compile would.")
   }
 }
 
-compiled_cost <- function(task, plan, lines, lanes) {
+compiled_cost <- function(task, plan, iteration, lanes) {
   arrays <- slot_values(plan)[plan$translation$roles %in% c("input", "target")]
   crossing <- 2 * sum(lengths(Filter(Negate(has_node), arrays)))
   # A GPU runs some 50,000 threads at a time, each slower than the interpreter.
-  launch_cost + crossing +
-    lines * if (is.finite(lanes)) 2.5 * task$count / lanes else 5 * ceiling(task$count / 5e4)
+  each_line <- if (is.finite(lanes)) 2.5 * task$count / lanes else 5 * ceiling(task$count / 5e4)
+  launch_cost + crossing + each_line * iteration[["lines"]] + 40 * task$count * iteration[["taped"]]
 }
 
 # How often the `for` loops around this one are sure to come back to it.
@@ -162,13 +159,16 @@ turns_to_come <- function() {
   prod(vapply(around, function(loop) loop$total - loop$turns[1] + 1, 0)) - 1
 }
 
-# R's `nanoseconds` and the interpreter's `lines` for one iteration.
+# R's `nanoseconds` and the interpreter's `lines` for one iteration, and the draws that are `taped`.
 iteration_cost <- function(task, plan) {
   found <- probe_guesses(task, plan)
   if (length(found$sites) > length(found$statuses) / 2) {
     refuse_at(found$sites[[1]]$code, "most iterations would fail or warn")
   }
-  c(nanoseconds = found$nanoseconds, lines = found$lines) / length(found$statuses)
+  requests <- matrix(found$plans[[1]], 3)
+  is_taped <- plan$translation$source == "tape" && !is_resampling(requests)
+  each <- c(nanoseconds = found$nanoseconds, lines = found$lines) / length(found$statuses)
+  c(each, taped = is_taped * ncol(requests))
 }
 
 is_worth_compiling <- function(task) {

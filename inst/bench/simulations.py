@@ -3,7 +3,6 @@
 Prints a line for each: its name, the peer, its median seconds and its value.
 """
 import math
-import re
 import statistics
 import sys
 import time
@@ -12,7 +11,7 @@ from typing import Any, Callable
 import cupy as cp
 import numpy as np
 
-np.row_stack = np.vstack  # type: ignore[attr-defined, unused-ignore]  # numba-cuda needs it
+setattr(np, "row_stack", np.vstack)  # numba-cuda needs it, and NumPy 2.5 lacks it.
 
 from numba import cuda  # noqa: E402
 from numba.cuda.random import create_xoroshiro128p_states as make_states  # noqa: E402
@@ -20,6 +19,7 @@ from numba.cuda.random import xoroshiro128p_normal_float64 as normal  # noqa: E4
 from numba.cuda.random import xoroshiro128p_uniform_float64 as uniform  # noqa: E402
 
 BLOCKS, THREADS = 2048, 128
+STATE = cuda.random.xoroshiro128p_type
 Array = Any
 
 
@@ -36,9 +36,6 @@ def kernel_of(turn: Callable[..., float]) -> Any:
         states[thread] = own[0]
 
     return cuda.jit(kernel)
-
-
-STATE = cuda.random.xoroshiro128p_type
 
 
 def walks(i: int, s: Array, a: Array, b: Array) -> float:
@@ -84,7 +81,7 @@ def power(i: int, s: Array, a: Array, b: Array) -> float:
     for k in range(1, 19):
         term *= shrink * (2 * k - 1) / (2 * k)
         total += term
-    return 1 - abs(t) / math.sqrt(38 + t * t) * total < 0.05
+    return (1.0 if 1 - abs(t) / math.sqrt(38 + t * t) * total < 0.05 else 0.0)
 
 
 def permutation(i: int, s: Array, y: Array, observed: Array) -> float:
@@ -190,7 +187,8 @@ CUDA_BODIES = {
           double2 x = curand_normal2_double(&s);
           total += x.x + x.y, squares += x.x * x.x + x.y * x.y;
         }
-        out[i] = fabs(total / 30) < 2.045229642132703 * sqrt((squares - total * total / 30) / 870);""",
+        double error = sqrt((squares - total * total / 30) / 870);
+        out[i] = fabs(total / 30) < 2.045229642132703 * error;""",
 }
 
 
@@ -215,7 +213,8 @@ def in_cuda_c(name: str, n: int) -> Callable[[], float]:
 def data_for(name: str, n: int) -> tuple[Array, Array]:
     """On the host, as R's data are."""
     y = np.sin(np.arange(1, 51)) + (np.arange(50) < 25) / 3
-    counted, sites = np.arange(1, n + 50 if name in ("rolling", "neighbours") else 2), np.arange(1, 5001) ** 2
+    counted = np.arange(1, n + 50 if name in ("rolling", "neighbours") else 2)
+    sites = np.arange(1, 5001) ** 2
     return {
         "permutation": (y, np.array([abs(y[:25].mean() - y[25:].mean())])),
         "bootstrap": (np.exp(np.sin(np.arange(1, 102))), y),
@@ -249,7 +248,7 @@ def report(name: str, peer: str, run: Callable[[], float]) -> None:
 def main() -> None:
     states = make_states(BLOCKS * THREADS, seed=1)
     for job in sys.argv[1:]:
-        name, size = re.split("=", job)
+        name, size = job.split("=")
         report(name, "numba", in_numba(name, int(float(size)), states))
         if name in CUDA_BODIES:
             report(name, "cuda_c", in_cuda_c(name, int(float(size))))

@@ -22,8 +22,6 @@ GPUVEC_FN i32 differ(i32 a, i32 b) { return static_cast<i32>(a != b); }
 GPUVEC_FN i32 least(i32 a, i32 b) { return a < b ? a : b; }
 GPUVEC_FN i32 most(i32 a, i32 b) { return a > b ? a : b; }
 GPUVEC_FN f64 as_real(i32 a) { return a; }
-GPUVEC_FN i64 as_wide(i32 a) { return a; }
-GPUVEC_FN i32 as_narrow(i64 a) { return static_cast<i32>(a); }
 
 // The whole part of `x`, or -1 if that is no length.
 GPUVEC_FN i32 as_count(f64 x) { return x >= 0 && x < 2147483647 ? static_cast<i32>(x) : -1; }
@@ -96,13 +94,12 @@ GPUVEC_FN i32 is_spent(DrawStream& stream, i32 used) {
 }
 
 // clang-format off
-#define GPUVEC_STEPS(X)                                                                            \
-  X(plus) X(minus) X(times) X(over) X(cycled) X(below) X(at_most) X(same) X(differ) X(least)       \
-  X(most) X(as_real) X(as_wide) X(as_narrow) X(as_count) X(is_inside) X(recycled) X(is_ragged)     \
-  X(accumulate) X(accumulate_product) X(total_of) X(mean_of) X(highest) X(lowest) X(claim)         \
-  X(stream_key) X(stream_position) X(is_spent) X(sort) X(order) X(ranked) X(rank_by)               \
-  X(sort_weights) X(resolve_subscripts) X(factorise) X(substitute) X(one_norm) X(cholesky)    \
-  X(cube) X(fourth_power)
+#define GPUVEC_STEPS(X)                                                                        \
+  X(plus) X(minus) X(times) X(over) X(cycled) X(below) X(at_most) X(same) X(differ) X(least)   \
+  X(most) X(as_real) X(as_count) X(is_inside) X(recycled) X(is_ragged) X(cube) X(fourth_power) \
+  X(accumulate) X(accumulate_product) X(total_of) X(mean_of) X(highest) X(lowest) X(claim)     \
+  X(stream_key) X(stream_position) X(is_spent) X(sort) X(order) X(ranked) X(rank_by)           \
+  X(sort_weights) X(resolve_subscripts) X(factorise) X(substitute) X(one_norm) X(cholesky)
 // clang-format on
 
 }  // namespace gpuvec::steps
