@@ -36,18 +36,18 @@ loop_list <- function(...) {
   new_items(lapply(list(...), bindable))
 }
 
-# For definitions. In a compiled loop, each element is computed only if it is read.
-test_result <- function(...) {
-  structure(list(...), class = "htest")
+# A definition's list, to which R gives a class. Each element is computed only if it is read.
+classed_result <- function(...) {
+  structure(list(...), class = "result")
 }
 
-translate_test_result <- function(code, scope, is_used) {
+translate_classed_result <- function(code, scope, is_used) {
   inner <- new_scope()
   inner$vars <- scope$vars
   new_items(
     lapply(
       as.list(code)[-1], function(part) deferred(function(unused) bindable(translate(part, inner)))
-    ), "htest"
+    ), "result"
   )
 }
 
@@ -89,7 +89,7 @@ item_at <- function(x, index, column) {
     return(item_named(x, index, match))
   }
   items <- as_items(x)$items
-  if (identical(x$class, "htest")) refuse("it subscripts a test's result by number")
+  if (identical(x$class, "result")) refuse("it picks by number from a result that has a class")
   if (!isTRUE(is.numeric(index) && index >= 1 && index < length(items) + 1)) fail_here()
   defined_value(resolved(items[[index]]), "", list())
 }
@@ -129,7 +129,7 @@ loop_data_frame <- function(...) {
 
 subset_items <- function(x, subscripts, drops) {
   is_frame <- is_frame_value(x)
-  if (length(subscripts) > 1 + is_frame || identical(x$class, "htest")) {
+  if (length(subscripts) > 1 + is_frame || identical(x$class, "result")) {
     refuse("it subscripts a list in that way")
   }
   x <- as_items(x)
@@ -174,6 +174,6 @@ loop_unlist <- function(x, recursive = known(TRUE), use.names = known(TRUE)) {
   if (!is_list_value(x)) {
     return(x)
   }
-  if (identical(x$class, "htest")) refuse("it takes all of a test's result")
+  if (identical(x$class, "result")) refuse("it takes all of a result that has a class")
   do.call(loop_c, c(lapply(as_items(x)$items, resolved), use.names = list(use.names)), quote = TRUE)
 }

@@ -125,6 +125,15 @@ interpolated_quantiles <- function(x, probs, na.rm) {
   as.double(ifelse(share > 0 & high != low, (1 - share) * low + share * high, low))
 }
 
+defined_trimmed_mean <- function(x, trim, na.rm) {
+  stopifnot(is.numeric(x), is.numeric(trim), length(trim) == 1L, trim >= 0, trim < 0.5)
+  x <- as.vector(x)
+  if (na.rm) x <- x[!is.na(x)]
+  stopifnot(length(x) > 0L, !anyNA(x))
+  dropped <- as.integer(length(x) * trim)
+  mean(sort(x)[dropped + seq_len(length(x) - 2L * dropped)])
+}
+
 defined_iqr <- function(x, na.rm = FALSE) {
   ends <- quantile(x, c(0.25, 0.75), na.rm, FALSE)
   ends[2L] - ends[1L]

@@ -8,7 +8,7 @@ deliver <- function(x, task) {
     x <- as_items(x)
     if (!is.null(x$class)) {
       refuse(
-        "its value is a data frame or a test's whole result", "Return the numbers that you need."
+        "its value is a data frame or a result with a class", "Return the numbers that you need."
       )
     }
     task <- list(keeps_attributes = TRUE)

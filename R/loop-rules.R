@@ -83,6 +83,8 @@ named_rules(
   weighted.mean = defined_by(defined_weighted_mean), "%in%" = defined_by(defined_in),
   duplicated = defined_by(defined_duplicated), anyDuplicated = defined_by(defined_any_duplicated),
   unique = defined_by(defined_unique), setdiff = defined_by(defined_setdiff),
+  intersect = defined_by(defined_intersect), union = defined_by(defined_union),
+  findInterval = defined_by(defined_find_interval),
   tabulate = defined_by(defined_tabulate), median = defined_by(defined_median),
   IQR = defined_by(defined_iqr), mad = defined_by(defined_mad), var = defined_by(defined_var),
   sd = defined_by(defined_sd), cov = defined_by(defined_cov), cor = defined_by(defined_cor)
@@ -96,6 +98,7 @@ named_rules(
   sample = loop_sample, sample.int = loop_sample_int, sapply = loop_sapply, vapply = loop_vapply,
   apply = loop_apply, t.test = defined_by(defined_t_test), cor.test = defined_by(defined_cor_test),
   seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector, list = loop_list,
+  rle = defined_by(defined_rle),
   data.frame = loop_data_frame, "[<-" = loop_assign, "[[<-" = loop_assign_element,
   "$<-" = with_item, "names<-" = function(x, value) loop_set_names(x, value)
 )

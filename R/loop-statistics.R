@@ -76,7 +76,7 @@ defined_t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "gr
   }
   stopifnot(test$stderr > 10 * 2^-52 * max(abs(test$estimate)))
   t <- (test$centre - mu) / test$stderr
-  test_result(
+  classed_result(
     statistic = c(t = as.vector(t)), parameter = c(df = test$df),
     p.value = tail_of_t(t, test$df, alternative),
     conf.int = loop_interval(mu + t_interval(t, test$df, alternative, conf.level) * test$stderr),
@@ -140,7 +140,7 @@ defined_cor_test <- function(x, y, alternative = c("two.sided", "less", "greater
   r <- cor(as.vector(x), as.vector(y))
   df <- length(x) - 2L
   t <- sqrt(df) * r / sqrt(1 - r^2)
-  test_result(
+  classed_result(
     statistic = c(t = t), parameter = c(df = df), p.value = tail_of_t(t, df, alternative),
     estimate = c(cor = r),
     conf.int = loop_interval(tanh(

@@ -58,7 +58,9 @@ complex_sum <- function(x, na.rm) {
 }
 
 loop_mean <- function(x, trim = known(0), na.rm = known(FALSE)) {
-  if (!identical(pin(trim), 0)) refuse("mean() has `trim`")
+  if (!(is_known(trim) && identical(pin(trim), 0))) {
+    return(call_definition(defined_trimmed_mean, x, trim, na.rm))
+  }
   x <- as_arithmetic(x)
   if (x$type == complex_type) {
     return(call_definition(function(x) sum(x) / length(x), x))
@@ -225,33 +227,4 @@ loop_match <- function(x, table, nomatch = known(NA_integer_)) {
     })
     found
   })
-}
-
-defined_in <- function(x, table) {
-  match(x, table, 0L) > 0L
-}
-
-defined_duplicated <- function(x) {
-  stopifnot(!is.matrix(x))
-  match(x, x) < seq_along(x)
-}
-
-defined_any_duplicated <- function(x) {
-  match(TRUE, duplicated(x), 0L)
-}
-
-defined_unique <- function(x) {
-  unname(x[!duplicated(x)])
-}
-
-defined_setdiff <- function(x, y) {
-  stopifnot(is.double(x) == is.double(y), is.numeric(x), is.numeric(y), length(x) > 0)
-  unique(x[!x %in% y])
-}
-
-defined_tabulate <- function(bin, nbins = max(1L, bin)) {
-  stopifnot(is.numeric(bin), !anyNA(bin))
-  counts <- integer(nbins)
-  for (k in as.integer(bin)) if (k >= 1L && k <= length(counts)) counts[k] <- counts[k] + 1L
-  counts
 }

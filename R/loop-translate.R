@@ -131,8 +131,8 @@ callee_in_definition <- function(name) {
   f <- the$namespace[[name]]
   rule <- if (startsWith(name, "loop_")) {
     list(apply = f)
-  } else if (name == "test_result") {
-    list(construct = translate_test_result)
+  } else if (name == "classed_result") {
+    list(construct = translate_classed_result)
   }
   list(value = known(f), rule = rule)
 }

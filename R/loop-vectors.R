@@ -2,8 +2,8 @@
 
 loop_length <- function(x) {
   if (x$kind == "items") {
-    return(if (identical(x$class, "htest")) {
-      refuse("it takes all of a test's result")
+    return(if (identical(x$class, "result")) {
+      refuse("it takes all of a result that has a class")
     } else {
       known(length(x$items))
     })
@@ -52,7 +52,7 @@ loop_is_matrix <- function(x) {
 }
 
 loop_names <- function(x) {
-  labels <- if (x$kind == "items" && !identical(x$class, "htest")) {
+  labels <- if (x$kind == "items" && !identical(x$class, "result")) {
     names(x$items)
   } else {
     as_numbers(x)$labels

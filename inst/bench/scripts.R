@@ -47,7 +47,7 @@ sequential <- list(
   small_samples = list(make = function(n) list(2e4 * n), run = function(times) {
     mean(replicate(times, {
       x <- rnorm(30)
-      abs(mean(x, trim = 0.1)) / sd(x) * sqrt(30) > 2.045
+      abs(mean(fivenum(x)[2:4])) / sd(x) * sqrt(30) > 2.045
     }))
   })
 )

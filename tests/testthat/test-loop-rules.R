@@ -145,7 +145,16 @@ test_that("summaries and order statistics are R's, with NA and ties", {
   expect_bodies(before = alist(x <- grid[i, ], y <- grid[13 - i, ]^2), alist(
     cor(x, y), cov(x, y), cor(x, y, method = "spearman"), cor(cbind(x, y)), var(cbind(x, y)),
     weighted.mean(x, y), mad(x), IQR(x), tabulate(c(i, 2, 2), 5), setdiff(1:5, i),
-    quantile(x, i / 12, names = FALSE)
+    quantile(x, i / 12, names = FALSE), mean(x, trim = 0.2), mean(c(1:9, i), i / 25),
+    mean(c(x, NA), trim = 0.25, na.rm = TRUE)
+  ))
+})
+
+test_that("sets, intervals and runs are R's", {
+  expect_bodies(before = alist(x <- round(2 * grid[i, ]), k <- wholes[i:12]), alist(
+    intersect(x, c(2, 1, 0)), intersect(k, c(7L, NA, 5L)), union(x, named), union(k, 1:3),
+    findInterval(x, c(-1, 0, 0, 1.5)), findInterval(grid[1:2, ], sort(x)), rle(x)$lengths,
+    rle(x > 0)$values, max(rle(frame$t[c(i, i, 1, 7)])$lengths), with(rle(x), lengths[values > 0])
   ))
 })
 
