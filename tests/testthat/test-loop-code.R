@@ -24,6 +24,12 @@ test_that("random bodies give R's values, with R's types", {
   expect_gt(done, 0.75 * 24 * length(seeds))
 })
 
+skip_without_gxx <- function() {
+  testthat::skip_on_cran()
+  testthat::skip_if(gpu_info()$backend != "cpu", "the CPU back end only")
+  testthat::skip_if(!nzchar(Sys.which("g++")) || .Platform$OS.type != "unix", "needs g++")
+}
+
 drawing <- function(i) {
   x <- sort(rnorm(i + 3))
   walk <- 0
@@ -42,8 +48,7 @@ latest_body <- function(f, run) {
 }
 
 test_that("a body's text gives the interpreter's bits under g++, also when it pauses", {
-  skip_if(gpu_info()$backend != "cpu", "the CPU back end only")
-  skip_if(!nzchar(Sys.which("g++")) || .Platform$OS.type != "unix", "needs g++")
+  skip_without_gxx()
   withr::local_options(gpuvec.min_length = 1)
   environment(drawing) <- globalenv()
   functions <- c(lapply(c(2, 5, 6, 7), random_body), drawing)
@@ -82,8 +87,7 @@ test_that("NVRTC compiles both kinds of a body's kernel", {
 })
 
 test_that("a fused kernel's text gives the engine's bits under g++", {
-  skip_if(gpu_info()$backend != "cpu", "the CPU back end only")
-  skip_if(!nzchar(Sys.which("g++")) || .Platform$OS.type != "unix", "needs g++")
+  skip_without_gxx()
   x <- as_gpu(c(-2.5, 0, NA, 1e300, sin(1:60)))
   k <- as_gpu(c(NA, -31:31))
   arrays <- with_gpu(list(
