@@ -31,7 +31,12 @@ new_target <- function(name, frame, ranges) {
 
 padded_target <- function(x, range) {
   x <- if (is.null(x)) NA else as_host(x)
-  `length<-`(x, max(length(x), as_host(range)))
+  `length<-`(x, max(length(x), greatest_of(as_host(range))))
+}
+
+# max() visits every element of `1:n`, which takes longer than most kernels.
+greatest_of <- function(range) {
+  max(if (cpp_is_compact_sequence(range)) range[c(1L, length(range))] else range)
 }
 
 # `axes` are the positions of an access to `x`. Each has a `level` if it is just a loop's variable.
@@ -73,7 +78,8 @@ assign_to_target <- function(x, subscripts, value) {
 
 note_growth <- function(target) {
   is_short <- function(x, range) {
-    is.numeric(range) && isTRUE(length(x) < max(range) && max(range) < 2^31)
+    last <- if (is.numeric(range)) greatest_of(range) else NA
+    isTRUE(length(x) < last && last < 2^31)
   }
   if (pin(derive(is_short, target$before, target$ranges[[1]]))) {
     if (length(setdiff(names(attributes(target$before$value)), "class")) > 0) {

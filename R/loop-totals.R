@@ -165,6 +165,16 @@ finish_total <- function(total) {
   )
 }
 
+# The first `counts` of each iteration's numbers in an output.
+filled_part <- function(stretch, register, counts) {
+  values <- stretch_output(stretch, register)
+  capacity <- capacity_of(stretch, register)
+  if (min(counts) == capacity) {
+    return(values)
+  }
+  values[rep(counting(capacity), length(counts)) <= rep(counts, each = capacity)]
+}
+
 # A list with its new value. NULL if R's sum of integers might have overflowed.
 total_after <- function(total, stretch) {
   before <- value_among(total$before, stretch$plan$values)
@@ -173,10 +183,7 @@ total_after <- function(total, stretch) {
     return(list(before))
   }
   counts <- stretch_output(stretch, total$counts)
-  written <- function(register) {
-    starts <- capacity_of(stretch, register) * (seq_along(counts) - 1) + 1
-    as_host(stretch_output(stretch, register))[sequence(as_host(counts), starts)]
-  }
+  written <- function(register) as_host(filled_part(stretch, register, counts))
   terms <- if (is.null(total$terms)) sum(counts) else written(total$terms)
   if (!total$way %in% c("sum", "bins")) {
     return(list(match.fun(total$way)(before, in_type(terms, widest))))
