@@ -145,6 +145,14 @@ cpp_counts <- function(r_call) {
     .Call(`_gpuvec_cpp_counts`, r_call)
 }
 
+cpp_seconds_waited <- function() {
+    .Call(`_gpuvec_cpp_seconds_waited`)
+}
+
+cpp_await_kernels <- function() {
+    invisible(.Call(`_gpuvec_cpp_await_kernels`))
+}
+
 cpp_solve <- function(a, b, tolerance, shape, r_call) {
     .Call(`_gpuvec_cpp_solve`, a, b, tolerance, shape, r_call)
 }
@@ -243,6 +251,14 @@ cpp_loop_lanes <- function() {
 
 cpp_run_wrapper <- function(plan, frame) {
     .Call(`_gpuvec_cpp_run_wrapper`, plan, frame)
+}
+
+cpp_shortcut <- function(name, first, frame, last) {
+    .Call(`_gpuvec_cpp_shortcut`, name, first, frame, last)
+}
+
+cpp_use_shortcuts <- function(are_used) {
+    .Call(`_gpuvec_cpp_use_shortcuts`, are_used)
 }
 
 cpp_look_up <- function(state, name, package) {
@@ -345,10 +361,6 @@ cpp_multiply <- function(x, y, extents, turned, shape, r_call) {
     .Call(`_gpuvec_cpp_multiply`, x, y, extents, turned, shape, r_call)
 }
 
-cpp_plain_product <- function(x, y, r_call) {
-    .Call(`_gpuvec_cpp_plain_product`, x, y, r_call)
-}
-
 cpp_norm <- function(x, kind, r_call) {
     .Call(`_gpuvec_cpp_norm`, x, kind, r_call)
 }
@@ -415,6 +427,10 @@ cpp_duplicated <- function(x, columns, from_last, shape, r_call) {
 
 cpp_order_statistics <- function(x, ranks, r_call) {
     .Call(`_gpuvec_cpp_order_statistics`, x, ranks, r_call)
+}
+
+cpp_tally <- function(x, bins, r_call) {
+    .Call(`_gpuvec_cpp_tally`, x, bins, r_call)
 }
 
 cpp_begin_placing <- function(start_seconds) {
@@ -529,6 +545,10 @@ cpp_long_calls <- function() {
     .Call(`_gpuvec_cpp_long_calls`)
 }
 
+cpp_device_calls <- function() {
+    .Call(`_gpuvec_cpp_device_calls`)
+}
+
 cpp_take_was_busy <- function() {
     .Call(`_gpuvec_cpp_take_was_busy`)
 }
@@ -581,6 +601,10 @@ cpp_sparse_record <- function(pointer, r_call) {
     .Call(`_gpuvec_cpp_sparse_record`, pointer, r_call)
 }
 
+cpp_sparse_lines <- function(pointer, of_transpose, r_call) {
+    .Call(`_gpuvec_cpp_sparse_lines`, pointer, of_transpose, r_call)
+}
+
 cpp_free_sparse <- function(pointer) {
     invisible(.Call(`_gpuvec_cpp_free_sparse`, pointer))
 }
@@ -615,10 +639,6 @@ cpp_gaps <- function(values) {
 
 cpp_sum <- function(x, na_rm, is_mean, r_call) {
     .Call(`_gpuvec_cpp_sum`, x, na_rm, is_mean, r_call)
-}
-
-cpp_plain_sum <- function(x, na_rm) {
-    .Call(`_gpuvec_cpp_plain_sum`, x, na_rm)
 }
 
 cpp_extremes <- function(x, na_rm, finite_only, r_call) {

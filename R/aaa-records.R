@@ -70,8 +70,8 @@ r_function <- function(name) {
   get0(name, asNamespace(records[[name]]$package), inherits = FALSE)
 }
 
-# The record of R's function `f`, or of the generic that Matrix or gpuvec puts in front of it. A
-# name is no proof, as the user may have taken it for a function of their own.
+# The record of R's function `f`, or of the generic that methods, Matrix or gpuvec puts in front
+# of it. A name is no proof, as the user may have taken it for a function of their own.
 record_of <- function(f, name = NULL) {
   if (!is.null(attr(f, "gpuvec_forwards"))) {
     return(records[[attr(f, "gpuvec_forwards")]])
@@ -91,7 +91,8 @@ records_by_address <- function() {
   if (is.null(the$by_address)) {
     table <- utils::hashtab("address")
     for (record in as.list(records)) {
-      for (package in Filter(isNamespaceLoaded, c(record$package, "gpuvec", "Matrix"))) {
+      homes <- c(record$package, "gpuvec", "Matrix", "methods")
+      for (package in Filter(isNamespaceLoaded, homes)) {
         f <- get0(record$name, asNamespace(package), mode = "function", inherits = FALSE)
         if (!is.null(f)) utils::sethash(table, f, record)
       }

@@ -3,6 +3,11 @@
 
 #' @export
 `[<-.gpu_array` <- function(x, ..., value) {
+  is_given <- !missing(value) && !is.null(value)
+  result <- if (is_given) .Call(`_gpuvec_cpp_shortcut`, "[<-", x, environment(), value)
+  if (!is.null(result)) {
+    return(result)
+  }
   .ctx <- sys.call()
   subscripts <- arguments(...)
   if (missing(value)) {

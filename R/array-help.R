@@ -70,7 +70,7 @@
 #' - `as.double()` and its kin drop the class, as other code expects, and leave the values on the
 #'   device. `as_gpu()` restores the class at no cost.
 #' - Outside [with_gpu()], `identical()`, `all.equal(plain, x)`, `inherits()` and `is.vector()` see
-#'   the class. Functions that insist on `is.vector()`, such as `embed()`, need `as_host(x)`.
+#'   the class. Outside masks, functions that insist on `is.vector()` need `as_host(x)`.
 #' - dplyr, vctrs and ggplot2 take a resident column for its values, which they fetch. Where one of
 #'   their functions refuses any class, as `if_else()` may for its condition, use `as_host()`.
 #' - An expression of more than about 190 operations is stored part-way, so it must fit in memory.

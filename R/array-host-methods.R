@@ -7,8 +7,8 @@
 # `cut()` and `split()` have such a method too, declared with their versions.
 declare(
   c(
-    "anyDuplicated", "as.character", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt", "as.raw",
-    "as.table", "is.unsorted", "isSymmetric", "toString", "xtfrm"
+    "as.character", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt", "as.raw", "as.table",
+    "isSymmetric", "toString", "xtfrm"
   ),
   host_method = TRUE
 )
@@ -17,8 +17,7 @@ declare(c("as.raster", "glyphJust"), "grDevices", host_method = TRUE)
 declare(c("free1way", "proj"), "stats", host_method = TRUE)
 declare(c("bitstring", "edit", "relist"), "utils", host_method = TRUE)
 
-# The next methods look at their arguments' expressions, which forwarding would lose.
-
+# This looks at its argument's expression, which forwarding would lose.
 #' @export
 as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...,
                                     nm = deparse1(substitute(x))) {
@@ -28,13 +27,4 @@ as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...,
   } else {
     as.data.frame(values, row.names, optional, ...)
   }
-}
-
-#' @export
-subset.gpu_array <- function(x, ...) {
-  .ctx <- sys.call()
-  # `select` is evaluated in the caller of subset().
-  forward <- function(x, ...) base::subset(x, ...)
-  environment(forward) <- parent.frame()
-  push(as_if_called(.ctx, forward(pull(x, .ctx), ...)), cpp_is_single(x), .ctx)
 }

@@ -17,6 +17,11 @@ fetch <- function(x, positions, .ctx) {
 
 #' @export
 `[.gpu_array` <- function(x, ..., drop = TRUE) {
+  drop <- missing(drop) || !is_false(drop)
+  result <- .Call(`_gpuvec_cpp_shortcut`, "[", x, environment(), drop)
+  if (!is.null(result)) {
+    return(result)
+  }
   .ctx <- sys.call()
   subscripts <- arguments(...)
   # rank() would compare the elements of a classed vector two at a time, each through this method.
@@ -24,7 +29,13 @@ fetch <- function(x, positions, .ctx) {
   if (is_mask && sys.parent() > 0 && identical(sys.function(sys.parent()), rank)) {
     return(call_on_host("[", c(list(x), subscripts), sys.call(sys.parent())))
   }
-  pick(x, subscripts, missing(drop) || !is_false(drop), .ctx)
+  pick(x, subscripts, drop, .ctx)
+}
+
+# The bridge calls this for a masked `[` that has no shortcut.
+pick_as_called <- function(.ctx, ..., drop = TRUE) {
+  values <- arguments(...)
+  pick(values[[1]], values[-1], missing(drop) || !is_false(drop), .ctx)
 }
 
 pick <- function(x, subscripts, drop, .ctx) {

@@ -5,15 +5,17 @@
 #' @export
 Summary.gpu_array <- function(..., na.rm = FALSE) {
   generic <- .Generic # nolint: object_usage_linter.
+  is_usual <- ...length() == 1 && identical(na.rm, FALSE)
+  result <- if (is_usual) .Call(`_gpuvec_cpp_shortcut`, generic, ..1, NULL, NULL)
+  if (!is.null(result)) {
+    return(result)
+  }
   summarise_arguments(generic, list(...), na.rm, name_call(sys.call(), generic))
 }
 
-# A sum of 1e8 numbers takes so little time that the group's dispatch and checks would show.
+# R looks for a method of the function itself before one of the group, and a miss is slow.
 #' @export
-sum.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
-  total <- if (...length() == 1) .Call(`_gpuvec_cpp_plain_sum`, ..1, na.rm)
-  if (is.null(total)) summarise_arguments("sum", list(...), na.rm, sys.call()) else total
-}
+sum.gpu_array <- Summary.gpu_array # nolint: object_name_linter.
 
 summarise_arguments <- function(generic, values, na.rm, .ctx) {
   # To all of them but range(), NA is as good as TRUE.
@@ -113,9 +115,6 @@ declare("mean", topic = "Statistics", alone = TRUE, batch = batch_mean)
 declare(
   c("all", "any", "max", "min", "prod", "range", "sum"),
   topic = "A plain first argument", alone = TRUE, when = "later",
-  version = function(..., na.rm = FALSE, .ctx) {
-    total <- if (name == "sum" && ...length() == 1) .Call(`_gpuvec_cpp_plain_sum`, ..1, na.rm)
-    if (is.null(total)) summarise_arguments(name, list(...), na.rm, .ctx) else total
-  },
+  version = function(..., na.rm = FALSE, .ctx) summarise_arguments(name, list(...), na.rm, .ctx),
   batch = summary_rule(name)
 )

@@ -139,6 +139,11 @@ gpu_eval <- function(x) {
   invisible(x)
 }
 
+# gpu_eval() for gpuvec's own steps, which need not wait.
+in_memory <- function(x) {
+  .Call(`_gpuvec_cpp_stored`, x, NULL)
+}
+
 #' @rdname gpu_eval
 #' @export
 gpu_free <- function(x) {

@@ -83,7 +83,7 @@ exact_column_means <- function(x, na.rm, .ctx) {
 }
 
 corrected_mean <- function(rough, correction_for, .ctx) {
-  gpu_eval(choose_by(is.finite(rough), rough + correction_for(rough), rough, .ctx))
+  in_memory(choose_by(is.finite(rough), rough + correction_for(rough), rough, .ctx))
 }
 
 declare(

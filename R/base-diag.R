@@ -1,11 +1,11 @@
 # diag(), which does three jobs by its arguments.
 
 device_diag <- function(x, nrow, ncol, names = TRUE, .ctx) {
-  if (missing(x) || !is_numbers(x)) {
+  if (missing(x) || !(is_numbers(x) || is_sparse(x))) {
     return(NULL)
   }
   if (length(dim(x)) >= 2) {
-    if (is.matrix(x) && missing(nrow) && missing(ncol)) take_diagonal(x, names, .ctx)
+    if (length(dim(x)) == 2 && missing(nrow) && missing(ncol)) take_diagonal(x, names, .ctx)
   } else if (length(x) == 1 && nargs() == 2) {
     diagonal_matrix(as_gpu(1, gpu_precision(x)), x, x, .ctx)
   } else {
@@ -18,7 +18,11 @@ take_diagonal <- function(x, named, .ctx) {
   named <- check_flag(named, "names", .ctx)
   labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
   agreed <- named && length(x) > 0 && length(labels) > 0 && identical(labels[[1]], labels[[2]])
-  cpp_diagonal(x, new_shape(names = if (agreed) labels[[1]]), .ctx)
+  shape <- new_shape(names = if (agreed) labels[[1]])
+  if (is_sparse(x)) {
+    return(reshape_to(sparse_diagonal(x, .ctx), shape, .ctx))
+  }
+  cpp_diagonal(x, shape, .ctx)
 }
 
 diagonal_matrix <- function(values, rows, columns, .ctx) {

@@ -19,6 +19,11 @@ coded <- function(x, .ctx) {
 
 # NaN would be a level, and numbers that print alike would share one.
 coded_numbers <- function(x, .ctx) {
+  ends <- cpp_describe(x, .ctx)[2:3]
+  is_narrow <- max(abs(ends)) < 2^30 && ends[2] - ends[1] < min(2^16, 4 * length(x))
+  if (is_narrow && !(is.double(x) && any(x != trunc(x) | is.nan(x), na.rm = TRUE))) {
+    return(coded_by_counting(x, as.integer(ends), .ctx))
+  }
   if (is.double(x) && any(is.nan(x))) {
     return(NULL)
   }
@@ -26,6 +31,14 @@ coded_numbers <- function(x, .ctx) {
   levels <- as.character(as_host(values))
   codes <- choose_by(is.na(x), NA, cpp_count_reached(x, values, .ctx), .ctx)
   if (!anyDuplicated(levels)) list(codes = codes, levels = levels)
+}
+
+# Whole numbers between near `ends` need no sort.
+coded_by_counting <- function(x, ends, .ctx) {
+  codes <- in_memory(as_type(x, "integer", .ctx) - (ends[1] - 1L))
+  occurs <- as_host(cpp_tally(codes, ends[2] - ends[1] + 1L, .ctx) > 0)
+  if (!all(occurs)) codes <- cpp_take(cumsum(occurs), codes, .ctx)
+  list(codes = codes, levels = as.character(as.vector(which(occurs) + ends[1] - 1L, typeof(x))))
 }
 
 # The same for each combination of `factors`, with the first varying fastest.
@@ -38,8 +51,9 @@ cross_coded <- function(factors, length, .ctx) {
   steps <- cumprod(c(1, lengths(levels)))
   cells <- steps[length(steps)]
   if (cells > 0 && cells < .Machine$integer.max) {
-    offsets <- Map(function(part, step) (part$codes - 1) * step, parts, steps[-length(steps)])
-    list(codes = Reduce(`+`, offsets) + 1, levels = levels, cells = cells)
+    codes <- parts[[1]]$codes
+    for (k in seq_along(parts)[-1]) codes <- codes + (parts[[k]]$codes - 1) * steps[k]
+    list(codes = codes, levels = levels, cells = cells)
   }
 }
 

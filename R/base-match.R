@@ -1,4 +1,4 @@
-# match(), findInterval() and tabulate(): binary searches, which fuse with what surrounds them.
+# match() and findInterval(), whose binary searches fuse with what surrounds them, and tabulate().
 
 # Both as flat arrays, in the precision in which `==` would compare them.
 as_compared <- function(x, y, .ctx) {
@@ -21,7 +21,7 @@ device_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL, 
   order <- length(table) + 1 - cpp_order_by(list(rev(table)), 0, TRUE, .ctx)
   missing <- sum(is.na(table))
   order <- cpp_repeat(order, 1, length(table) - missing, new_shape(), .ctx)
-  sorted <- gpu_eval(cpp_take(table, order, .ctx))
+  sorted <- in_memory(cpp_take(table, order, .ctx))
   place <- cpp_count_reached(x, sorted, .ctx)
   found <- choose_by(cpp_take(sorted, place, .ctx) == x, cpp_take(order, place, .ctx), NA, .ctx)
   for (is_kind in if (missing > 0) list(is.nan, is_marked_na)) {
@@ -71,10 +71,7 @@ device_tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE), .ctx) {
   bin <- as_type(bin, "integer", .ctx)
   if (missing(nbins)) nbins <- summarise_arguments("max", list(1L, bin), TRUE, .ctx)
   count <- count_within(nbins, 1, .Machine$integer.max)
-  if (!is.null(count)) {
-    reached <- cpp_count_reached(cpp_positions(count + 1, .ctx), cpp_sort(bin, FALSE, .ctx), .ctx)
-    as_subscripts(diff(gpu_eval(reached)), length(bin), .ctx)
-  }
+  if (!is.null(count)) as_subscripts(cpp_tally(bin, count, .ctx), length(bin), .ctx)
 }
 
 declare(

@@ -1,4 +1,4 @@
-# outer().
+# outer() and kronecker().
 
 # nolint start: object_name_linter. The arguments' names are R's.
 device_outer <- function(X, Y, FUN = "*", ..., .ctx) {
@@ -39,6 +39,17 @@ placed_outer <- function(X, Y, FUN = "*", ..., .ctx) {
     with_outer_shape(evaluate_in_call(quote(FUN(X, Y, ...)), scope, .ctx$call), X, Y)
   }
 }
+
+# R's own code, which is outer() and aperm(). Under gpu_run() a user's function is left to R.
+kronecker_version <- function() {
+  masked <- r_code_version(".kronecker")
+  function(X, Y, FUN = "*", make.dimnames = FALSE, ..., .ctx) {
+    f <- if (identical(FUN, "*")) FUN else if (!is_attempt()) function_named(FUN, .ctx)
+    if (is_numbers(X) && is_numbers(Y) && !is.null(f)) {
+      masked(X = X, Y = Y, FUN = f, make.dimnames = make.dimnames, ..., .ctx = .ctx)
+    }
+  }
+}
 # nolint end
 
 with_outer_shape <- function(result, x, y) {
@@ -56,3 +67,12 @@ declare(
   needs = "numbers in `X` and `Y`, and neither of them empty"
 )
 declare("%o%", topic = "Making arrays", version = r_code_version(name))
+declare(
+  "kronecker",
+  topic = "Making arrays", version = kronecker_version(), data = c("X", "Y"),
+  needs = "dense arrays of numbers"
+)
+declare(
+  "%x%",
+  topic = "Making arrays", version = kronecker_version(), needs = "dense arrays of numbers"
+)

@@ -26,7 +26,7 @@ group_sums <- function(x, groups, levels, reorder, na.rm, .ctx) {
     highest <- totals_by_runs(abs(running), slice_places(layout) == 1, "max")
     running <- choose_by(highest > .Machine$integer.max, NA, running, .ctx)
   }
-  sums <- gpu_eval(reshape_to(running, new_shape(dim(x)), .ctx)[ends, , drop = FALSE])
+  sums <- in_memory(reshape_to(running, new_shape(dim(x)), .ctx)[ends, , drop = FALSE])
   if (is.integer(x)) sums <- as_type(sums, "integer", .ctx)
   labels <- list(levels[as_host(cpp_take(groups$codes, rows, .ctx))], colnames(x))
   reshape_to(in_precision_of(sums, x, .ctx), new_shape(c(layout$count, ncol(x)), labels), .ctx)

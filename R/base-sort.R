@@ -1,4 +1,4 @@
-# sort().
+# sort() and is.unsorted().
 
 # Every sort is stable and complete, which meets any `method` and any `partial`.
 device_sort <- function(x, decreasing = FALSE, na.last = NA, partial = NULL, method = NULL,
@@ -43,4 +43,19 @@ place_missing <- function(present, absent, na.last) {
   if (is.na(na.last)) present else if (na.last) c(present, absent) else c(absent, present)
 }
 
+# R's function has dealt with missing values. Its versions agree only that `strictly` comes last.
+device_is_unsorted <- function(x, ..., .ctx) {
+  strictly <- ...elt(...length())
+  if (is_real(x) && is_flag(strictly)) {
+    values <- flatten(x, .ctx)
+    later <- values[-1]
+    earlier <- values[-length(values)]
+    any(if (strictly) later <= earlier else later < earlier)
+  }
+}
+
+declare(
+  "is.unsorted",
+  topic = "Order and search", method = device_is_unsorted, needs = "real numbers"
+)
 declare("sort", topic = "Order and search", method = device_sort, batch = batch_sort)

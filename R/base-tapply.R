@@ -7,22 +7,20 @@ grouped <- function(crossed, .ctx) {
   if (is.null(crossed)) {
     return(NULL)
   }
-  codes <- gpu_eval(replace_missing(crossed$codes, crossed$cells + 1, .ctx))
-  members <- sum(codes <= crossed$cells)
-  order <- cpp_order_by(list(codes), crossed$cells + 1, TRUE, .ctx)
-  order <- cpp_repeat(order, 1, members, new_shape(), .ctx)
-  sorted <- gpu_eval(cpp_take(codes, order, .ctx))
-  is_first <- starts_run(sorted, .ctx)
-  firsts <- counting(members)[is_first]
+  codes <- in_memory(as_type(replace_missing(crossed$codes, crossed$cells + 1, .ctx), "integer", .ctx))
+  counts <- cpp_tally(codes, crossed$cells, .ctx)
+  members <- sum(counts)
   if (members > 0) {
-    sizes <- diff(c(firsts, members + 1))
-    layout <- ragged_layout(sizes, cumsum(is_first + 0))
-    list(order = order, layout = layout, codes = cpp_take(sorted, firsts, .ctx))
+    order <- cpp_order_by(list(codes), crossed$cells + 1, TRUE, .ctx)
+    order <- cpp_repeat(order, 1, members, new_shape(), .ctx)
+    occurring <- counting(crossed$cells)[counts > 0]
+    layout <- ragged_layout(cpp_take(counts, occurring, .ctx), members)
+    list(order = order, layout = layout, codes = occurring)
   }
 }
 
 group_batch <- function(x, groups, .ctx) {
-  new_batch(gpu_eval(cpp_take(x, groups$order, .ctx)), groups$layout)
+  new_batch(in_memory(cpp_take(x, groups$order, .ctx)), groups$layout)
 }
 
 # nolint start: object_name_linter. The arguments' names are R's.

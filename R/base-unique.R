@@ -1,4 +1,4 @@
-# unique() and duplicated().
+# unique(), duplicated() and anyDuplicated().
 
 # To match(), every complex number with an NA in it is the same.
 as_matched <- function(x) {
@@ -68,7 +68,21 @@ device_unique <- function(x, incomparables = FALSE, ..., .ctx) {
   subscripts[[check_number(margin, "MARGIN", .ctx, "one axis", lowest = 1)]] <- first
   pick(x, subscripts, FALSE, .ctx)
 }
+
+device_any_duplicated <- function(x, incomparables = FALSE, ..., .ctx) {
+  marks <- flatten(device_duplicated(x, incomparables, ..., .ctx = .ctx), .ctx)
+  of_vector <- function(fromLast = FALSE, ...) fromLast
+  of_array <- function(MARGIN = 1, fromLast = FALSE, ...) fromLast
+  if (!any(marks)) {
+    0L
+  } else if (check_flag(if (is.array(x)) of_array(...) else of_vector(...), "fromLast", .ctx)) {
+    length(marks) - gpu_which_max(rev(marks)) + 1L
+  } else {
+    gpu_which_max(marks)
+  }
+}
 # nolint end
 
+declare("anyDuplicated", topic = "Order and search", method = device_any_duplicated)
 declare("duplicated", topic = "Order and search", method = device_duplicated)
 declare("unique", topic = "Order and search", method = device_unique)

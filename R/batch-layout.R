@@ -6,12 +6,14 @@ even_layout <- function(count, width, across = FALSE) {
   list2env(list(count = count, width = width, across = across && width > 1 && count > 1))
 }
 
-# One after another, each of its own size. `owners` gives the slice of each element.
-ragged_layout <- function(sizes, owners) {
-  sizes <- gpu_eval(sizes + 0)
+# One after another, each of its own size, and `total` elements in all. `owners` gives the slice of
+# each element.
+ragged_layout <- function(sizes, total) {
+  sizes <- in_memory(sizes + 0)
+  starts <- cumsum(sizes) - sizes
+  owners <- cpp_count_reached(cpp_positions(total, NULL), starts, NULL)
   list2env(list(
-    count = length(sizes), across = FALSE, sizes = sizes, starts = cumsum(sizes) - sizes,
-    owners = owners
+    count = length(sizes), across = FALSE, sizes = sizes, starts = starts, owners = owners
   ))
 }
 
@@ -102,9 +104,9 @@ slice_totals <- function(values, layout, kind = "sum") {
   sizes <- slice_sizes(layout)
   totals <- slice_elements(slice_running(values, layout, kind), in_sequence(layout), sizes)
   if (!is_ragged(layout)) {
-    return(gpu_eval(totals))
+    return(in_memory(totals))
   }
-  gpu_eval(choose_by(sizes > 0, totals, c(sum = 0, prod = 1, max = -Inf)[[kind]], NULL))
+  in_memory(choose_by(sizes > 0, totals, c(sum = 0, prod = 1, max = -Inf)[[kind]], NULL))
 }
 
 # NA where a slice has only missing values.
@@ -144,7 +146,7 @@ slice_ranks <- function(values, layout, ties, missing_last = TRUE, noise = NULL)
   order <- slice_order(c(list(values), if (!is.null(noise)) list(noise)), layout, missing_last)
   places <- slice_places(in_sequence(layout))
   if (!ties %in% c("first", "random")) {
-    sorted <- gpu_eval(cpp_take(values, order, NULL))
+    sorted <- in_memory(cpp_take(values, order, NULL))
     is_first <- places == 1 | starts_run(sorted, NULL)
     is_last <- replace_missing(shifted(is_first, 1), TRUE, NULL)
     positions <- counting(length(values))

@@ -133,6 +133,7 @@ subset_by_constant <- function(x, i) {
     assume(is.numeric(places) && all(places >= 1))
   } else {
     places <- stats::setNames(seq_len(x$layout$width), if (is.null(x$tags)) x$labels)[places]
+    if (!is.null(x$first) && length(places) > 0 && !anyNA(places)) x <- x$first(max(places))
   }
   result <- batch_at(x, as_batch(trunc(unname(places)), x$layout$count, x$layout$across))
   if (is.null(x$tags)) new_batch(result$values, result$layout, names(places)) else result
@@ -143,10 +144,9 @@ subset_by_mask <- function(x, mask) {
   layout <- in_sequence(x$layout)
   assume(width_of(mask) == width_of(x) && !anyNA(mask$values))
   kept <- counting(length(x$values))[values_in(mask, layout)]
-  owners <- cpp_take(slice_owners(layout), kept, NULL)
   new_batch(
     cpp_take(values_in(x, layout), kept, NULL),
-    ragged_layout(slice_totals(mask$values, mask$layout), owners)
+    ragged_layout(slice_totals(mask$values, mask$layout), length(kept))
   )
 }
 

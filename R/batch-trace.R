@@ -12,7 +12,17 @@
 # An environment, so that `if` and `for` refuse it. `labels` are the names of each slice's elements.
 # Where those vary, `tags` is a batch of subscripts into them.
 new_batch <- function(values, layout, labels = NULL, tags = NULL, is_array = FALSE) {
-  structure(as.environment(mget(names(formals()))), class = "gpuvec_batch")
+  fields <- list(values = values, layout = layout, labels = labels, tags = tags, is_array = is_array)
+  `class<-`(as.environment(fields), "gpuvec_batch")
+}
+
+# One that is computed only if it is read. first(k) gives the first `k` elements of each slice, or
+# more, for less work.
+deferred_batch <- function(whole, layout, first) {
+  batch <- new_batch(NULL, layout)
+  delayedAssign("values", whole$values, assign.env = batch)
+  batch$first <- first
+  batch
 }
 
 is_batch <- function(x) {
@@ -38,7 +48,7 @@ run_on_batch <- function(f, x, frame, .ctx) {
     confine_value(value, "...", list(attempt = attempt))
   })
   result <- tryCatch(
-    call_with(confined(f, attempt, "its function"), list(x), extras),
+    computed(call_with(confined(f, attempt, "its function"), list(x), extras)),
     error = identity
   )
   if (is_batch(result)) {
@@ -54,6 +64,11 @@ run_on_batch <- function(f, x, frame, .ctx) {
   } else {
     sprintf("%s cannot run on all slices at once, as it is used here", attempt$culprit)
   })
+}
+
+computed <- function(result) {
+  if (is_batch(result)) force(result$values)
+  result
 }
 
 # `label` names `f` in a reason.

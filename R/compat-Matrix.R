@@ -71,6 +71,7 @@ register_matrix_methods <- function(...) {
     body <- quote(wrapper_for(name)(x, na.rm, dims, ...))
     set_methods(name, body, list("gpu_sparse"), where)
   }
+  set_methods("diag", quote(wrapper_for(name)(x, names = names)), list("gpu_sparse"), where)
   register_matrix_solvers(where)
   for (class in containers) register_matrix_subscripts(class, where)
 }

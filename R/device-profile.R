@@ -8,7 +8,9 @@
 #'
 #'   - `value`, and `seconds` by the wall clock.
 #'   - `launches`: kernels run. A long one that runs in slices counts once.
-#'   - `compiles`: kernels that NVRTC compiled.
+#'   - `compiles`: kernels that NVRTC compiled, or began to compile in the background.
+#'   - `waits`: how often R stood still until the device had caught up, as it must for a value that
+#'     it reads. Between waits, the two work side by side.
 #'   - `uploads`, `downloads`, `bytes_up`, `bytes_down`: arrays moved. Scalar operands and the
 #'     results of summaries such as `sum()` are not transfers.
 #'   - `fallbacks`: a data frame with a row for each array that crossed unasked: the `call` that
@@ -62,7 +64,9 @@ gpu_profile <- function(expr) {
     direction = column("direction", ""), bytes = column("bytes", 0), reason = column("reason", "")
   )
   tables <- list(fallbacks = fallbacks, lines = recorded_lines())
-  structure(c(list(value = value, seconds = seconds), counts, tables), class = "gpuvec_profile")
+  is_last <- names(counts) == "waits"
+  fields <- c(list(value = value, seconds = seconds), counts[!is_last], tables, counts[is_last])
+  structure(fields, class = "gpuvec_profile")
 }
 
 #' @export
@@ -73,6 +77,7 @@ print.gpuvec_profile <- function(x, ...) {
     seconds = format(x$seconds, digits = 3),
     launches = format_count(x$launches),
     compiles = format_count(x$compiles),
+    waits = format_count(x$waits),
     uploads = transfers(x$uploads, x$bytes_up),
     downloads = transfers(x$downloads, x$bytes_down),
     fallbacks = format_count(nrow(x$fallbacks))

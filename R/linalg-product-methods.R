@@ -5,7 +5,7 @@
 NULL
 
 product_of <- function(generic, x, y, .ctx, ...) {
-  product <- if (...length() == 0 && generic == "%*%") plain_product(x, y, .ctx)
+  product <- if (...length() == 0) plain_product(generic, x, y, .ctx)
   if (is.null(product) && ...length() == 0) product <- multiply(generic, x, y, .ctx)
   if (!is.null(product)) {
     return(product)

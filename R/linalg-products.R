@@ -4,10 +4,10 @@
 product_turns <- list("%*%" = c(0L, 0L), crossprod = c(1L, 0L), tcrossprod = c(0L, 1L))
 
 # The products that loops repeat have no labels, and take the shortest way.
-plain_product <- function(x, y, .ctx) {
+plain_product <- function(generic, x, y, .ctx) {
   if (!inherits(x, "gpu_sparse")) {
-    .Call(`_gpuvec_cpp_plain_product`, x, y, .ctx)
-  } else if (is.null(.subset2(x, "dimnames"))) {
+    .Call(`_gpuvec_cpp_shortcut`, generic, x, NULL, y)
+  } else if (generic == "%*%" && is.null(.subset2(x, "dimnames"))) {
     transposed <- .subset2(x, "transposed")
     .Call(`_gpuvec_cpp_plain_sparse_product`, .subset2(x, "data"), transposed, y, .ctx)
   }
@@ -36,9 +36,10 @@ product_shape <- function(generic, x, y, .ctx) {
   shape
 }
 
-# For a matrix and a matrix or column that conform; otherwise NULL.
+# For matrices, rows and columns that conform; otherwise NULL.
 common_product_shape <- function(generic, x, y) {
-  left <- dim(x)
+  is_row <- all(is.null(dim(x)), generic == "%*%", length(dim(y)) == 2)
+  left <- if (is_row) c(1L, length(x)) else dim(x)
   right <- if (is.null(dim(y)) && generic != "tcrossprod") c(length(y), 1L) else dim(y)
   axes <- c(1L, 2L) + product_turns[[generic]] * c(1L, -1L)
   if (length(left) == 2 && length(right) == 2 && left[3 - axes[1]] == right[3 - axes[2]]) {

@@ -11,7 +11,8 @@ device_svd <- function(x, nu = min(dim(x)), nv = min(dim(x)), ..., .ctx) {
     return(NULL)
   }
   if (!is_all_finite(x)) abort_like("bad_argument", svd(NA_real_), .ctx)
-  found <- svd_by_qr(x, nu, nv, .ctx)
+  found <- svd_by_cholesky(x, nu, nv, .ctx)
+  if (is.null(found)) found <- svd_by_qr(x, nu, nv, .ctx)
   if (is.null(found)) found <- svd_by_library(x, nu, nv, .ctx)
   list(d = found$values, u = found$left, v = found$right)[c(TRUE, nu > 0, nv > 0)]
 }

@@ -66,10 +66,7 @@ call_off_masks <- function(home) {
 }
 
 # These insist on a plain vector. So does symnum(), which would copy the class on to text.
-declare(
-  c("diffinv", "embed", "kernapply", "symnum", "toeplitz"), "stats",
-  version = function(...) NULL, hides_class = TRUE
-)
+declare(c("kernapply", "symnum"), "stats", version = function(...) NULL, hides_class = TRUE)
 declare("writeBin", version = function(...) NULL, hides_class = TRUE)
 
 # The version of a function that would refuse the class at any depth. Its result stays on the host.

@@ -170,6 +170,7 @@ rest_loop <- function(loop) {
   if (!found$reaches_arrays && are_worth_lending(arrays, found, loop)) {
     arrays <- NULL
   } else if (!is_placing) {
+    note_refusal()
     return(FALSE)
   }
   # Its own further samples say nothing of the loops around it.

@@ -33,7 +33,7 @@ kinds_by_name <- list(
   ),
   follows = c("append", "c", "replace"),
   picks = "[", assigns = "[<-",
-  pairs = c("%*%", "%o%", "crossprod", "dist", "outer", "tcrossprod"),
+  pairs = c("%*%", "%o%", "%x%", "crossprod", "dist", "kronecker", "outer", "tcrossprod"),
   lists = "unlist", lends = c("do.call", "lapply", "Reduce", "sapply"),
   joins = c("Map", "map_dbl"), classed = c("identical", "inherits", "is", "is.vector", "vapply")
 )

@@ -19,8 +19,26 @@
 few_turns <- 20
 samples_kept <- 24
 
+# A sample takes as long as a hundred calls on short arrays. So where arrays have kept the masks
+# awake, the next ones are skipped, for as long as the same loop goes on using the device.
+note_refusal <- function() {
+  the$refusal <- list(loop = the$loops[length(the$loops)], left = 32, calls = cpp_device_calls())
+}
+
+is_spared_a_sample <- function() {
+  refusal <- the$refusal
+  calls <- cpp_device_calls()
+  goes_on <- !is.null(refusal) && refusal$left > 0 && calls > refusal$calls &&
+    identical(refusal$loop, the$loops[length(the$loops)])
+  the$refusal <- if (goes_on) list(loop = refusal$loop, left = refusal$left - 1, calls = calls)
+  goes_on
+}
+
 # The bridge calls this, and so does a loop.
 consider_rest <- function(state) {
+  if (is_spared_a_sample()) {
+    return()
+  }
   depth <- sys.nframe() - 1
   the$samples_taken <- sum(the$samples_taken, 1)
   if (cpp_take_was_busy()) the$samples <- NULL
@@ -131,6 +149,7 @@ rest_within <- function(scope, depth, state) {
     states <- unlist(lapply(frames, function(k) cpp_masks_above(sys.frame(k))))
     rest_classed_masks(c(state, states), unlist(lapply(found, `[[`, "redefined")))
   }
+  if (is.null(rest) && state$kind != "placing") note_refusal()
   if (!is.null(rest)) {
     for (each in found) lend_compiled(each, rest, state)
     add_exit(sys.frame(scope), as.call(list(end_rest, rest)))

@@ -6,21 +6,26 @@
 #' @section What runs on the device:
 #' - `%*%`, `crossprod()` and `tcrossprod()` with a dense operand on either side. The result is a
 #'   [gpu_array].
-#' - `t()`, which copies nothing; and `-x`, and `*` and `/` with one finite real number.
-#' - `rowSums()`, `colSums()`, `rowMeans()` and `colMeans()`, inside [with_gpu()] or with Matrix
-#'   attached.
+#' - `t()`, which copies nothing, and `x[i, j]`.
+#' - Arithmetic that keeps the zeros: `-x`, `x^2`, or `*` and `/` with finite numbers, such as one
+#'   for each row. `+`, `-` and `*` of two sparse matrices.
+#' - `abs()`, `sqrt()`, `round()`, `log1p()` and the other functions that give 0 for 0.
+#' - `sum()`, `mean()`, `max()`, `min()` and `range()`.
+#' - `rowSums()`, `colSums()`, `rowMeans()`, `colMeans()` and `diag()`, inside [with_gpu()] or with
+#'   Matrix attached.
 #'
 #' `dim()`, `dimnames()`, `length()`, [gpu_precision()], [gpu_free()] and saving work too. Other
-#' operators, `[`, `solve()`, `as.matrix()` and the product of two sparse matrices go through Matrix
-#' on the host, and show in [gpu_profile()]. For anything else, use `as_host()`.
+#' operators and functions, assignment, `solve()`, `as.matrix()` and the product of two sparse
+#' matrices go through Matrix on the host, and show in [gpu_profile()]. For anything else, use
+#' `as_host()`.
 #'
 #' As in Matrix, an element that is not stored adds nothing to a product, even against `NA` or
 #' `Inf`.
 #'
 #' @section Memory:
 #' A matrix takes 12 bytes for each stored element, or 8 in single precision, and has at most
-#' 2^31 - 1 of them. It is kept by columns. The first `x %*% v` adds a copy by rows, because
-#' only a product by rows gives the same bits each time.
+#' 2^31 - 1 of them. It is kept by columns. The first `x %*% v` or `x[i, ]` adds a copy by
+#' rows. Only a product by rows gives the same bits each time.
 #'
 #' A sparse Matrix on the host is uploaded at each product, so call `as_gpu()` before a loop. One
 #' that was read from a file is uploaded once.
@@ -96,11 +101,6 @@ t.gpu_sparse <- function(x) {
 }
 
 #' @export
-`[.gpu_sparse` <- function(x, ...) {
-  result_from_host("[", c(list(x), arguments(...)), sys.call())
-}
-
-#' @export
 as.matrix.gpu_sparse <- function(x, ...) {
   result_from_host("as.matrix", list(x), sys.call())
 }
@@ -134,20 +134,6 @@ print.gpu_sparse <- function(x, ...) {
 #' @export
 str.gpu_sparse <- function(object, ...) {
   cat(sprintf(" gpu_sparse %s\n", describe_sparse(object)))
-}
-
-operate_on_sparse <- function(generic, operands, .ctx) {
-  on_left <- is_sparse(operands[[1]])
-  scale_by <- function(factor) {
-    with_sparse_values(operands[[2 - on_left]], function(values) get(generic)(values, factor), .ctx)
-  }
-  if (length(operands) == 1 && generic %in% c("+", "-")) {
-    return(with_sparse_values(operands[[1]], get(generic), .ctx))
-  }
-  factor <- if (length(operands) == 2) operands[[1 + on_left]]
-  factor <- if (is_real(factor) && length(factor) == 1) as.double(factor[[1]]) else NA
-  keeps_zeros <- is.finite(factor) && (generic == "*" || (generic == "/" && on_left && factor != 0))
-  if (keeps_zeros) scale_by(factor) else result_from_host(generic, operands, .ctx)
 }
 
 # rowSums() for axis 1, or colSums() for axis 2; or their means.

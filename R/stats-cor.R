@@ -1,4 +1,4 @@
-# cor(), cov() and var().
+# cor(), cov(), var() and cov2cor().
 
 observation_uses <- c(
   "all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete"
@@ -105,7 +105,7 @@ column_lengths <- function(x, .ctx) {
 # R's long double has room for any product. Scaling by a power of two makes room, and is exact.
 column_units <- function(x, .ctx) {
   largest <- cpp_reduce_axis(abs(x), c(1, dim(x)), "max", .ctx)
-  gpu_eval(2^choose_by(largest > 0 & is.finite(largest), floor(log2(largest)), 0, .ctx))
+  in_memory(2^choose_by(largest > 0 & is.finite(largest), floor(log2(largest)), 0, .ctx))
 }
 
 near_unit_size <- function(x, .ctx, units = column_units(x, .ctx)) {
@@ -226,4 +226,8 @@ declare(
   "weighted.mean", "stats",
   topic = "Statistics", version = in_double_steps(r_code_version("weighted.mean.default", "stats")),
   batch = batch_weighted_mean
+)
+declare(
+  "cov2cor", "stats",
+  topic = "Statistics", version = r_code_version(name, "stats")
 )

@@ -14,7 +14,7 @@ device_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p 
     on_host <- call_on_host(quote(stats::dist), list(x, method, diag, upper, p), .ctx)
     return(structure(on_host, call = matched))
   }
-  values <- gpu_eval(in_precision_of(pair_distances(rows, power, .ctx), rows, .ctx))
+  values <- in_memory(in_precision_of(pair_distances(rows, power, .ctx), rows, .ctx))
   attributes <- list(
     Size = nrow(rows), Labels = rownames(rows), Diag = diag, Upper = upper, method = known,
     p = if (known == "minkowski") p, call = matched, class = c("gpu_array", "dist")
@@ -62,7 +62,7 @@ pair_sums <- function(x, terms_of, .ctx) {
   sums <- gpu_fill(0, count)
   step <- 2^24 %/% count
   for (skipped in seq(0, ncol(x) - 1, step)) {
-    block <- gpu_eval(c(sums, terms_of(pair_gaps(x, skipped, min(step, ncol(x) - skipped), .ctx))))
+    block <- in_memory(c(sums, terms_of(pair_gaps(x, skipped, min(step, ncol(x) - skipped), .ctx))))
     sums <- sums_of(block)
     gpu_free(block)
   }
@@ -71,7 +71,7 @@ pair_sums <- function(x, terms_of, .ctx) {
 
 # R leaves out a column whose difference is missing, and scales a sum up to make good.
 pair_distances <- function(x, power, .ctx) {
-  x <- gpu_eval(x * 1)
+  x <- in_memory(x * 1)
   layout <- even_layout(choose(nrow(x), 2), ncol(x), across = TRUE)
   all_gaps <- function() pair_gaps(x, 0, ncol(x), .ctx)
   counts <- if (is_all_finite(x)) ncol(x) else slice_totals(!is.na(all_gaps()), layout)

@@ -109,7 +109,7 @@ has its values on the host; \code{as_gpu()} puts them on the device to stay.
 \item \code{as.double()} and its kin drop the class, as other code expects, and leave the values on the
 device. \code{as_gpu()} restores the class at no cost.
 \item Outside \code{\link[=with_gpu]{with_gpu()}}, \code{identical()}, \code{all.equal(plain, x)}, \code{inherits()} and \code{is.vector()} see
-the class. Functions that insist on \code{is.vector()}, such as \code{embed()}, need \code{as_host(x)}.
+the class. Outside masks, functions that insist on \code{is.vector()} need \code{as_host(x)}.
 \item dplyr, vctrs and ggplot2 take a resident column for its values, which they fetch. Where one of
 their functions refuses any class, as \code{if_else()} may for its condition, use \code{as_host()}.
 \item An expression of more than about 190 operations is stored part-way, so it must fit in memory.

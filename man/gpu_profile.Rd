@@ -14,7 +14,9 @@ A list.
 \itemize{
 \item \code{value}, and \code{seconds} by the wall clock.
 \item \code{launches}: kernels run. A long one that runs in slices counts once.
-\item \code{compiles}: kernels that NVRTC compiled.
+\item \code{compiles}: kernels that NVRTC compiled, or began to compile in the background.
+\item \code{waits}: how often R stood still until the device had caught up, as it must for a value that
+it reads. Between waits, the two work side by side.
 \item \code{uploads}, \code{downloads}, \code{bytes_up}, \code{bytes_down}: arrays moved. Scalar operands and the
 results of summaries such as \code{sum()} are not transfers.
 \item \code{fallbacks}: a data frame with a row for each array that crossed unasked: the \code{call} that

@@ -27,14 +27,19 @@ triangular, diagonal, pattern or triplet. \code{\link[=as_host]{as_host()}} give
 \itemize{
 \item \code{\%*\%}, \code{crossprod()} and \code{tcrossprod()} with a dense operand on either side. The result is a
 \link{gpu_array}.
-\item \code{t()}, which copies nothing; and \code{-x}, and \code{*} and \code{/} with one finite real number.
-\item \code{rowSums()}, \code{colSums()}, \code{rowMeans()} and \code{colMeans()}, inside \code{\link[=with_gpu]{with_gpu()}} or with Matrix
-attached.
+\item \code{t()}, which copies nothing, and \code{x[i, j]}.
+\item Arithmetic that keeps the zeros: \code{-x}, \code{x^2}, or \code{*} and \code{/} with finite numbers, such as one
+for each row. \code{+}, \code{-} and \code{*} of two sparse matrices.
+\item \code{abs()}, \code{sqrt()}, \code{round()}, \code{log1p()} and the other functions that give 0 for 0.
+\item \code{sum()}, \code{mean()}, \code{max()}, \code{min()} and \code{range()}.
+\item \code{rowSums()}, \code{colSums()}, \code{rowMeans()}, \code{colMeans()} and \code{diag()}, inside \code{\link[=with_gpu]{with_gpu()}} or with
+Matrix attached.
 }
 
 \code{dim()}, \code{dimnames()}, \code{length()}, \code{\link[=gpu_precision]{gpu_precision()}}, \code{\link[=gpu_free]{gpu_free()}} and saving work too. Other
-operators, \code{[}, \code{solve()}, \code{as.matrix()} and the product of two sparse matrices go through Matrix
-on the host, and show in \code{\link[=gpu_profile]{gpu_profile()}}. For anything else, use \code{as_host()}.
+operators and functions, assignment, \code{solve()}, \code{as.matrix()} and the product of two sparse
+matrices go through Matrix on the host, and show in \code{\link[=gpu_profile]{gpu_profile()}}. For anything else, use
+\code{as_host()}.
 
 As in Matrix, an element that is not stored adds nothing to a product, even against \code{NA} or
 \code{Inf}.
@@ -43,8 +48,8 @@ As in Matrix, an element that is not stored adds nothing to a product, even agai
 \section{Memory}{
 
 A matrix takes 12 bytes for each stored element, or 8 in single precision, and has at most
-2^31 - 1 of them. It is kept by columns. The first \code{x \%*\% v} adds a copy by rows, because
-only a product by rows gives the same bits each time.
+2^31 - 1 of them. It is kept by columns. The first \code{x \%*\% v} or \code{x[i, ]} adds a copy by
+rows. Only a product by rows gives the same bits each time.
 
 A sparse Matrix on the host is uploaded at each product, so call \code{as_gpu()} before a loop. One
 that was read from a file is uploaded once.

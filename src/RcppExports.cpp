@@ -390,6 +390,23 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_seconds_waited
+double cpp_seconds_waited();
+RcppExport SEXP _gpuvec_cpp_seconds_waited() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_seconds_waited());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_await_kernels
+void cpp_await_kernels();
+RcppExport SEXP _gpuvec_cpp_await_kernels() {
+BEGIN_RCPP
+    cpp_await_kernels();
+    return R_NilValue;
+END_RCPP
+}
 // cpp_solve
 SEXP cpp_solve(SEXP a, SEXP b, double tolerance, SEXP shape, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_solve(SEXP aSEXP, SEXP bSEXP, SEXP toleranceSEXP, SEXP shapeSEXP, SEXP r_callSEXP) {
@@ -691,6 +708,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_shortcut
+SEXP cpp_shortcut(const char* name, SEXP first, SEXP frame, SEXP last);
+RcppExport SEXP _gpuvec_cpp_shortcut(SEXP nameSEXP, SEXP firstSEXP, SEXP frameSEXP, SEXP lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type last(lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shortcut(name, first, frame, last));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_use_shortcuts
+bool cpp_use_shortcuts(bool are_used);
+RcppExport SEXP _gpuvec_cpp_use_shortcuts(SEXP are_usedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type are_used(are_usedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_use_shortcuts(are_used));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_look_up
 SEXP cpp_look_up(SEXP state, SEXP name, SEXP package);
 RcppExport SEXP _gpuvec_cpp_look_up(SEXP stateSEXP, SEXP nameSEXP, SEXP packageSEXP) {
@@ -973,18 +1013,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_plain_product
-SEXP cpp_plain_product(SEXP x, SEXP y, SEXP r_call);
-RcppExport SEXP _gpuvec_cpp_plain_product(SEXP xSEXP, SEXP ySEXP, SEXP r_callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
-    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_plain_product(x, y, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_norm
 SEXP cpp_norm(SEXP x, const std::string& kind, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_norm(SEXP xSEXP, SEXP kindSEXP, SEXP r_callSEXP) {
@@ -1185,6 +1213,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<double>& >::type ranks(ranksSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_order_statistics(x, ranks, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tally
+SEXP cpp_tally(SEXP x, int bins, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_tally(SEXP xSEXP, SEXP binsSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally(x, bins, r_call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1474,6 +1514,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_device_calls
+double cpp_device_calls();
+RcppExport SEXP _gpuvec_cpp_device_calls() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_device_calls());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_take_was_busy
 bool cpp_take_was_busy();
 RcppExport SEXP _gpuvec_cpp_take_was_busy() {
@@ -1619,6 +1668,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sparse_lines
+SEXP cpp_sparse_lines(SEXP pointer, bool of_transpose, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_sparse_lines(SEXP pointerSEXP, SEXP of_transposeSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< bool >::type of_transpose(of_transposeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_lines(pointer, of_transpose, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_free_sparse
 void cpp_free_sparse(SEXP pointer);
 RcppExport SEXP _gpuvec_cpp_free_sparse(SEXP pointerSEXP) {
@@ -1729,17 +1790,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type is_mean(is_meanSEXP);
     Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_sum(x, na_rm, is_mean, r_call));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_plain_sum
-SEXP cpp_plain_sum(SEXP x, SEXP na_rm);
-RcppExport SEXP _gpuvec_cpp_plain_sum(SEXP xSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_plain_sum(x, na_rm));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1978,6 +2028,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_memory", (DL_FUNC) &_gpuvec_cpp_memory, 2},
     {"_gpuvec_cpp_gc", (DL_FUNC) &_gpuvec_cpp_gc, 1},
     {"_gpuvec_cpp_counts", (DL_FUNC) &_gpuvec_cpp_counts, 1},
+    {"_gpuvec_cpp_seconds_waited", (DL_FUNC) &_gpuvec_cpp_seconds_waited, 0},
+    {"_gpuvec_cpp_await_kernels", (DL_FUNC) &_gpuvec_cpp_await_kernels, 0},
     {"_gpuvec_cpp_solve", (DL_FUNC) &_gpuvec_cpp_solve, 5},
     {"_gpuvec_cpp_solve_triangular", (DL_FUNC) &_gpuvec_cpp_solve_triangular, 6},
     {"_gpuvec_cpp_determinant", (DL_FUNC) &_gpuvec_cpp_determinant, 2},
@@ -2003,6 +2055,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_credit_loop", (DL_FUNC) &_gpuvec_cpp_credit_loop, 0},
     {"_gpuvec_cpp_loop_lanes", (DL_FUNC) &_gpuvec_cpp_loop_lanes, 0},
     {"_gpuvec_cpp_run_wrapper", (DL_FUNC) &_gpuvec_cpp_run_wrapper, 2},
+    {"_gpuvec_cpp_shortcut", (DL_FUNC) &_gpuvec_cpp_shortcut, 4},
+    {"_gpuvec_cpp_use_shortcuts", (DL_FUNC) &_gpuvec_cpp_use_shortcuts, 1},
     {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 3},
     {"_gpuvec_cpp_look_up_placing", (DL_FUNC) &_gpuvec_cpp_look_up_placing, 4},
     {"_gpuvec_cpp_survey_code", (DL_FUNC) &_gpuvec_cpp_survey_code, 2},
@@ -2028,7 +2082,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_compute", (DL_FUNC) &_gpuvec_cpp_compute, 4},
     {"_gpuvec_cpp_cumulate", (DL_FUNC) &_gpuvec_cpp_cumulate, 3},
     {"_gpuvec_cpp_multiply", (DL_FUNC) &_gpuvec_cpp_multiply, 6},
-    {"_gpuvec_cpp_plain_product", (DL_FUNC) &_gpuvec_cpp_plain_product, 3},
     {"_gpuvec_cpp_norm", (DL_FUNC) &_gpuvec_cpp_norm, 3},
     {"_gpuvec_cpp_diagonal", (DL_FUNC) &_gpuvec_cpp_diagonal, 3},
     {"_gpuvec_cpp_diagonal_matrix", (DL_FUNC) &_gpuvec_cpp_diagonal_matrix, 5},
@@ -2046,6 +2099,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_count_reached", (DL_FUNC) &_gpuvec_cpp_count_reached, 3},
     {"_gpuvec_cpp_duplicated", (DL_FUNC) &_gpuvec_cpp_duplicated, 5},
     {"_gpuvec_cpp_order_statistics", (DL_FUNC) &_gpuvec_cpp_order_statistics, 3},
+    {"_gpuvec_cpp_tally", (DL_FUNC) &_gpuvec_cpp_tally, 3},
     {"_gpuvec_cpp_begin_placing", (DL_FUNC) &_gpuvec_cpp_begin_placing, 1},
     {"_gpuvec_cpp_end_placing", (DL_FUNC) &_gpuvec_cpp_end_placing, 0},
     {"_gpuvec_cpp_set_only_read", (DL_FUNC) &_gpuvec_cpp_set_only_read, 1},
@@ -2074,6 +2128,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_count_turn", (DL_FUNC) &_gpuvec_cpp_count_turn, 1},
     {"_gpuvec_cpp_set_turns", (DL_FUNC) &_gpuvec_cpp_set_turns, 3},
     {"_gpuvec_cpp_long_calls", (DL_FUNC) &_gpuvec_cpp_long_calls, 0},
+    {"_gpuvec_cpp_device_calls", (DL_FUNC) &_gpuvec_cpp_device_calls, 0},
     {"_gpuvec_cpp_take_was_busy", (DL_FUNC) &_gpuvec_cpp_take_was_busy, 0},
     {"_gpuvec_cpp_wake_on_device_call", (DL_FUNC) &_gpuvec_cpp_wake_on_device_call, 1},
     {"_gpuvec_cpp_frame_marks", (DL_FUNC) &_gpuvec_cpp_frame_marks, 1},
@@ -2087,6 +2142,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_sample", (DL_FUNC) &_gpuvec_cpp_sample, 7},
     {"_gpuvec_cpp_new_sparse", (DL_FUNC) &_gpuvec_cpp_new_sparse, 5},
     {"_gpuvec_cpp_sparse_record", (DL_FUNC) &_gpuvec_cpp_sparse_record, 2},
+    {"_gpuvec_cpp_sparse_lines", (DL_FUNC) &_gpuvec_cpp_sparse_lines, 3},
     {"_gpuvec_cpp_free_sparse", (DL_FUNC) &_gpuvec_cpp_free_sparse, 1},
     {"_gpuvec_cpp_multiply_sparse", (DL_FUNC) &_gpuvec_cpp_multiply_sparse, 8},
     {"_gpuvec_cpp_plain_sparse_product", (DL_FUNC) &_gpuvec_cpp_plain_sparse_product, 4},
@@ -2096,7 +2152,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_assign", (DL_FUNC) &_gpuvec_cpp_assign, 4},
     {"_gpuvec_cpp_gaps", (DL_FUNC) &_gpuvec_cpp_gaps, 1},
     {"_gpuvec_cpp_sum", (DL_FUNC) &_gpuvec_cpp_sum, 4},
-    {"_gpuvec_cpp_plain_sum", (DL_FUNC) &_gpuvec_cpp_plain_sum, 2},
     {"_gpuvec_cpp_extremes", (DL_FUNC) &_gpuvec_cpp_extremes, 4},
     {"_gpuvec_cpp_product", (DL_FUNC) &_gpuvec_cpp_product, 3},
     {"_gpuvec_cpp_reduce_axis", (DL_FUNC) &_gpuvec_cpp_reduce_axis, 4},

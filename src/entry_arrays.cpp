@@ -40,7 +40,7 @@ void cpp_eval(SEXP x) {
     Engine& engine = call.engine();
     require_not_freed(handle_of(object), "x");
     if (const NodePtr node = readable_node(call, handle_of(object))) store(engine, node);
-    engine.backend->wait();
+    engine.wait();
     return R_NilValue;
   });
 }
@@ -48,6 +48,7 @@ void cpp_eval(SEXP x) {
 // Like gpu_eval(), with no wait for the device.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_stored(SEXP x, SEXP r_call) {
+  if (find_handle(x) == nullptr) return x;
   return Call::run(r_call, [&](Call& call) {
     store(call.engine(), node_of(call, x, "x"));
     return x;

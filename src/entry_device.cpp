@@ -2,6 +2,7 @@
 #include "bridge/runtime/call.h"
 #include "bridge/runtime/collector.h"
 #include "bridge/runtime/startup.h"
+#include "core/runtime/background.h"
 #include "core/runtime/error.h"
 #include "core/runtime/host.h"
 #include "cuda/backend.h"
@@ -123,12 +124,24 @@ void cpp_gc(SEXP r_call) {
 SEXP cpp_counts(SEXP r_call) {
   return Call::run(r_call, [](Call& call) -> SEXP {
     Backend& backend = *call.engine().backend;
-    backend.wait();
-    const Counts& counts = call.engine().counts;
+    Counts& counts = call.engine().counts;
+    call.engine().wait();
+    --counts.waits;  // That one is the profile's own.
     return Rcpp::NumericVector::create(
         Named("launches") = counts.launches,
-        Named("compiles") = backend.compiles() + counts.compiles, Named("uploads") = counts.uploads,
-        Named("downloads") = counts.downloads, Named("bytes_up") = counts.bytes_up,
-        Named("bytes_down") = counts.bytes_down);
+        Named("compiles") = backend.compiles() + counts.compiles, Named("waits") = counts.waits,
+        Named("uploads") = counts.uploads, Named("downloads") = counts.downloads,
+        Named("bytes_up") = counts.bytes_up, Named("bytes_down") = counts.bytes_down);
   });
 }
+
+// For benchmarks.
+// [[Rcpp::export(rng = false)]]
+double cpp_seconds_waited() {
+  const Runtime* started = runtime_if_started();
+  return started != nullptr ? started->engine.backend->seconds_waited() : 0;
+}
+
+// Until the kernels that are being compiled are ready. For benchmarks and tests.
+// [[Rcpp::export(rng = false)]]
+void cpp_await_kernels() { background::finish(); }

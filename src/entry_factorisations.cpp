@@ -42,7 +42,7 @@ SEXP cpp_solve(SEXP a, SEXP b, double tolerance, SEXP shape, SEXP r_call) {
     if (lu.zero_pivot() > 0) return failure("zero_pivot", lu.zero_pivot());
     const f64 epsilon = is_single(type) ? ops::Limits<f32>::epsilon : ops::Limits<f64>::epsilon;
     const f64 least = std::isnan(tolerance) ? epsilon : tolerance;
-    if (least > 0) {
+    if (least > 0 && !lu.is_clearly_regular(norm, least)) {
       const f64 condition = lu.reciprocal_condition(norm);
       if (condition < least) return failure("condition", condition);
     }

@@ -5,6 +5,7 @@
 #include "bridge/mask/listeners.h"
 #include "bridge/mask/lookup.h"
 #include "bridge/mask/reachable.h"
+#include "bridge/mask/usual_call.h"
 #include "bridge/mask/walker.h"
 #include "bridge/mask/wrapper.h"
 #include "bridge/object/altrep.h"
@@ -24,6 +25,14 @@ void register_mask_classes(DllInfo* dll) { make_transient_class(dll); }
 // A wrapper that was saved as a value calls this by name, so it must stay.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_run_wrapper(SEXP plan, SEXP frame) { return run_wrapper(plan, frame); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_shortcut(const char* name, SEXP first, SEXP frame, SEXP last) {
+  return try_shortcut(name, first, frame, last);
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_use_shortcuts(bool are_used) { return use_shortcuts(are_used); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_look_up(SEXP state, SEXP name, SEXP package) { return look_up(state, name, package); }

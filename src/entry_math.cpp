@@ -44,8 +44,6 @@ double cpp_recycled_length(SEXP operands) {
   return static_cast<double>(length);
 }
 
-// The operation that R calls `name`, on operands that it recycles to `length`. One that has only a
-// form for doubles is computed in that, and then rounded to the operands' precision.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_compute(const char* name, SEXP operands, double length, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {
@@ -54,22 +52,7 @@ SEXP cpp_compute(const char* name, SEXP operands, double length, SEXP r_call) {
       given[k] = VECTOR_ELT(operands, static_cast<R_xlen_t>(k));
       require_operand(call, given[k], "...");
     }
-    const Type common = common_type(given);
-    const auto arity = static_cast<int>(given.size());
-    const Type type = find_op(name, arity, common) ? common : Type::f64;
-    const std::optional<Op> op = find_op(name, arity, type);
-    const std::optional<Signature> signature = op ? signature_of(*op, type) : std::nullopt;
-    if (!op || !signature) return R_NilValue;
-    Node::Inputs inputs;
-    for (int k = 0; k < arity; ++k) {
-      inputs[k] = recycle(promote(node_of(call, given[k], "..."), signature->operands[k]),
-                          static_cast<i64>(length));
-    }
-    NodePtr node = Node::apply(*op, type, std::move(inputs), call.origin());
-    if (is_single(common)) node = to_precision(node, narrowed(node->type()));
-    const SEXPTYPE r_type =
-        node->type() == Type::i32 ? TYPEOF(given.back()) : r_type_for(node->type());
-    return make_array(call, std::move(node), r_type);
+    return compute_named(call, name, given, static_cast<i64>(length));
   });
 }
 

@@ -31,23 +31,6 @@ SEXP cpp_multiply(SEXP x, SEXP y, const std::vector<double>& extents,
   });
 }
 
-// x %*% y in the case that loops repeat: see plain_columns(). Otherwise NULL.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_plain_product(SEXP x, SEXP y, SEXP r_call) {
-  if (!is_operand(x)) return R_NilValue;
-  const Shape left = shape_of(x);
-  const std::vector<i64> extents = extents_in(left.dim);
-  if (extents.size() != 2 || left.dimnames != R_NilValue || left.length == 0) return R_NilValue;
-  const i64 columns = plain_columns(y, extents[1]);
-  if (columns == 0) return R_NilValue;
-  return Call::run(r_call, [&](Call& call) {
-    const Type type = algebra_type(x, y);
-    const Matrix a = matrix_of(call, x, type, extents[0], extents[1]);
-    const Matrix b = matrix_of(call, y, type, extents[1], columns);
-    return make_matrix(call, multiply(call.engine(), a, b));
-  });
-}
-
 // `kind` is "O", "I", "F" or "M", and `x` is not empty.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_norm(SEXP x, const std::string& kind, SEXP r_call) {

@@ -9,6 +9,7 @@
 
 #include "bridge/object/operand.h"
 #include "core/algorithms/order_statistics.h"
+#include "core/algorithms/search.h"
 #include "core/graph/planner.h"
 #include "core/graph/rearrange.h"
 
@@ -140,5 +141,16 @@ SEXP cpp_order_statistics(SEXP x, const std::vector<double>& ranks, SEXP r_call)
       return found[std::lower_bound(rising.begin(), rising.end(), rank - 1) - rising.begin()];
     });
     return Rcpp::wrap(values);
+  });
+}
+
+// How often each of 1 to `bins` occurs among the integers `x`, as doubles.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_tally(SEXP x, int bins, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    const NodePtr codes = operand_node(call, x);
+    if (codes->type() != Type::i32 || bins < 1)
+      call.reject("x", x, "integers, with at least one bin");
+    return make_array(call, to_precision(tally(call.engine(), codes, bins), Type::f64), REALSXP);
   });
 }

@@ -33,6 +33,9 @@ void cpp_set_turns(SEXP turns, double done, double next_look) {
 double cpp_long_calls() { return static_cast<double>(long_calls); }
 
 // [[Rcpp::export(rng = false)]]
+double cpp_device_calls() { return static_cast<double>(device_calls); }
+
+// [[Rcpp::export(rng = false)]]
 bool cpp_take_was_busy() { return take_was_busy(); }
 
 // [[Rcpp::export(rng = false)]]

@@ -106,6 +106,22 @@ SEXP cpp_sparse_record(SEXP pointer, SEXP r_call) {
   return Call::run(r_call, [&](Call& /*call*/) { return record_of(pointer); });
 }
 
+// The three arrays of the matrix by columns, or with `of_transpose` by rows.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_sparse_lines(SEXP pointer, bool of_transpose, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    const SharedMatrix sparse = matrix_at(call, pointer);
+    const CompressedColumns parts =
+        of_transpose ? sparse->parts_of_transpose(call.engine()) : sparse->parts();
+    const Shield starts(make_array(call, parts.starts, INTSXP));
+    const Shield indices(make_array(call, parts.indices, INTSXP));
+    const Shield values(make_array(call, parts.values, REALSXP));
+    using Rcpp::Named;
+    return Rcpp::List::create(Named("starts") = SEXP{starts}, Named("indices") = SEXP{indices},
+                              Named("values") = SEXP{values});
+  });
+}
+
 // The arrays may be shared with a scaled copy, so they are left to the collector.
 // [[Rcpp::export(rng = false)]]
 void cpp_free_sparse(SEXP pointer) {
@@ -136,7 +152,8 @@ SEXP cpp_multiply_sparse(SEXP pointer, bool transpose, SEXP dense, bool turn_den
   });
 }
 
-// As cpp_plain_product(), for a matrix that has no dimnames, or its transpose.
+// The product that loops repeat, of a matrix with no dimnames or its transpose: see
+// plain_columns(). Otherwise NULL.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_plain_sparse_product(SEXP pointer, bool transpose, SEXP dense, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {

@@ -1,9 +1,9 @@
 // Entry points for reductions. Those of a whole array return plain values.
-#include <cmath>
 #include <vector>
 
 #include "bridge/object/operand.h"
 #include "bridge/rules/promotion.h"
+#include "bridge/rules/total.h"
 #include "core/algorithms/margins.h"
 #include "core/algorithms/search.h"
 #include "core/algorithms/sum.h"
@@ -13,21 +13,6 @@
 using namespace gpuvec;
 
 namespace {
-
-SEXP as_r_total(c128 total, Type type, bool is_mean) {
-  if (is_complex_type(type)) return Rf_ScalarComplex(bit_cast<Rcomplex>(total));
-  if (type != Type::i32 || is_mean) return Rf_ScalarReal(total.re);
-  if (std::isnan(total.re)) return Rf_ScalarInteger(NA_INTEGER);
-  const bool fits = std::fabs(total.re) <= INT_MAX;
-  return fits ? Rf_ScalarInteger(static_cast<int>(total.re)) : Rf_ScalarReal(total.re);
-}
-
-SEXP total_of(Call& call, SEXP x, SumOptions options) {
-  require_operand(call, x, "x");
-  const NodePtr node = node_of(call, x, "x");
-  const c128 total = sum(call.engine(), node, options);
-  return safely([&] { return as_r_total(total, node->type(), options.divide_by_count); });
-}
 
 NodePtr real_node_of(Call& call, SEXP x) {
   require_operand(call, x, "x");
@@ -48,15 +33,6 @@ SEXP complex_product(Call& call, SEXP x, bool na_rm) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_sum(SEXP x, bool na_rm, bool is_mean, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) { return total_of(call, x, {na_rm, is_mean}); });
-}
-
-// sum(x). NULL leaves an unusual `na_rm` to R.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_plain_sum(SEXP x, SEXP na_rm) {
-  if (TYPEOF(na_rm) != LGLSXP || ALTREP(na_rm) != 0 || Rf_xlength(na_rm) != 1) return R_NilValue;
-  const SumOptions options = {LOGICAL(na_rm)[0] != FALSE, false};
-  return Call::run(
-      Call::of_caller, [&](Call& call) { return total_of(call, x, options); }, "sum");
 }
 
 // The lowest and the highest, as doubles: twice NA or NaN if one counts, and nothing if no element

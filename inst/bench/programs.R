@@ -1,7 +1,8 @@
 # Programs in plain R, which know nothing of gpuvec. The benchmark and the tests both run them.
 #
 # `make(n)` gives the arguments of `run`, and `size` is the benchmark's `n`. Those that draw have
-# `noise(n)`: how far the result may lie from that of another run.
+# `noise(n)`: how far the result may lie from that of another run. `peer_error` allows for
+# a rewrite whose optimiser stops elsewhere.
 
 allowed_error <- function(program, n, expected) {
   if (is.null(program$noise)) {
@@ -152,16 +153,76 @@ kernel_regression <- function(x, y, points) {
   c(fitted, grid[which.max(rowMeans(weights))])
 }
 
+mini_batches <- function(x, y, w1, w2, size) {
+  loss <- 0
+  for (step in 1:32) {
+    rows <- ((step - 1) %% (nrow(x) %/% size)) * size + 1:size
+    batch <- x[rows, ]
+    hidden <- tanh(batch %*% w1)
+    error <- hidden %*% w2 - y[rows]
+    loss <- 0.9 * loss + 0.1 * mean(error^2)
+    back <- tcrossprod(error, w2) * (1 - hidden^2)
+    w2 <- w2 - 0.05 * crossprod(hidden, error) / size
+    w1 <- w1 - 0.05 * crossprod(batch, back) / size
+  }
+  c(loss, w2)
+}
+
+fractal <- function(re, im, steps) {
+  x <- y <- count <- 0 * re
+  for (step in seq_len(steps)) {
+    inside <- x * x + y * y <= 4
+    old <- x[inside]
+    x[inside] <- old * old - y[inside] * y[inside] + re[inside]
+    y[inside] <- 2 * old * y[inside] + im[inside]
+    count[inside] <- count[inside] + 1
+  }
+  c(mean(count), mean(count == steps))
+}
+
+page_rank <- function(links) {
+  n <- nrow(links)
+  out <- Matrix::rowSums(links)
+  moves <- links / pmax(out, 1)
+  rank <- rep(1 / n, n)
+  for (step in 1:100) {
+    stranded <- sum(rank * (out == 0))
+    updated <- 0.85 * as.vector(rank %*% moves) + (0.85 * stranded + 0.15) / n
+    change <- sum(abs(updated - rank))
+    rank <- updated
+    if (change < 1e-10) break
+  }
+  n * c(max(rank), rank[1:10])
+}
+
+nearest_neighbours <- function(known, y, new, k) {
+  distances <- outer(rowSums(new^2), rowSums(known^2), "+") - 2 * tcrossprod(new, known)
+  nearest <- apply(distances, 1, function(d) order(d)[1:k])
+  fitted <- colMeans(matrix(y[nearest], k))
+  c(mean(fitted), sd(fitted), fitted[1:5])
+}
+
+factorisation <- function(v, w, h) {
+  for (step in 1:30) {
+    h <- h * crossprod(w, v) / (crossprod(w) %*% h + 1e-9)
+    w <- w * tcrossprod(v, h) / (w %*% tcrossprod(h) + 1e-9)
+  }
+  c(sqrt(mean((v - w %*% h)^2)), colMeans(w))
+}
+
 list(
   irls = list(run = irls, size = 5e5, make = function(n) {
     x <- cbind(1, matrix(rnorm(n * 19), n))
     list(x, rbinom(n, 1, plogis(x %*% seq(-1, 1, length.out = 20))))
   }),
-  likelihood = list(run = censored_weibull, size = 3e5, tolerance = 1e-5, make = function(n) {
-    dose <- runif(n)
-    life <- rweibull(n, 1.5, exp(1 - dose))
-    list(pmin(life, 2), as.double(life < 2), dose)
-  }),
+  likelihood = list(
+    run = censored_weibull, size = 3e5, tolerance = 1e-5, peer_error = 1e-3,
+    make = function(n) {
+      dose <- runif(n)
+      life <- rweibull(n, 1.5, exp(1 - dose))
+      list(pmin(life, 2), as.double(life < 2), dose)
+    }
+  ),
   k_means = list(run = k_means, size = 1e5, make = function(n) list(clusters(n, 10, 6), 6)),
   em = list(run = mixture_em, size = 1e6, make = function(n) list(clusters(n, 1, 3)[, 1], 3)),
   pca = list(run = components, size = 2.5e5, make = function(n) list(clusters(n, 40, 6))),
@@ -191,5 +252,26 @@ list(
   smoother = list(run = kernel_regression, size = 8e4, make = function(n) {
     x <- runif(n, 0, 10)
     list(x, sin(x) + rnorm(n), 500)
+  }),
+  batches = list(run = mini_batches, size = 2^18, make = function(n) {
+    x <- matrix(rnorm(n * 32), n)
+    first <- matrix(rnorm(32 * 64), 32) / 6
+    list(x, sin(x[, 1]) + x[, 2] * x[, 3], first, matrix(rnorm(64)) / 8, n %/% 16)
+  }),
+  fractal = list(run = fractal, size = 2e6, make = function(n) {
+    list(runif(n, -2, 0.5), runif(n, -1.2, 1.2), 50)
+  }),
+  page_rank = list(run = page_rank, size = 2e6, make = function(n) {
+    ends <- ceiling(n * runif(8 * n)^2)
+    list(Matrix::sparseMatrix(sample(n, 8 * n, replace = TRUE), ends, x = 1, dims = c(n, n)))
+  }),
+  neighbours = list(run = nearest_neighbours, size = 2e4, make = function(n) {
+    known <- matrix(rnorm(n * 16), n)
+    list(known, known[, 1] + rnorm(n), matrix(rnorm(n %/% 20 * 16), ncol = 16), 10)
+  }),
+  factors = list(run = factorisation, size = 1e4, make = function(n) {
+    columns <- max(n %/% 10, 20)
+    shapes <- list(c(n, columns), c(n, 16), c(16, columns))
+    lapply(shapes, function(shape) array(runif(prod(shape)), shape))
   })
 )

@@ -33,6 +33,7 @@ timed <- function(work) {
 # release is for the peers. gpuvec's own collections are not.
 measure <- function(work, runs, collect, warm_ups) {
   ms <- vapply(seq_len(warm_ups + runs), function(run) {
+    if (run == warm_ups) gpuvec:::cpp_await_kernels()
     if (collect) gc()
     timed(work)$ms
   }, 0)

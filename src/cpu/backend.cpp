@@ -109,6 +109,12 @@ class CpuBackend final : public Backend {
                                {slice_length(program), check_interrupt});
   }
 
+  void tally(const i32* codes, i64 length, i64* counts, i32 bins) override {
+    for (const i32* code = codes; code < codes + length; ++code) {
+      if (*code >= 1 && *code <= bins) ++counts[*code - 1];
+    }
+  }
+
   void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) override {
     cpu::sort(threads_, type, values, sorted, length, memory);
   }

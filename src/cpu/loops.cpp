@@ -163,7 +163,7 @@ void total_side_by_side(Interpreter& interpreter, Range own, Strands strands, f6
 
 u64 map(ThreadPool& threads, const Program& program, Range range, void* output) {
   return in_blocks(threads, program, {range}, [&](Interpreter& interpreter, Range block, auto) {
-    if (program.scatters()) {
+    if (program.scatters) {
       interpreter.view(block);
     } else {
       const std::size_t offset = bytes_of(program.result, block.begin - range.begin);

@@ -20,6 +20,7 @@
 #include "cuda/routines.h"
 #include "cuda/sort.h"
 #include "cuda/staging.h"
+#include "cuda/tally.h"
 #include "cuda/toolkit.h"
 #include "cuda/twisters.h"
 #include "cuda/user_code.h"
@@ -89,7 +90,7 @@ class CudaBackend final : public Backend {
         stream_(make_stream()),
         pool_(device.index, stream()),
         staging_(device.index, stream(), threads),
-        kernels_(device.architecture, device.processors, stream(), std::move(kernels)),
+        kernels_(device, stream(), std::move(kernels), threads.size()),
         user_code_(make_user_code(device.architecture, stream())),
         launcher_(stream(), pool_, kernels_, check_interrupt),
         loops_(device.processors, stream(), kernels_, check_interrupt),
@@ -106,6 +107,7 @@ class CudaBackend final : public Backend {
   }
 
   void wait() override { wait_for(stream()); }
+  double seconds_waited() const override { return WaitTimer::total.count(); }
   void* library_stream() const override { return stream(); }
 
   void* allocate(std::size_t bytes) override { return pool_.allocate(bytes); }
@@ -128,6 +130,7 @@ class CudaBackend final : public Backend {
     staging_.upload(destination, bytes, fill);
   }
   void download(const void* source, std::size_t bytes, const Drain& drain) override {
+    const WaitTimer timer;
     staging_.download(source, bytes, drain);
     clear_suspects();
   }
@@ -173,14 +176,14 @@ class CudaBackend final : public Backend {
            Memory& memory) override {
     std::size_t bytes = 0;
     with_scanner(scan, [&](auto tag) { bytes = sizeof(typename decltype(tag)::type); });
-    return run_scan(program, loop_of(scan), launch_over(range, output), {scanner, bytes, true},
-                    memory);
+    return run_scan(program, loop_of(scan), launch_over(range, output),
+                    {scanner, bytes, may_overflow(scan)}, memory);
   }
 
   u64 compact(const Program& program, Range range, i64& count, i64* output,
               Memory& memory) override {
-    return run_scan(program, compaction_loop(), launch_over(range, output),
-                    {&count, sizeof(count), true}, memory);
+    return run_scan(program, compaction_loop(), launch_over(range, output), {&count, sizeof(count)},
+                    memory);
   }
 
   u64 find_maxima(const Program& program, Range range, i64 run_length, i32* output) override {
@@ -198,6 +201,12 @@ class CudaBackend final : public Backend {
     const i64 steps = (strands.length() + strands.lanes - 1) / strands.lanes;
     return launcher_.run(program, loop_of(margin), launch,
                          {blocks_of(range.size() * strands.lanes), steps, block_threads});
+  }
+
+  void collect_warnings() override { launcher_.collect_warnings(); }
+
+  void tally(const i32* codes, i64 length, i64* counts, i32 bins) override {
+    check(tally_codes(codes, length, counts, bins, stream()), "counting");
   }
 
   void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) override {
@@ -261,6 +270,7 @@ class CudaBackend final : public Backend {
     check(cudaMemsetAsync(tree.get(), 0, tree_bytes, stream()), "clearing a scan's workspace");
     launch.partials = tree.get();
     std::memcpy(launch.carried, total.state, total.bytes);
+    if (launch.end == program.length && !total.may_overflow) total.state = nullptr;
     return launcher_.run(program, loop, launch, {tiles, 1, tile_length(loop.pairs)}, total);
   }
 

@@ -38,7 +38,7 @@ int pairs_reading(const Program& program, int bytes, int most) {
 
 class BodyWriter {
  public:
-  explicit BodyWriter(const Program& program) : program_(program) {
+  explicit BodyWriter(const Program& program) : program_(program), keeps_(!program.kept.empty()) {
     for (std::size_t line = 0; line < program.code.size(); ++line) {
       const Instruction& instruction = program.code[line];
       const std::string value = "v" + std::to_string(line);
@@ -84,17 +84,21 @@ class BodyWriter {
     const auto define = [&](const std::string& expression) {
       statements_ << "    const auto " << value << " = " << expression << ";\n";
     };
+    const auto element = [&](const std::string& position) {
+      return keeps_ ? "read_only(" + array + ", " + position + ")" : array + "[" + position + "]";
+    };
     switch (instruction.step()) {
       case Step::load:
         fields_ << "    " << type << ' ' << value << ";\n";
-        loads_ << "    in." << value << " = " << array << "[position];\n";
+        loads_ << "    in." << value << " = " << element("position") << ";\n";
         pair_loads_ << "    cuda::load_pair(" << array << ", position, first." << value
                     << ", second." << value << ");\n";
         prefetches_ << "    cuda::prefetch(" << array << " + position, count);\n";
         return define("in." + value);
       case Step::gather:
-        return define(array + "[" + value_in_[instruction.operands[1]] + "]");
+        return define(element(value_in_[instruction.operands[1]]));
       case Step::scatter:
+        statements_ << "    [[maybe_unused]]";
         return define("scatter(" + argument(type + "*", instruction) + ", " +
                       value_in_[instruction.operands[1]] + ", " +
                       value_in_[instruction.operands[2]] + ")");
@@ -124,6 +128,7 @@ class BodyWriter {
   }
 
   const Program& program_;
+  bool keeps_;
   std::array<std::string, max_registers> value_in_;
   std::ostringstream fields_, loads_, pair_loads_, prefetches_, statements_;
 };
@@ -135,7 +140,7 @@ class BodyWriter {
 Loop map_loop(const Program& program) {
   constexpr int bytes = 32;
   return {"cuda/loop_map.h",
-          program.scatters() ? "ScatterLoop<pairs>" : "MapLoop<pairs>",
+          program.scatters ? "ScatterLoop<pairs>" : "MapLoop<pairs>",
           pairs_reading(program, bytes, max_pairs_per_thread),
           {bytes, 0},
           nullptr};

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "cuda/library_support.h"
+#include "cuda/missing_lines.h"
 #include "cuda/routines.h"
 
 namespace gpuvec::cuda {
@@ -22,7 +23,9 @@ using In = const void*;
 class Cublas final : public Blas {
  public:
   Cublas(cudaStream_t stream, Memory& memory)
-      : memory_(memory), handle_(create(require, cublasCreate_v2, cublasDestroy_v2)) {
+      : stream_(stream),
+        memory_(memory),
+        handle_(create(require, cublasCreate_v2, cublasDestroy_v2)) {
     require(cublasSetStream_v2(handle_.get(), stream));
   }
 
@@ -48,6 +51,11 @@ class Cublas final : public Blas {
     run(matrix_workspace, syrk_, type, upper_half, operation(a.form), a.height(), a.width(),
         scalars.alpha(), a.stored.data, a.stored.stride, scalars.beta(), product.data,
         product.stride);
+  }
+
+  void restore_missing(Factor a, Factor b, Block product) override {
+    check(restore_missing_lines(rows_in(a, product), columns_in(b, product), stream_),
+          "checking a product for NA");
   }
 
   void solve_triangular(Type type, Triangle a, Block sides) override {
@@ -100,6 +108,7 @@ class Cublas final : public Blas {
   Family<int, int, int, int, int, int, In, In, int, void*, int> trsm_{library, "trsm"};
   Family<int, int, int, int, In, int, void*, int> trsv_{library, "trsv"};
 
+  cudaStream_t stream_;
   Memory& memory_;
   OwnedHandle handle_;
 };

@@ -70,6 +70,7 @@ __device__ inline const Register& run(const Code& code, i64 position, Register* 
       case Step::scatter:
         write_array(code, instruction, registers[instruction.operands[1]].get<i64>(),
                     registers[instruction.operands[2]]);
+        target = registers[instruction.operands[2]];
         break;
       case Step::constant:
         target.words[0] = code.arguments[instruction.operands[0]];

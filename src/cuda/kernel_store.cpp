@@ -1,7 +1,10 @@
 #include "cuda/kernel_store.h"
 
+#include <algorithm>
+#include <exception>
 #include <optional>
 
+#include "core/runtime/background.h"
 #include "core/runtime/error.h"
 #include "cuda/nvrtc.h"
 #include "cuda/status.h"
@@ -10,12 +13,13 @@
 namespace gpuvec::cuda {
 namespace {
 
-// An expression is interpreted until the time lost would have paid for something better.
-constexpr double seconds_to_compile = 0.1;
-constexpr double seconds_to_load = 0.0005;
+// An expression is interpreted until it has lost about as long as a kernel takes to load.
+constexpr double seconds_to_lose = 1e-4;
+// Work of this size that comes a second time is taken to be a loop.
+constexpr i64 long_launch = i64{1} << 16;
 
-// Work of this size that comes a second time is taken to be a loop, and compiled at once.
-constexpr i64 large_launch = i64{1} << 25;
+// Each takes some 100 MB while it works.
+constexpr int most_compilers = 12;
 
 constexpr std::size_t max_entries = 2048;
 
@@ -30,7 +34,7 @@ double KernelStore::interpreter_seconds(const Program& program, i64 elements) co
   const double of_element = instructions * processor_seconds_of_instruction +
                             program.cost * processor_seconds_of_addition;
   return instructions * latency_of_instruction +
-         static_cast<double>(elements) * of_element / processors_;
+         static_cast<double>(elements) * of_element / device_.processors;
 }
 
 KernelStore::Entry& KernelStore::entry_for(const Program& program, const Loop& loop) {
@@ -44,22 +48,48 @@ KernelStore::Entry& KernelStore::entry_for(const Program& program, const Loop& l
   return entries_[key];
 }
 
-std::unique_ptr<Module> KernelStore::load(const std::string& source, bool may_compile) {
-  const std::string key = compiler_fingerprint(architecture_) + '\n' + source;
-  std::optional<std::string> image = disk_.find(key);
-  if (!image) {
-    if (!may_compile) return nullptr;
-    image = nvrtc::compile(source, architecture_);
-    ++compiles_;
-    disk_.insert(key, *image);
+std::string KernelStore::key_of(const std::string& source) {
+  if (fingerprint_.empty()) fingerprint_ = compiler_fingerprint(device_.architecture);
+  return fingerprint_ + '\n' + source;
+}
+
+std::unique_ptr<Module> KernelStore::load(const std::string& source,
+                                          std::shared_ptr<Build>* build) {
+  const std::string key = key_of(source);
+  if (const std::optional<std::string> image = disk_.find(key)) {
+    return std::make_unique<Module>(*image, generated_kernel_name);
   }
-  return std::make_unique<Module>(*image, generated_kernel_name);
+  const auto compile = [device = device_, disk = disk_, key, source] {
+    const std::string image = nvrtc::compile(source, device.architecture);
+    disk.insert(key, image);
+    check(cudaSetDevice(device.index), "selecting the device");
+    return std::make_unique<Module>(image, generated_kernel_name);
+  };
+  const auto own = std::make_shared<Build>();
+  const auto task = [compile, own] {
+    try {
+      own->module = compile();
+    } catch (const Error& error) {
+      own->lacked_memory = error.fault() == Fault::out_of_memory;
+    } catch (const std::exception&) {
+      own->lacked_memory = true;
+    }
+    own->is_done = true;
+  };
+  std::unique_ptr<Module> module;
+  if (build != nullptr && background::start(task, std::clamp(threads_ - 1, 1, most_compilers))) {
+    *build = own;
+  } else {
+    module = compile();
+  }
+  ++compiles_;
+  return module;
 }
 
 std::shared_ptr<const Module> KernelStore::obtain(const std::string& source) {
   if (loops_.size() >= max_entries / 8) loops_.clear();
   std::shared_ptr<const Module>& kept = loops_[source];
-  if (!kept) kept = load(source, true);
+  if (!kept) kept = load(source);
   return kept;
 }
 
@@ -67,15 +97,21 @@ const Module* KernelStore::choose(const Program& program, const Loop& loop, i64 
   if (policy_ == CompilePolicy::never) return nullptr;
   Entry& entry = entry_for(program, loop);
   const bool forced = policy_ == CompilePolicy::always;
+  if (entry.build && forced) background::finish();
+  if (entry.build) {
+    if (!entry.build->is_done) return nullptr;
+    const std::shared_ptr<Build> build = std::move(entry.build);
+    entry = {};
+    entry.module = std::move(build->module);
+    entry.failed = !entry.module && !build->lacked_memory;
+  }
   if (entry.module || (entry.failed && !forced)) return entry.module.get();
 
   entry.seconds_lost += interpreter_seconds(program, elements);
-  entry.large_launches += static_cast<int>(elements >= large_launch);
-  const bool pays = forced || entry.seconds_lost >= seconds_to_compile || entry.large_launches > 1;
-  if (!pays && (entry.sought_on_disk || entry.seconds_lost < seconds_to_load)) return nullptr;
+  entry.long_launches += static_cast<int>(elements >= long_launch);
+  if (!forced && entry.seconds_lost < seconds_to_lose && entry.long_launches < 2) return nullptr;
   try {
-    entry.sought_on_disk = true;
-    entry.module = load(generate_source(program, loop), pays);
+    entry.module = load(generate_source(program, loop), forced ? nullptr : &entry.build);
   } catch (const Error& error) {
     if (forced || !is_usable()) throw;
     // The interpreter gives the same answer. gpu_check() shows what is wrong with NVRTC.
@@ -83,7 +119,7 @@ const Module* KernelStore::choose(const Program& program, const Loop& loop, i64 
     // A collection may make room. If it has not, the kernel must earn its next try anew.
     if (!entry.failed && !std::exchange(entry.lacked_memory, true)) throw;
     entry.seconds_lost = 0;
-    entry.large_launches = 0;
+    entry.long_launches = 0;
   }
   return entry.module.get();
 }

@@ -74,11 +74,12 @@ struct Part {
 
 struct Launch {
   i64 begin, end;
-  void* output;    // from element `begin` on
-  u64* warned;     // a kernel sets the bits of the sites that warned
-  u64* total;      // receives a reduction's or a scan's last state, as marked words
-  void* partials;  // a reducer for each block, or a scan's tree, which starts as zeros
-  u32* arrivals;   // blocks that have finished, for each run; zero between launches
+  void* output;     // from element `begin` on
+  u64* warned;      // a kernel sets the bits of the sites that warned
+  u32* any_warned;  // and then sets this, which the host can read
+  u64* total;       // receives a reduction's or a scan's last state, as marked words
+  void* partials;   // a reducer for each block, or a scan's tree, which starts as zeros
+  u32* arrivals;    // blocks that have finished, for each run; zero between launches
   Runs runs;
   Strands strands;  // for these, `begin` and `end` count strands, and `output` starts at the first
   Part part;

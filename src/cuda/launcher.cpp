@@ -32,9 +32,9 @@ Grid part_of(Grid grid, i64 length) {
 
 // On the device. The threads' held states follow it.
 struct Launcher::Workspace {
-  u64 warned;
   std::array<u32, max_merging_blocks> arrivals;
   std::array<ReducerBytes, max_merging_blocks> partials;
+  std::array<u64, max_reducer_bytes / sizeof(u32)> unwanted_total;
 };
 
 Launcher::Launcher(cudaStream_t stream, Pool& pool, KernelStore& kernels,
@@ -43,6 +43,7 @@ Launcher::Launcher(cudaStream_t stream, Pool& pool, KernelStore& kernels,
       pool_(pool),
       kernels_(kernels),
       check_interrupt_(check_interrupt),
+      warnings_(stream, pool),
       workspace_(make_workspace(0)),
       most_additions_(usual_additions) {}
 
@@ -80,27 +81,27 @@ u64 Launcher::run(const Program& program, const Loop& loop, Launch launch, Grid 
     own = make_workspace(0);
   }
   Workspace* workspace = own ? own.get() : workspace_.get();
-  launch.warned = &workspace->warned;
-  launch.total = mailbox_.total();
+  // A total that nothing waits for must not arrive in place of a later one.
+  launch.total = total.state != nullptr ? mailbox_.total()
+                                        : reinterpret_cast<u64*>(&workspace->unwanted_total);
   launch.arrivals = reinterpret_cast<u32*>(&workspace->arrivals);
   if (launch.partials == nullptr) launch.partials = &workspace->partials;
   launch.part.held = workspace + 1;
 
-  start_parts(program, loop, launch, grid, part);
-  const u64 warned =
-      total.may_overflow || !program.sites.empty() ? wait_for_warnings(workspace) : 0;
+  const u64 risk = start_parts(program, loop, launch, grid, part, total);
   if (total.state != nullptr) mailbox_.receive(total.state, total.bytes, stream_);
-  return warned;
+  return risk;
 }
 
-void Launcher::start_parts(const Program& program, const Loop& loop, Launch launch, Grid grid,
-                           Grid part) {
+u64 Launcher::start_parts(const Program& program, const Loop& loop, Launch launch, Grid grid,
+                          Grid part, Total total) {
   const i64 elements =
       (launch.end - launch.begin) * (launch.strands.width > 0 ? launch.strands.length() : 1);
   // A few threads with long loops lose as much to the interpreter as a full GPU would.
   const i64 like_a_full_gpu = grid.steps > 256 ? grid.steps * shortest_launch : 0;
   const Module* kernel = kernels_.choose(program, loop, std::max(elements, like_a_full_gpu));
   i64 count = 0;
+  u64 risk = 0;
   for (i64 block = 0; block < grid.blocks; block += part.blocks) {
     for (i64 step = 0; step < grid.steps; step += part.steps, ++count, ++started_) {
       if (count > 0 && count % slices_between_waits == 0) {
@@ -118,26 +119,18 @@ void Launcher::start_parts(const Program& program, const Loop& loop, Launch laun
                      launch.part.held};
       const auto blocks = static_cast<unsigned>(std::min(part.blocks, grid.blocks - block));
       mailbox_.clear();
+      if (!program.sites.empty() || total.may_overflow) warnings_.enter(program.sites, launch);
       if (kernel != nullptr) {
         kernel->launch(program, launch, blocks, stream_);
       } else {
         check(interpret(program, loop, launch, blocks, stream_), "launching a kernel");
       }
+      if (!total.may_overflow) continue;
+      wait_for(stream_);
+      risk |= warnings_.collect() & overflow_risk_bit;
     }
   }
-}
-
-u64 Launcher::wait_for_warnings(Workspace* workspace) {
-  u64& warned = mailbox_.warned();
-  check(
-      cudaMemcpyAsync(&warned, &workspace->warned, sizeof(warned), cudaMemcpyDeviceToHost, stream_),
-      "reading a kernel's warnings");
-  wait_for(stream_);
-  if (warned != 0) {
-    check(cudaMemsetAsync(&workspace->warned, 0, sizeof(warned), stream_),
-          "clearing a kernel's warnings");
-  }
-  return warned;
+  return risk;
 }
 
 }  // namespace gpuvec::cuda

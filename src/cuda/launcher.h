@@ -19,6 +19,7 @@
 #include "cuda/kernel_store.h"
 #include "cuda/mailbox.h"
 #include "cuda/pool.h"
+#include "cuda/warning_log.h"
 
 namespace gpuvec::cuda {
 
@@ -31,7 +32,7 @@ struct Grid {
   i64 block_elements = 0;  // at each step; 0 for a grid that one slice keeps short enough
 };
 
-// Where a loop's last state goes, if it has one.
+// Where a loop's last state goes, if the host is to wait for it.
 struct Total {
   void* state = nullptr;
   std::size_t bytes = 0;
@@ -48,8 +49,10 @@ class Launcher {
   // As Backend::limit_launches().
   i64 limit(i64 additions);
 
-  // The loop's own fields of `launch` are set. Returns the bits of the sites that warned.
+  // The loop's own fields of `launch` are set. Returns overflow_risk_bit, or 0.
   u64 run(const Program& program, const Loop& loop, Launch launch, Grid grid, Total total = {});
+  // As Backend::collect_warnings().
+  void collect_warnings() { warnings_.collect(); }
 
  private:
   struct Workspace;
@@ -61,14 +64,15 @@ class Launcher {
   using OwnedWorkspace = std::unique_ptr<Workspace, Release>;
 
   OwnedWorkspace make_workspace(std::size_t held_bytes);
-  void start_parts(const Program& program, const Loop& loop, Launch launch, Grid grid, Grid part);
-  u64 wait_for_warnings(Workspace* workspace);
+  u64 start_parts(const Program& program, const Loop& loop, Launch launch, Grid grid, Grid part,
+                  Total total);
 
   cudaStream_t stream_;
   Pool& pool_;
   KernelStore& kernels_;
   const std::function<void()>& check_interrupt_;
   Mailbox mailbox_;
+  WarningLog warnings_;
   OwnedWorkspace workspace_;
   i64 most_additions_;
   i64 started_ = 0;

@@ -33,13 +33,6 @@ struct MapLoop {
   }
 };
 
-// Step::scatter.
-template <class T>
-__device__ inline T scatter(T* array, i64 position, T value) {
-  if (position != ops::nowhere) array[position] = value;
-  return value;
-}
-
 template <class T>
 struct Discarder {
   __device__ void take(i64 /*position*/, T /*value*/) {}

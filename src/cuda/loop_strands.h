@@ -5,7 +5,7 @@
 
 namespace gpuvec::cuda {
 
-// A thread, or a few lanes of one warp, for each strand.
+// A thread, or up to a block of them, for each strand.
 template <class Total>
 struct StrandLoop {
   using Element = f64;
@@ -50,7 +50,7 @@ struct StrandLoop {
       held_state<Total>(launch) = total;
       return;
     }
-    total = merge_lanes(total, strands.lanes);
+    total = merge_threads(total, strands.lanes);
     if (lane == 0 && index < launch.end) {
       strands.write(static_cast<f64*>(launch.output), sheet, strand, total);
     }

@@ -41,7 +41,26 @@ __device__ inline void prefetch(const T* first, u32 count) {
 }
 
 __device__ inline void report(const Launch& launch, u64 warned) {
-  if (warned != 0) atomicOr(launch.warned, warned);
+  if (warned == 0 || atomicOr(launch.warned, warned) != 0) return;
+  *static_cast<volatile u32*>(launch.any_warned) = 1;
+  __threadfence_system();  // The host must see that before a reduction's total.
+}
+
+// Step::scatter.
+template <class T>
+__device__ inline T scatter(T* array, i64 position, T value) {
+  if (position != ops::nowhere) array[position] = value;
+  return value;
+}
+
+// No kernel reads what it writes. Saying so lets a load go ahead of an earlier element's write.
+template <class T>
+__device__ inline T read_only(const T* array, i64 position) {
+  if constexpr ((sets::just<T> & sets::complexes) != 0) {
+    return array[position];
+  } else {
+    return __ldg(array + position);
+  }
 }
 
 // This block's place in the whole grid.

@@ -8,6 +8,7 @@
 namespace gpuvec::cuda {
 
 void Mailbox::receive(void* state, std::size_t bytes, cudaStream_t stream) const {
+  const WaitTimer timer;
   using Clock = std::chrono::steady_clock;
   // After this the driver waits instead, and reports a kernel that has failed.
   const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(1);

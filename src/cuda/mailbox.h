@@ -16,7 +16,6 @@ class Mailbox {
   Mailbox() : memory_(make_pinned(sizeof(Contents))) {}
 
   u64* total() const { return contents().total.data(); }
-  u64& warned() const { return contents().warned; }
 
   // Call before the launch that will write the total.
   void clear() const { contents().total.fill(0); }
@@ -27,7 +26,6 @@ class Mailbox {
   static_assert(max_scanner_bytes <= max_reducer_bytes, "the mailbox holds either");
   struct Contents {
     std::array<u64, max_reducer_bytes / sizeof(u32)> total;
-    u64 warned;
   };
 
   Contents& contents() const { return *static_cast<Contents*>(memory_.get()); }

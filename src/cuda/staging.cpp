@@ -11,6 +11,8 @@ constexpr std::size_t slot_bytes = std::size_t{2} << 20;
 constexpr std::size_t smallest_chunk = std::size_t{256} << 10;
 // More threads than this add pinned memory and no speed.
 constexpr std::size_t max_lanes = 16;
+// The driver takes its own copy of so few bytes at once. A slot would have to wait for the stream.
+constexpr std::size_t most_inline_bytes = std::size_t{64} << 10;
 
 struct Chunk {
   std::size_t offset, bytes;
@@ -67,6 +69,13 @@ void Staging::copy(Slot& slot, void* to, const void* from, std::size_t bytes, cu
 }
 
 void Staging::upload(void* destination, std::size_t bytes, const Fill& fill) {
+  if (bytes <= most_inline_bytes) {
+    small_.resize(most_inline_bytes);
+    fill(small_.data(), 0, bytes);
+    return check(
+        cudaMemcpyAsync(destination, small_.data(), bytes, cudaMemcpyHostToDevice, stream_),
+        "uploading");
+  }
   in_lanes(bytes, [&](Lane& lane, Chunks& chunks) {
     for (Chunk chunk = chunks.next(); chunk.bytes > 0; chunk = chunks.next()) {
       Slot& slot = lane[0];

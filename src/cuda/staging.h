@@ -40,6 +40,7 @@ class Staging {
   cudaStream_t stream_;
   ThreadPool& threads_;
   std::vector<Lane> lanes_;
+  std::vector<std::byte> small_;
 };
 
 }  // namespace gpuvec::cuda

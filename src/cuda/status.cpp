@@ -22,13 +22,15 @@ std::string& first_failure() {
   return *text;
 }
 
-// Only R's thread changes it, and never while a transfer's threads run.
+// A thread that loads a kernel may fail while R's changes the list.
+std::mutex suspects_lock;
 std::vector<std::string>& suspects() {
   static auto* const names = new std::vector<std::string>;
   return *names;
 }
 
 std::string name_suspects() {
+  const std::lock_guard lock(suspects_lock);
   std::string names;
   for (const std::string& name : suspects()) names += (names.empty() ? "`" : " or `") + name + "`";
   return names.empty() ? "" : " The likely cause is " + names + ".";
@@ -105,13 +107,18 @@ void require_usable() {
 }
 
 void suspect(const std::string& name) {
+  const std::lock_guard lock(suspects_lock);
   std::vector<std::string>& names = suspects();
   if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
 }
 
-void clear_suspects() { suspects().clear(); }
+void clear_suspects() {
+  const std::lock_guard lock(suspects_lock);
+  suspects().clear();
+}
 
 void wait_for(cudaStream_t stream) {
+  const WaitTimer timer;
   check(cudaStreamSynchronize(stream), "running a kernel");
   clear_suspects();
 }

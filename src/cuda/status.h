@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
 #include <string>
 
 #include "core/runtime/error.h"
@@ -33,6 +34,22 @@ void require_usable();
 // Users' code that has been launched, and is not known to have ended, is named if the GPU fails.
 void suspect(const std::string& name);
 void clear_suspects();
+
+// Counts its life as time in which R's thread waited for the device. Timers may nest.
+class WaitTimer {
+ public:
+  WaitTimer() = default;
+  WaitTimer(const WaitTimer&) = delete;
+  WaitTimer& operator=(const WaitTimer&) = delete;
+  ~WaitTimer() { total = before_ + (Clock::now() - started_); }
+
+  static inline std::chrono::duration<double> total = {};
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  std::chrono::duration<double> before_ = total;
+  Clock::time_point started_ = Clock::now();
+};
 
 // Waits for everything on `stream`.
 void wait_for(cudaStream_t stream);

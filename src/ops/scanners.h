@@ -141,6 +141,12 @@ enum class Scan : u8 {
 #undef GPUVEC_ROW
 };
 
+// The host waits for these scans, to learn whether they did.
+GPUVEC_FN bool may_overflow(Scan scan) {
+  return scan == Scan::RunningSum || scan == Scan::RunningComplexSum ||
+         scan == Scan::RunningIntegerSum;
+}
+
 constexpr int max_scanner_bytes = 48;
 
 #ifndef __CUDACC_RTC__

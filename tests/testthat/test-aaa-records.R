@@ -19,7 +19,7 @@ test_that("gpu_functions() says where each function runs, and what it says holds
   expect_same(list(row("sum"), row("pnorm"), row("svd")), list(
     c(TRUE, TRUE, TRUE), c(FALSE, TRUE, TRUE), c(FALSE, TRUE, FALSE)
   ))
-  expect_false(any(c("lm", "embed", "get", "as.character") %in% functions$name))
+  expect_false(any(c("lm", "kernapply", "get", "as.character") %in% functions$name))
   expect_same(anyDuplicated(functions$name), 0L)
 
   # Each function that takes one matrix is tried as its row says.

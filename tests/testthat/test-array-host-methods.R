@@ -33,7 +33,7 @@ test_that("calls with no device version give R's answers, and leave the array on
   values <- c(a = 2.5, b = -1, c = NA, d = 2.5, e = 7)
   calls <- list(
     function(x) x == "7", function(x) c(x, "z"), as.character, as.list, toString,
-    function(x) data.frame(x), as.table, function(x) subset(x, c(TRUE, FALSE)),
+    function(x) data.frame(x), as.table,
     function(x) cut(x, 2), function(x) split(x, 1:5 > 2),
     function(x) as.Date(x, origin = "2000-01-01")
   )

@@ -161,3 +161,30 @@ test_that("random closures give R's answers, for rows, columns and groups", {
     may_fail(expect_each_plain(one_of(list(uses[1:2], uses[3:4])), x = x, g = g, on_host = NA))
   }
 })
+
+test_that("the first few of each slice's order need no sort of the slices", {
+  withr::local_seed(23)
+  calls <- alist(
+    apply(x, 1, function(d) order(d)[1:3]), apply(t(x), 2, function(d) order(d)[c(5, 2)]),
+    apply(x, 1, function(d) head(order(d, decreasing = TRUE), 4)),
+    apply(x, 1, function(d) sort(d, na.last = TRUE)[2]), apply(x, 1, function(d) order(d)[1])
+  )
+  rows <- rbind(
+    rnorm(333), sample(3, 333, TRUE), 1:333, 333:1, NA, c(rep(NaN, 331), Inf, -Inf), c(NA, 0)[1:333]
+  )
+  for (x in list(rows, matrix(sample(c(NA, 1:50), 999, TRUE), 3))) expect_each_plain(calls, x = x)
+  x <- as_gpu(matrix(runif(1e6), 20))
+  expect_lt(peak_of(with_gpu(gpu_eval(apply(x, 1, function(d) order(d)[1:10])))), 4e6)
+})
+
+test_that("the medians of long slices are R's, even where a sample misleads", {
+  withr::local_seed(24)
+  calls <- alist(apply(x, 2, median), apply(t(x), 1, median))
+  for (n in 4096:4097) {
+    usual <- cbind(rnorm(n), sample(3, n, TRUE), seq_len(n), c(Inf, rexp(n - 1)))
+    periodic <- cbind(usual, seq_len(n) %% 16)
+    for (x in list(usual, periodic, matrix(sample(9L, 2 * n, TRUE), n))) {
+      expect_each_plain(calls, x = x, tolerance = 0)
+    }
+  }
+})

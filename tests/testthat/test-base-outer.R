@@ -9,3 +9,15 @@ test_that("outer() is R's, and lazy", {
   x <- gpu_eval(as_gpu(rnorm(3000)))
   expect_lt(unheard(peak_of(with_gpu(rowSums(dnorm(outer(x, x, "-")))))), 5e6)
 })
+
+test_that("kronecker() is R's", {
+  calls <- alist(
+    kronecker(x, y), base::kronecker(y, x, "+"), x %x% y, kronecker(x, y, make.dimnames = TRUE),
+    kronecker(x, y, function(a, b, k) a - k * b, k = 2)
+  )
+  for (y in list(matrix(c(0.5, NA, 2, 3), 2), 1:3, array(1:8, c(2, 2, 2)))) {
+    expect_each_plain(calls, x = labelled(matrix(1:6, 2)), y = y)
+  }
+  m <- matrix(1:400 / 7, 20)
+  expect_placed(kronecker(m, diag(3)))
+})

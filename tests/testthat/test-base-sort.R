@@ -28,3 +28,10 @@ test_that("single precision is sorted as it is", {
   values <- to_single(c(rnorm(5000), NaN, -Inf, NA))
   expect_same(as_host(sort(as_gpu(values, "single"))), sort(values))
 })
+
+test_that("is.unsorted() is R's", {
+  calls <- alist(is.unsorted(x), is.unsorted(x, TRUE), is.unsorted(x, TRUE, strictly = TRUE))
+  for (x in list(1:5, c(1, 1, 2), c(2, 1), c(1, NA, 3), c(3, NaN, 1), c(NA, 1), 4, diag(2))) {
+    expect_each_plain(calls, x = x)
+  }
+})

@@ -26,3 +26,11 @@ test_that("unique() and duplicated() compare the slices of an array", {
   expect_gpuvec_error(duplicated(as_gpu(diag(3)), MARGIN = 0:1), "bad_argument", "`MARGIN`")
   expect_on_device(unique, matrix(rep(c(1, 2, 1), 300), 3))
 })
+
+test_that("anyDuplicated() is R's", {
+  calls <- alist(anyDuplicated(x), anyDuplicated(x, fromLast = TRUE))
+  vectors <- list(c(3, 1, NA, 1, NaN, 3), 1:5, c(TRUE, NA, NA), numeric(), c(1i, 2, 1i))
+  for (x in c(vectors, list(rbind(1:2, 3:4, 1:2, 5:6)))) expect_each_plain(calls, x = x)
+  expect_each_plain(alist(anyDuplicated(x, 1), anyDuplicated(x, FALSE, TRUE)), x = c(1, 1, 2, 2, 5))
+  expect_each_plain(alist(anyDuplicated(x, MARGIN = 2)), x = cbind(1:2, 3:4, 3:4))
+})

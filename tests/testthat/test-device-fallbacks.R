@@ -5,7 +5,7 @@ test_that("each fallback has a reason in the user's terms", {
     lm(1:4 ~ x + 1), toString(x), pnorm(x + 1), cut(x, 2), for (value in x + 1) NULL, x == "a",
     c(x, list(1)), chol(crossprod(m), pivot = TRUE), with_gpu(eigen(m)),
     with_gpu(pt(x, 1, ncp = 1)),
-    with_gpu(cor(x, x, method = "kendall")), with_gpu(dist(m, "binary")), with_gpu(embed(x, 2)),
+    with_gpu(cor(x, x, method = "kendall")), with_gpu(dist(m, "binary")), with_gpu(symnum(x > 1)),
     with_gpu(ifelse(x > 2, "a", "b")), with_gpu(match(x, "1")), with_gpu(sd(as.complex(x))),
     with_gpu(apply(m, 1, toString)), with_gpu(apply(m, 1, function(v) sum(v) + rnorm(1))),
     with_gpu(apply(m, 1, function(v) if (v[1] > 1) 1 else 2)), with_gpu(apply(m, 1, mean, 0.3)),
@@ -31,7 +31,7 @@ test_that("the profile and the note give the reason", {
     for (k in 1:3) pt(x[1:10], 1, ncp = 1)
     nchar(toString(x))
   }))
-  profile[c("seconds", "launches", "compiles")] <- 0
+  profile[c("seconds", "launches", "compiles", "waits")] <- 0
   profile$lines[c("line", "seconds", "launches")] <- list(1:2, 2:1, 0)
   the$noted <- NULL
   withr::local_options(gpuvec.fallback = "note")

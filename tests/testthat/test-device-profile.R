@@ -3,7 +3,7 @@ test_that("gpu_profile() counts kernels and bytes, and computes the value", {
   profile <- gpu_profile(y <- as_gpu(values) + 1:1000)
   expect_named(profile, c(
     "value", "seconds", "launches", "compiles", "uploads", "downloads", "bytes_up", "bytes_down",
-    "fallbacks", "lines"
+    "fallbacks", "lines", "waits"
   ))
   expect_same(unlist(profile[c(3, 5:8)], use.names = FALSE), c(1, 2, 0, 12000, 0))
   expect_same(cpp_state(profile$value), "stored")

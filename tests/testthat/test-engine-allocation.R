@@ -51,8 +51,8 @@ test_that("the test allocator refuses the requests that it is told to", {
 test_that("a refused allocation harms no operation on vectors", {
   expect_refusals_harmless(
     gpu_eval(exp(x) + seq_len(1e4) / 2), gpu_vecadd(1:9, 1:9), cumsum(k), cumprod(m),
-    gpu_eval(x[k]), x[x > 0], which(k > 3), m[c(3, 1, 9), -2], sort(x), order(k, x), rank(k),
-    unique(k),
+    gpu_eval(x[k]), gpu_eval(x[x > 0]), gpu_eval(which(k > 3)), m[c(3, 1, 9), -2], sort(x),
+    order(k, x), rank(k), unique(k),
     quantile(x, c(0.1, 0.9), na.rm = TRUE), gpu_which_max(x, 10), c(x, k, x, k, x), rep(k, k),
     match(k, 1:9), tabulate(k), tapply(x, k, sum),
     {

@@ -8,7 +8,8 @@ test_that("each loop agrees with R", {
     x * 2 + 1, replace(x, c(3, 9000), 0), sum(x), sum(x > 500), range(x), which.max(x),
     prod(x / x), sum(x * 1i), cumsum(x), cummax(x), cumsum(x > 500), which(x > 500),
     rowSums(matrix(x, 40)), colSums(matrix(x, 40)), colSums(matrix(x, ncol = 2)),
-    apply(matrix(x, 3), 2, max), rowsum(x, x %% 7)
+    apply(matrix(x, 3), 2, max), rowsum(x, x %% 7), tabulate(x), tabulate(7 * x),
+    colSums(matrix(c(x, x, x))), replace(x, x > 9, log(x[x > 9])) + sum(x)
   )))
 })
 
@@ -27,6 +28,7 @@ test_that("a short copy is whole", {
 test_that("the kernels beside the libraries agree with R", {
   m <- matrix(values[1:4900], 70)
   expect_algebra(function(a) chol(a), crossprod(m) + diag(1e6, 70))
+  expect_algebra(function(a) a %*% t(a + 1), replace(m, c(3, 700), c(NA, NaN)))
   skip_if_not_installed("Matrix")
   for (density in c(0.02, 0.9)) {
     sparse <- Matrix::rsparsematrix(70, 70, density)

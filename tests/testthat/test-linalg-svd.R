@@ -82,3 +82,17 @@ test_that("norms are R's, however large or small the elements", {
   }
   must_fail(expect_algebra(function(a) norm(a, "x"), x, on_host = TRUE))
 })
+
+test_that("a tall matrix has R's singular vectors, signs included", {
+  withr::local_seed(25)
+  x <- matrix(rnorm(5000 * 7), 5000) %*% (diag(7) + 0.3) %*% diag(10^(-3:3))
+  calls <- alist(svd(x), svd(x, 0, 2), svd(-x, 3, 0), svd(x[, 2, drop = FALSE]))
+  expect_each_plain(calls, x = x, tolerance = 1e-9)
+  expect_equal(as_host(with_gpu(svd(as_gpu(x))$d)) / svd(x)$d, rep(1, 7), tolerance = 1e-10)
+  for (gap in c(1e-2, 1e-7, 0)) {
+    near <- cbind(x[, 4:5], x[, 4] + gap * rnorm(5000))
+    found <- as_host(with_gpu(svd(as_gpu(near))))
+    expect_lt(max(abs(found$d - svd(near)$d)), 1e-13 * found$d[1])
+    expect_lt(max(abs(crossprod(found$u) - diag(3))), 1e-13)
+  }
+})

@@ -144,7 +144,7 @@ test_that("functions that show their arguments' code see what was written", {
 })
 
 test_that("a fallback names the function, however it was reached", {
-  code <- quote(list(stats::pt(x, 1, ncp = 1), base::match(x, "1"), do.call(embed, list(x, 2))))
+  code <- quote(list(stats::pt(x, 1, ncp = 1), base::match(x, "1"), do.call(embed, list(x, 1.5))))
   users <- function(body) as.function(list(x = NULL, body), globalenv())
   for (f in list(users(call("with_gpu", code)), gpu_function(users(code)))) {
     names <- gpu_profile(f(as_gpu(c(1, 2, 5))))$fallbacks$fun
@@ -234,7 +234,7 @@ test_that("loops over long sequences, and functions that refuse the class, still
     last
   }
   expect_plain_code(count, numeric(1e5))
-  expect_each_plain(alist(embed(x, 2), toeplitz(x), diffinv(x)), x = c(1, 4, 2), on_host = TRUE)
+  expect_each_plain(alist(kernapply(x, kernel("daniell", 1))), x = c(1, 4, 2, 8), on_host = TRUE)
 })
 
 test_that("nested assignments work in compiled code", {

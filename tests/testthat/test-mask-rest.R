@@ -181,3 +181,12 @@ test_that("a function that resting code defines anew is never stale", {
   })
   expect_same(job(), 5000)
 })
+
+test_that("a loop whose arrays keep the masks awake is seldom sampled", {
+  x <- as_gpu(1:50 / 7)
+  f <- gpu_function(function(x) {
+    for (k in 1:4000) x <- x / 2 + 1
+    x
+  })
+  expect_lt(samples_taken(f(x)), 30)
+})

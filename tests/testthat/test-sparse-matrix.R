@@ -87,28 +87,72 @@ test_that("rows of any length give Matrix's products, with any number of columns
   expect_same(as_host(as_gpu(m) %*% wide), dense(m %*% wide))
 })
 
-test_that("scaling stays on the device, and whatever would fill the matrix goes through Matrix", {
+test_that("what keeps the zeros stays on the device, and the rest goes through Matrix", {
   withr::local_seed(53)
   m <- labelled(random_sparse(7, 5))
   x <- as_gpu(m)
   scalings <- list(
-    function(x) 2 * x, function(x) t(x) * 3L, function(x) x / 4, function(x) -x, function(x) +x
+    function(x) 2 * x, function(x) t(x) * 3L, function(x) x / 4, function(x) -x, function(x) +x,
+    function(x) x * x, function(x) x * 1:7, function(x) 1:5 * t(x), function(x) x / (7:1),
+    function(x) x^2, function(x) x * matrix(1:35, 7), function(x) x + 2 * x, function(x) sqrt(abs(x)),
+    function(x) round(x, 1), function(x) expm1(t(x)), function(x) sum(x), function(x) mean(x),
+    function(x) range(abs(x)), function(x) max(-abs(x), -1)
   )
   others <- list(
-    function(x) x + 1, function(x) x / 0, function(x) 1 / x, function(x) x * NA, function(x) x * x,
-    function(x) x * 1:7, function(x) x > 0, function(x) x[2:3, ], function(x) x[2, 3],
-    function(x) crossprod(x), function(x) x %*% t(x), function(x) x - m, as.matrix,
-    function(x) `[<-`(x, 1, 2, value = 9),
+    function(x) x + 1, function(x) x / 0, function(x) 1 / x, function(x) x * NA, function(x) x > 0,
+    function(x) x * c(1:6, Inf), function(x) x / 0:6, function(x) x^0, function(x) exp(x),
+    function(x) crossprod(x), function(x) x %*% t(x), function(x) x - m, as.matrix, function(x) x[3],
+    function(x) `[<-`(x, 1, 2, value = 9), function(x) x[0, ],
     function(x) Matrix::solve(crossprod(x) + Matrix::Diagonal(5))
   )
   for (f in c(scalings, others)) {
     profile <- gpu_profile(f(x))
-    environment(f) <- list2env(list(t = Matrix::t), parent = environment(f))
+    environment(f) <- list2env(list(t = Matrix::t, mean = Matrix::mean), parent = environment(f))
     expect_equal(dense(profile$value), dense(f(m)), info = deparse1(f))
     expect_same(nrow(profile$fallbacks) == 0, deparse1(f) %in% lapply(scalings, deparse1))
   }
   expect_same(dense(as_gpu(2) * x), 2 * dense(m))
   expect_same(dense(x), dense(m))
+})
+
+test_that("sums and products of two sparse matrices are those of the dense ones", {
+  withr::local_seed(58)
+  for (case in 1:12) {
+    a <- Matrix::rsparsematrix(9, 6, one_of(c(0.02, 0.3, 1)))
+    b <- Matrix::rsparsematrix(6, 9, one_of(c(0.02, 0.3, 1)))
+    for (f in c(`+`, `-`, `*`)) {
+      profile <- gpu_profile(f(as_gpu(a), t(as_gpu(b))))
+      expect_same(dense(profile$value), f(dense(a), t(dense(b))) + 0)
+      expect_same(nrow(profile$fallbacks), 0L)
+      expect_true(methods::validObject(as_host(profile$value)))
+    }
+  }
+  a[1, 1] <- NA
+  expect_equal(dense(as_gpu(a) * t(as_gpu(b))), dense(a * Matrix::t(b)))
+  refuses(as_gpu(a) + as_gpu(b), "dim|conform")
+})
+
+test_that("rows, columns and the diagonal are those of the dense matrix", {
+  withr::local_seed(59)
+  gap <- list(substitute())
+  choices <- c(gap, gap, list(2, c(5, 1, 5), -2, 2:4, c(TRUE, FALSE), as_gpu(c(3L, 3L)), 6:1))
+  for (case in 1:60) {
+    m <- Matrix::rsparsematrix(6, 8, one_of(c(0, 0.1, 0.5)))
+    if (case %% 3 == 0) m <- labelled(m)
+    x <- if (case %% 2 == 0) t(as_gpu(Matrix::t(m))) else as_gpu(m)
+    subscripts <- c(sample(choices, 2), drop = case %% 5 > 0)
+    profile <- gpu_profile(do.call(`[`, c(list(x), subscripts)))
+    expected <- do.call(`[`, c(list(dense(m)), as_host(subscripts)))
+    expect_same(if (is.matrix(expected)) dense(profile$value) else as_host(profile$value), expected)
+    expect_same(list(is_sparse(profile$value), nrow(profile$fallbacks)), list(is.matrix(expected), 0L))
+    expect_same(as_host(with_gpu(diag(x))), diag(dense(m)))
+  }
+  x <- as_gpu(labelled(Matrix::Diagonal(x = 1:3 / 2)))
+  expect_same(as_host(Matrix::diag(x)), diag(dense(x)))
+  expect_same(as_host(x[rownames(x)[2], ]), dense(x)[2, ])
+  expect_same(gpu_precision(as_gpu(x, "single")[1:2, ]), "single")
+  expect_gpuvec_error(x[4, ], "bad_argument")
+  expect_gpuvec_error(x[c(1, NA), ], "bad_argument")
 })
 
 test_that("row and column sums and means are R's", {

@@ -59,3 +59,10 @@ test_that("a variance is finite even where the sum of its squares is not", {
   x <- c(1.2e154, -1.2e154, 1e154, 0)
   expect_each_plain(alist(var(x), cov(cbind(x, rev(x))), sd(x)), x = x)
 })
+
+test_that("cov2cor() is R's", {
+  for (x in list(cov(longley), diag(c(1, 0)), matrix(c(4L, 1L, 1L, 9L), 2))) {
+    expect_each_plain(alist(cov2cor(x)), x = x)
+  }
+  must_fail(expect_each_plain(alist(cov2cor(x)), x = matrix(1:6, 2)))
+})

@@ -150,6 +150,7 @@ SEXP call_guarded() {
   const bool warns_alike = Rf_asLogical(rule_of(attempt.plan, warns_alike_field)) == TRUE;
   SEXP plain = result == R_NilValue ? result : Call::run(R_NilValue, [&](Call& call) {
     if (!warns_alike && has_unsettled()) settle_kept(call.engine(), attempt.mark);
+    if (!warns_alike && placing().causes > attempt.mark) call.engine().read_warnings();
     if (!warns_alike && Call::withdraw_warnings(attempt.mark)) return R_NilValue;
     ++placing().tally.placed;
     return without_class(call, result);

@@ -29,8 +29,16 @@ inline const Base& base() {
   return functions;
 }
 
+// For the questions that every call asks, which then allocate nothing.
+inline SEXP lasting_call(SEXP call) {
+  R_PreserveObject(call);
+  return call;
+}
+
 inline bool is_missing(SEXP symbol, SEXP frame) {
-  return LOGICAL(evaluate(Rf_lang2(base().missing, symbol), frame))[0] == TRUE;
+  static SEXP call = lasting_call(Rf_lang2(base().missing, R_NilValue));
+  SETCADR(call, symbol);
+  return LOGICAL(Rf_eval(call, frame))[0] == TRUE;
 }
 
 inline SEXP call_of(SEXP frame) { return evaluate(Rf_lang1(base().sys_call), frame); }
@@ -43,7 +51,8 @@ inline SEXP enclosing_call_of(SEXP frame) {
 }
 inline SEXP caller_of(SEXP frame) { return evaluate(Rf_lang1(base().parent_frame), frame); }
 inline int count_dots(SEXP frame) {
-  return Rf_asInteger(evaluate(Rf_lang1(base().dots_length), frame));
+  static SEXP call = lasting_call(Rf_lang1(base().dots_length));
+  return Rf_asInteger(Rf_eval(call, frame));
 }
 
 // NULL if none has a name.

@@ -97,6 +97,12 @@ void Inspection::inspect_dots(bool is_primitive, int role) {
   evaluated_dots = count;
 }
 
+void Inspection::evaluate_dots() {
+  const int count = count_dots(frame_);
+  dots.each(count, [](int /*index*/, SEXP /*value*/) {});
+  evaluated_dots = count;
+}
+
 // A data frame counts as all its cells, and another list as its longest element near the start.
 // `columns` is zero outside a list.
 void Inspection::measure(SEXP value, int columns) {

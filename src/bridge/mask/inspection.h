@@ -22,6 +22,8 @@ inline SEXP field_of_plan(SEXP plan, Plan field) {
   return field < Rf_xlength(plan) ? VECTOR_ELT(plan, field) : R_NilValue;
 }
 
+inline const char* name_in(SEXP plan) { return CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0)); }
+
 // What each formal is to the version. One with a size role bears on the length of what it makes.
 enum Role { data_role = 1, required_role = 2, unknown_role = 4, size_role = 8 };
 
@@ -32,6 +34,9 @@ bool is_foreign(SEXP x);
 class Inspection {
  public:
   Inspection(SEXP plan, SEXP frame);
+
+  // Those that a method would otherwise have been left to evaluate.
+  void evaluate_dots();
 
   Dots dots;
   SEXP first = nullptr, second = nullptr;

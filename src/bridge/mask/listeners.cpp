@@ -39,8 +39,11 @@ bool handles_warnings(SEXP frame) {
 void expect_masked_code() { has_masks = true; }
 
 Listeners find_listeners(bool is_placed) {
+  return has_masks ? search_for_listeners(is_placed) : Listeners{is_placed, false};
+}
+
+Listeners search_for_listeners(bool is_placed) {
   Listeners found = {is_placed, false};
-  if (!has_masks) return found;
   const Shield frames(call_r("running_frames"));
   safely([&] {
     found.are_listening = Rf_asInteger(Rf_GetOption1(Rf_install("warn"))) >= (is_placed ? 1 : 2);

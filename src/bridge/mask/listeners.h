@@ -24,6 +24,8 @@ void expect_masked_code();
 // An attempt `is_placed`, and counts as masked code. To it, options(warn = 1) listens too, because
 // that prints a warning at once.
 Listeners find_listeners(bool is_placed = false);
+// The same, even before any code is masked.
+Listeners search_for_listeners(bool is_placed);
 
 // Calls the R function `f` as if from the prompt, where no handler is active. If that fails, R
 // reports it, and the result is NULL.

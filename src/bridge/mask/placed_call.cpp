@@ -6,6 +6,7 @@
 
 #include "bridge/mask/binding.h"
 #include "bridge/mask/disguise.h"
+#include "bridge/mask/usual_call.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
 #include "bridge/object/placed.h"
@@ -97,7 +98,7 @@ Extents extents_of(SEXP x) {
 // Products and distances can be long work where their arguments are short.
 i64 pair_length(SEXP plan, const Inspection& inspection) {
   if (inspection.first == nullptr) return 0;
-  const std::string_view name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  const std::string_view name = name_in(plan);
   const Extents x = extents_of(inspection.first);
   const Extents y = is_plain_numbers(inspection.second) ? extents_of(inspection.second) : x;
   f64 inner = 1;
@@ -126,6 +127,11 @@ bool has_own_method(SEXP plan, SEXP frame) {
     if (scope == R_GlobalEnv) break;
   }
   return false;
+}
+
+SEXP operation(Call& call, const Given& given) {
+  return given.count == 1 ? unary(call, given.name, given[0])
+                          : binary(call, given.name, given[0], "e1", given[1], "e2");
 }
 
 // R keeps the target of an assignment in this variable of its frame.
@@ -163,26 +169,31 @@ bool is_finite_difference(SEXP package) {
 }
 
 SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
-  const int count = inspection.evaluated_dots;
+  Given given = {name_in(plan), R_BaseEnv};
   const std::string_view kind = kind_of_rule(plan);
-  if (kind != "operator" && (kind != "maths" || count != 1 || names_of_dots(frame) != R_NilValue))
-    return R_NilValue;
-  SEXP x = inspection.dots.at(0);
-  SEXP y = count == 2 ? inspection.dots.at(1) : x;
-  const auto is_usable = [](SEXP value) {
-    return is_plain_numbers(value) && !is_single(type_of_operand(value));
-  };
-  if (count > 2 || !is_usable(x) || !is_usable(y)) return nullptr;
-  const char* name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  const bool is_operation =
+      kind == "operator" || (kind == "maths" && inspection.evaluated_dots == 1);
+  const Shortcut shortcut = is_operation ? operation : shortcut_for(given.name);
+  if (shortcut == nullptr || !gather_arguments(plan, frame, inspection, given))
+    return kind == "operator" ? nullptr : R_NilValue;
+  for (SEXP value : given.values) {
+    if (value == nullptr || !is_number_type(TYPEOF(value))) continue;
+    if (!is_plain_numbers(value) || is_single(type_of_operand(value)))
+      return is_operation ? nullptr : R_NilValue;
+  }
+  if (is_operation &&
+      !(given.has(1, 2) && is_plain_numbers(given[0]) && is_plain_numbers(given[given.count - 1])))
+    return nullptr;
   const auto started = std::chrono::steady_clock::now();
   const Shield r_call(copy_of_call(Shield(call_of(frame))));
   SEXP result = Call::try_placed(r_call, length, [&](Call& call) {
-    SEXP made = count == 1 ? unary(call, name, x) : binary(call, name, x, "e1", y, "e2");
-    if (made == R_NilValue || Rf_xlength(made) < least_placed()) return R_NilValue;
-    const Shield array(made);
-    unmark(array);
-    mark_as_placed(array);
-    return made;
+    const Shield made(shortcut(call, given));
+    if (find_handle(made) == nullptr || Rf_xlength(made) < least_placed()) {
+      return is_operation ? R_NilValue : without_class(call, made);
+    }
+    unmark(made);
+    mark_as_placed(made);
+    return SEXP{made};
   });
   placing().tally.placed += static_cast<i64>(result != nullptr && result != R_NilValue);
   placing().tally.time += std::chrono::steady_clock::now() - started;

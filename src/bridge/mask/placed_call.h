@@ -32,8 +32,8 @@ i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection);
 // Whether numericDeriv() is running, whose expression is left to R.
 bool is_finite_difference(SEXP package);
 
-// The result of an operator or a function of one argument, which need no R code. R's NULL asks for
-// the version, and null leaves the call to R.
+// The result of an operator, a function of one argument or a shortcut, which need no R code. R's
+// NULL asks for the version, and null leaves the call to R.
 SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length);
 
 // Whether the assignment that R has begun could gain from the device.

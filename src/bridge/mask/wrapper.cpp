@@ -9,6 +9,7 @@
 #include "bridge/mask/disguise.h"
 #include "bridge/mask/inspection.h"
 #include "bridge/mask/placed_call.h"
+#include "bridge/mask/usual_call.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
 #include "bridge/rules/elementwise.h"
@@ -143,17 +144,23 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_lengt
   return result;
 }
 
+// For a call that has the user's own arrays, or needs none.
+SEXP run_classed(SEXP plan, SEXP frame, Inspection& inspection) {
+  SEXP result = inspection.has_resident ? try_shortcut(plan, frame, inspection) : R_NilValue;
+  return result != R_NilValue ? result : run_version(plan, frame, inspection);
+}
+
 // Null leaves the call to R's own function.
 SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
   if (inspection.is_incomplete) return nullptr;
   if (field_of_plan(plan, placing_field) == R_NilValue) {
-    return inspection.applies ? run_version(plan, frame, inspection) : nullptr;
+    return inspection.applies ? run_classed(plan, frame, inspection) : nullptr;
   }
   // A version may call a method of the user's, which then runs in R.
   if (!placing().is_on || placing().attempt != nullptr) return nullptr;
   if (inspection.has_resident) {
     const bool has_version = Rf_asLogical(rule_of(plan, classed_field)) == TRUE;
-    return inspection.applies && has_version ? run_version(plan, frame, inspection) : nullptr;
+    return inspection.applies && has_version ? run_classed(plan, frame, inspection) : nullptr;
   }
   const i64 length = length_to_place(plan, frame, inspection);
   if (length == 0 || is_finite_difference(VECTOR_ELT(plan, package_field))) return nullptr;
@@ -161,9 +168,33 @@ SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
   return result == R_NilValue ? run_version(plan, frame, inspection, length) : result;
 }
 
+// Whether R would dispatch the call to gpuvec, which takes longer than its shortcut.
+bool is_bound_for_own_method(SEXP plan, const Inspection& inspection) {
+  SEXP x = inspection.first;
+  return !inspection.applies && x != nullptr && Rf_isObject(x) == TRUE &&
+         find_handle(x) != nullptr && !is_foreign(x) && placing().attempt == nullptr &&
+         shortcut_for(name_in(plan)) != nullptr;
+}
+
+// `[` dispatches before it evaluates its subscripts, so its method would see them disguised. Null
+// for the other primitives.
+SEXP subset_declined(SEXP plan, SEXP frame) {
+  if (std::string_view(name_in(plan)) != "[") return nullptr;
+  SEXP function = Rf_eval(Rf_install("pick_as_called"), VECTOR_ELT(plan, package_field));
+  SEXP call = PROTECT(quoted(PROTECT(copy_of_call(PROTECT(call_of(frame))))));
+  SEXP result = evaluate(Rf_lang3(function, call, R_DotsSymbol), frame);
+  UNPROTECT(3);
+  return result;
+}
+
 SEXP run_primitive(SEXP plan, SEXP frame) {
   Inspection inspection(plan, frame);
   SEXP result = run_inspected(plan, frame, inspection);
+  if (result == nullptr && is_bound_for_own_method(plan, inspection)) {
+    inspection.evaluate_dots();
+    result = try_shortcut(plan, frame, inspection);
+    if (result == R_NilValue) result = subset_declined(plan, frame);
+  }
   if (result != nullptr) return result;
   return call_primitive(VECTOR_ELT(plan, primitive_field), frame, inspection.dots,
                         inspection.evaluated_dots);
@@ -185,7 +216,7 @@ SEXP run_operator(SEXP plan, SEXP frame) {
   SEXP x = count == 2 ? dots.at(0) : nullptr;
   SEXP y = x != nullptr ? dots.at(1) : nullptr;
   if (y == nullptr) return call_primitive(primitive, frame, dots, static_cast<int>(x != nullptr));
-  const char* name = CHAR(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  const char* name = name_in(plan);
   const auto is_array = [](SEXP value) { return Rf_inherits(value, "gpu_array") == TRUE; };
   const auto is_scalar = [](SEXP value) {
     return TYPEOF(value) == REALSXP && Rf_isObject(value) == FALSE && Rf_xlength(value) == 1 &&

@@ -53,6 +53,24 @@ SEXP unary(Call& call, const char* name, SEXP x) {
                      info_of(operation->op).gives_logical());
 }
 
+SEXP compute_named(Call& call, const char* name, const std::vector<SEXP>& given, i64 length) {
+  const Type common = common_type(given);
+  const auto arity = static_cast<int>(given.size());
+  const Type type = find_op(name, arity, common) ? common : Type::f64;
+  const std::optional<Op> op = find_op(name, arity, type);
+  const std::optional<Signature> signature = op ? signature_of(*op, type) : std::nullopt;
+  if (!op || !signature) return R_NilValue;
+  Node::Inputs inputs;
+  for (int k = 0; k < arity; ++k) {
+    inputs[k] = recycle(promote(node_of(call, given[k], "..."), signature->operands[k]), length);
+  }
+  NodePtr node = Node::apply(*op, type, std::move(inputs), call.origin());
+  if (is_single(common)) node = to_precision(node, narrowed(node->type()));
+  const SEXPTYPE r_type =
+      node->type() == Type::i32 ? TYPEOF(given.back()) : r_type_for(node->type());
+  return make_array(call, std::move(node), r_type);
+}
+
 void set_attributes(SEXP result, const Shape& shape, SEXP x, SEXP y, OperatorKind kind) {
   for (SEXP operand : {y, x}) {
     if (kind == OperatorKind::arithmetic && Rf_xlength(operand) == shape.length) {

@@ -10,7 +10,10 @@
 #include "bridge/rules/promotion.h"
 #include "bridge/rules/shape.h"
 #include "bridge/rules/survey.h"
+#include "bridge/runtime/placing.h"
+#include "core/algorithms/masks.h"
 #include "core/algorithms/search.h"
+#include "core/graph/affine.h"
 #include "core/graph/planner.h"
 #include "core/graph/rearrange.h"
 #include "core/runtime/error.h"
@@ -25,6 +28,7 @@ constexpr i64 max_skips = 8;
 
 // R words the error itself, from a short subscript with the same fault.
 [[noreturn]] void refuse(Call& call, const char* kind, const std::vector<f64>& example) {
+  if (placing().attempt != nullptr) throw Error(Fault::bad_argument, "R refuses this subscript.");
   call.raise_warnings();
   const Shield values(safely([&] { return Rcpp::wrap(example); }));
   call_r("refuse_subscript", {Shield(make_string(kind)), values, Shield(call.r_call())});
@@ -47,11 +51,11 @@ Selection select_by_mask(Call& call, SEXP subscript, i64 extent) {
   if (Rf_xlength(subscript) == 1 && !is_gpu_value(subscript) && LOGICAL_ELT(subscript, 0) == TRUE) {
     return {progression(0, 1, length), length};
   }
-  const NodePtr mask = recycle(as_logical(node_of(call, subscript, "i")), length);
-  const TruthCounts counts = count_truths(call.engine(), mask);
-  if (counts.trues == length) return {progression(0, 1, length), length};
-  return {marked_positions(call.engine(), mask, counts.trues + counts.missing), length,
-          counts.missing > 0};
+  const NodePtr given = node_of(call, subscript, "i");
+  // Only data that came from elsewhere can hold a TRUE that is not 1.
+  const NodePtr mask = recycle(given->is_test() ? given : as_logical(given), length);
+  const auto [positions, has_missing] = positions_of_mask(call.engine(), mask);
+  return {positions, length, has_missing, true, mask};
 }
 
 // `holes` are ranges of positions, in rising order and apart.
@@ -205,11 +209,16 @@ Selection select_block(Call& call, SEXP x, SEXP subscripts, std::vector<i64>& co
     counts.push_back(along.positions->length());
     length *= static_cast<f64>(counts.back());
     axes.push_back({along.positions, step});
+    const std::optional<Affine> even = as_affine(*along.positions);
+    if (even && even->first >= 0 && (even->step == 1 || counts.back() == 1)) {
+      block.box.push_back({static_cast<i64>(even->first), counts.back(), extent});
+    }
     step *= extent;
   }
   if (length > longest_vector || *std::max_element(counts.begin(), counts.end()) > INT_MAX) {
     throw Error(Fault::bad_argument, "The subscripts pick more elements than an array can hold.");
   }
+  if (block.box.size() < axes.size()) block.box.clear();
   block.positions = grid(axes);
   return block;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bridge/runtime/call.h"
+#include "core/graph/assignment.h"
 
 namespace gpuvec {
 
@@ -12,6 +13,8 @@ struct Selection {
   i64 end = 0;        // a vector must be this long to hold them all
   bool has_missing = false;
   bool distinct = true;
+  NodePtr mask = nullptr;      // that marks them, if the one subscript of a vector is a mask
+  std::vector<Span> box = {};  // one for each axis, if each subscript of a block is a rising range
 };
 
 // Each subscript is a number, a logical, NULL or a gap. R refuses a subscript beyond an array's

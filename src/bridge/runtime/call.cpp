@@ -63,9 +63,27 @@ struct Call::Cause {
   bool was_unheard = false;
 };
 
+const Call::Cause& Call::cause_of(const WarningSite& site) {
+  return *static_cast<Cause*>(site.origin.get());
+}
+
+// A handler must hear of this call's passes before it returns. With none, the next wait will do.
+void Call::attend_to_unread() {
+  WarningSites& sites = engine_->unread;
+  const WarningSites own(
+      sites.end() - static_cast<std::ptrdiff_t>(std::exchange(engine_->newly_unread, 0)),
+      sites.end());
+  const bool may_be_heard =
+      std::any_of(own.begin(), own.end(), [](auto& site) { return !cause_of(*site).was_unheard; });
+  if (may_be_heard && search_for_listeners(placing().attempt != nullptr).are_listening)
+    return engine_->wait();
+  for (const auto& site : own) site->is_overdue = true;
+}
+
 SEXP Call::run_body(const Body& body) {
   cause_ = nullptr;
   const Shield result(body(*this));
+  if (engine_ != nullptr && at_safe_point_ && engine_->newly_unread > 0) attend_to_unread();
   // Each node that may warn, and has not been computed, shares the cause.
   if (cause_.use_count() <= 1) return result;
   const Listeners listeners = find_listeners(cause_->was_placed);
@@ -74,6 +92,7 @@ SEXP Call::run_body(const Body& body) {
   const NodePtr node = object != nullptr ? handle_of(object).node() : nullptr;
   if (node && listeners.are_listening) {
     settle(engine(), node);
+    engine().read_warnings();
   } else if (node && cause_->was_placed) {
     keep_unsettled(engine(), node);
   }
@@ -178,32 +197,31 @@ bool Call::withdraw_warnings(i64 mark) {
   drop_unsettled(mark);
   Runtime* started = runtime_if_started();
   if (started == nullptr) return false;
+  const auto is_withdrawn = [&](const auto& site) { return cause_of(*site).number > mark; };
+  for (const auto& site : started->engine.unread) site->is_reported |= is_withdrawn(site);
   auto& sites = started->engine.warnings;
-  const auto end = std::remove_if(sites.begin(), sites.end(), [&](const auto& site) {
-    return static_cast<Cause*>(site->origin.get())->number > mark;
-  });
+  const auto end = std::remove_if(sites.begin(), sites.end(), is_withdrawn);
   const bool had_any = end != sites.end();
   sites.erase(end, sites.end());
   return had_any;
 }
 
 void Call::raise_late_warnings() {
-  const auto cause_of = [](const std::shared_ptr<WarningSite>& site) -> const Cause& {
-    return *static_cast<Cause*>(site->origin.get());
-  };
   // Taken one at a time, because a handler may leave or may call the package.
   for (auto& sites = engine_->warnings; !sites.empty();) {
     const auto first = std::min_element(sites.begin(), sites.end(), [&](auto& a, auto& b) {
-      return cause_of(a).number < cause_of(b).number;
+      return cause_of(*a).number < cause_of(*b).number;
     });
     const std::shared_ptr<WarningSite> site = std::move(*first);
     sites.erase(first);
-    const Cause& cause = cause_of(site);
-    const Listeners now = cause.was_unheard ? find_listeners(cause.was_placed) : Listeners();
-    call_r("warn_late",
-           {Shield(make_string(std::string(site->message).c_str())), cause.call,
-            Rf_ScalarLogical(static_cast<int>(cause.was_placed)),
-            Rf_ScalarLogical(static_cast<int>(now.in_masked_code && now.are_listening))});
+    const Cause& cause = cause_of(*site);
+    const Listeners now = cause.was_unheard || site->is_overdue
+                              ? search_for_listeners(cause.was_placed)
+                              : Listeners();
+    const bool passes_handlers = now.are_listening && (now.in_masked_code || site->is_overdue);
+    call_r("warn_late", {Shield(make_string(std::string(site->message).c_str())), cause.call,
+                         Rf_ScalarLogical(static_cast<int>(cause.was_placed)),
+                         Rf_ScalarLogical(static_cast<int>(passes_handlers))});
   }
 }
 

@@ -63,6 +63,8 @@ class Call {
 
   struct Cause;
 
+  static const Cause& cause_of(const WarningSite& site);
+  void attend_to_unread();
   SEXP run_body(const Body& body);
   SEXP attempt(const Body& body);
   // After a first lack of memory it collects, and after a second it frees what it can.

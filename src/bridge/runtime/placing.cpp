@@ -100,7 +100,8 @@ void settle_kept(Engine& engine, i64 mark) {
 void raise_placed_warnings(bool all) {
   Runtime* started = runtime_if_started();
   if (started == nullptr) return;
-  const bool has_news = all && (has_unsettled() || started->must_announce_cpu);
+  const bool has_news =
+      all && (has_unsettled() || !started->engine.unread.empty() || started->must_announce_cpu);
   if (!has_news && started->engine.warnings.empty()) return;
   if (host::fork_generation() != placing().fork_generation) return;
   const bool must_announce_later = !all && std::exchange(started->must_announce_cpu, false);
@@ -108,6 +109,7 @@ void raise_placed_warnings(bool all) {
     Engine& engine = call.engine();
     started->must_announce_cpu = must_announce_later;
     if (all) settle_kept(engine);
+    if (all) engine.read_warnings();
     return R_NilValue;
   });
 }

@@ -15,12 +15,16 @@ namespace {
 Strands divide(Cube cube) {
   constexpr i64 threads_wanted = i64{1} << 18;
   constexpr i64 least_for_a_lane = 4;
-  constexpr i64 least_for_a_part = 64;
-  constexpr int most_lanes = 32;
+  constexpr int warp = 32;
+  constexpr int block = 256;
   int lanes = 1;
-  while (cube.before == 1 && lanes < most_lanes && cube.along >= 2 * least_for_a_lane * lanes) {
-    lanes *= 2;
-  }
+  // More than a warp take longer to merge, which pays only while the GPU is not full.
+  const auto may_widen = [&] {
+    return lanes < warp || (lanes < block && 2 * cube.after * lanes <= threads_wanted);
+  };
+  while (cube.before == 1 && may_widen() && cube.along >= 2 * least_for_a_lane * lanes) lanes *= 2;
+  // Parts cost a second pass, which a block is spared unless its threads have many steps.
+  const i64 least_for_a_part = lanes == block && cube.along >= 64 * block ? 8 : 64;
   const i64 parts = std::max<i64>(1, std::min(threads_wanted / (cube.before * cube.after * lanes),
                                               cube.along / (least_for_a_part * lanes)));
   return {cube.before * cube.along, cube.before * parts, lanes, parts > 1};

@@ -34,16 +34,27 @@ TruthCounts count_truths(Engine& engine, const NodePtr& mask) {
 }
 
 NodePtr marked_positions(Engine& engine, const NodePtr& mask, i64 count) {
-  if (count == 0) return Node::empty(Type::i64);
-  Buffer buffer = engine.memory.allocate(bytes_of(Type::i64, count));
-  compact(engine, plan_whole(engine, mask), static_cast<i64*>(buffer.get()));
-  return Node::stored(Type::i64, count, std::move(buffer));
+  NodePtr positions = Node::marked(mask, count);
+  store(engine, positions);
+  return positions;
 }
 
 NodePtr marked_positions(Engine& engine, const NodePtr& mask) {
   const TruthCounts counts = count_truths(engine, mask);
   if (counts.trues == mask->length()) return Node::position(counts.trues);
   return marked_positions(engine, mask, counts.trues + counts.missing);
+}
+
+NodePtr tally(Engine& engine, const NodePtr& codes, i32 bins) {
+  constexpr i64 slice_length = i64{1} << 27;
+  NodePtr counts = stored_copy(engine, Node::constant(i64{0}, bins));
+  const NodePtr in_memory = codes->is_stored() ? codes : stored_copy(engine, codes);
+  ++engine.counts.launches;
+  in_slices(engine, {0, codes->length()}, slice_length, [&](Range slice) {
+    engine.backend->tally(static_cast<const i32*>(in_memory->data()) + slice.begin, slice.size(),
+                          static_cast<i64*>(counts->data()), bins);
+  });
+  return counts;
 }
 
 NodePtr first_maxima(Engine& engine, const NodePtr& values, i64 runs) {

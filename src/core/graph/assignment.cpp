@@ -15,10 +15,10 @@ namespace {
 
 // The Undos that lead to one array hold at most as many bytes as it does. Charging each a minimum
 // bounds their number too, and with it the work of restore() and the depth of their destruction.
+constexpr std::size_t least_charge = 4096;
 std::size_t undo_charge(const Node& base, const Node& values) {
-  constexpr std::size_t smallest = 4096;
   constexpr std::size_t longest_chain = 1024;
-  return std::max({values.bytes(), smallest, base.bytes() / longest_chain});
+  return std::max({values.bytes(), least_charge, base.bytes() / longest_chain});
 }
 
 NodePtr keep_last_of_each(Engine& engine, const NodePtr& positions, i64 length) {
@@ -35,10 +35,38 @@ void store_if_reading(Engine& engine, const NodePtr& root, Test test) {
   if (std::any_of(nodes.begin(), nodes.end(), passes)) store(engine, root);
 }
 
+// `base` with the values in the box, by a choice at each of its positions.
+NodePtr overlaid(const NodePtr& base, const Patch& patch) {
+  const auto with = [](Op op, const NodePtr& x, i64 number) {
+    return compute(op, x, alongside(x, number));
+  };
+  NodePtr rest = Node::position(base->length());
+  NodePtr place = alongside(rest, i64{0});
+  NodePtr is_inside = alongside(rest, i32{1});
+  i64 step = 1;
+  for (const Span& span : patch.box) {
+    const NodePtr own = &span == &patch.box.back() ? rest : with(Op::wrap, rest, span.extent);
+    const NodePtr offset = with(Op::subtract, own, span.first);
+    is_inside = compute(Op::select, with(Op::is_within, offset, span.count), is_inside,
+                        alongside(rest, i32{0}));
+    place = compute(Op::stride, with(Op::clamp, offset, span.count), alongside(rest, step), place);
+    rest = with(Op::quotient, rest, span.extent);
+    step *= span.count;
+  }
+  return compute(Op::select, is_inside, Node::gather(patch.values, place), base);
+}
+
 }  // namespace
 
 NodePtr assign(Engine& engine, const NodePtr& base, Patch patch) {
   if (patch.positions->length() == 0 || base->length() == 0) return base;
+  // Copying the rest of the array is then little of the work, and needs no pass of its own.
+  const bool is_most = 2 * patch.values->length() >= base->length() || base->bytes() < least_charge;
+  if (!patch.box.empty() && is_most) {
+    NodePtr result = stored_copy(engine, overlaid(base, patch));
+    result->undo_budget = result->bytes();
+    return result;
+  }
   if (!patch.distinct && patch.values->kind() != Node::Kind::constant) {
     patch.positions = keep_last_of_each(engine, patch.positions, base->length());
   }

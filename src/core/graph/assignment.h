@@ -9,14 +9,21 @@
 // One that is computed after all has the old version restored first.
 #pragma once
 
+#include <vector>
 #include "core/runtime/engine.h"
 
 namespace gpuvec {
+
+// Some neighbouring positions on an axis of `extent`.
+struct Span {
+  i64 first, count, extent;
+};
 
 struct Patch {
   NodePtr positions;  // within the array, or ops::nowhere
   NodePtr values;     // as many, of the array's type
   bool distinct;      // whether no position is known to repeat; where one does, the last wins
+  std::vector<Span> box = {};  // the same positions, if they have that form
 };
 
 // `base` is left superseded only if its handles, lazy nodes and the caller's pointer are all that

@@ -34,8 +34,14 @@ Undo::Undo(NodePtr later, NodePtr changed, NodePtr old_values)
 
 Undo::~Undo() { --successor->handles; }
 
+Node::Node(Kind kind, Type type, i64 length) : kind_(kind), type_(type), length_(length) {
+  fingerprint_ = fingerprint_.with(static_cast<u64>(length) << 8 | static_cast<u64>(kind) << 4 |
+                                   static_cast<u64>(type));
+}
+
 NodePtr Node::stored(Type type, i64 length, Buffer buffer) {
   auto node = std::make_shared<Node>(Kind::stored, type, length);
+  node->fingerprint_ = Fingerprint::unique();
   node->store(std::move(buffer));
   return node;
 }
@@ -43,6 +49,8 @@ NodePtr Node::stored(Type type, i64 length, Buffer buffer) {
 NodePtr Node::constant(Type type, i64 length, const void* value) {
   auto node = std::make_shared<Node>(Kind::constant, type, length);
   std::memcpy(&node->constant_, value, size_of(type));
+  node->fingerprint_ = node->fingerprint_.with(bit_cast<u64>(node->constant_.re))
+                           .with(bit_cast<u64>(node->constant_.im));
   return node;
 }
 
@@ -68,6 +76,13 @@ NodePtr Node::search(NodePtr table, NodePtr targets) {
   return node;
 }
 
+NodePtr Node::marked(NodePtr mask, i64 count) {
+  if (count == 0) return empty(Type::i64);
+  auto node = std::make_shared<Node>(Kind::marked, Type::i64, count);
+  node->adopt({std::move(mask)});
+  return node;
+}
+
 NodePtr Node::scatter(NodePtr values, NodePtr positions, void* destination) {
   auto node = std::make_shared<Node>(Kind::scatter, values->type(), positions->length());
   std::memcpy(&node->constant_, static_cast<const void*>(&destination), sizeof(destination));
@@ -80,11 +95,20 @@ NodePtr Node::apply(Op op, Type type, Inputs inputs, Origin origin) {
   auto node = std::make_shared<Node>(Kind::apply, result, inputs[0]->length());
   node->op_ = op;
   node->op_type_ = type;
+  node->fingerprint_ = node->fingerprint_.with(static_cast<u64>(op));
   node->adopt(std::move(inputs));
   const std::string_view warning = info_of(op).warning;
   if (origin && !warning.empty()) {
     node->site_ = std::make_shared<WarningSite>(WarningSite{warning, std::move(origin)});
+    node->fingerprint_ = Fingerprint::unique();  // R would warn of each.
   }
+  return node;
+}
+
+NodePtr Node::applied_to(Inputs inputs) const {
+  NodePtr node = apply(op_, op_type_, std::move(inputs));
+  node->site_ = site_;
+  if (site_) node->fingerprint_ = Fingerprint::unique();
   return node;
 }
 
@@ -93,6 +117,7 @@ void Node::adopt(Inputs inputs) {
   for (const NodePtr& input : inputs_) {
     if (!input) continue;
     ++input->readers;
+    fingerprint_ = fingerprint_.with(input->fingerprint_);
     extent.depth = std::max(extent.depth, input->extent.depth + 1);
     extent.nodes += input->extent.nodes;
     extent.stored_bytes += input->extent.stored_bytes;
@@ -131,6 +156,11 @@ NodePtr Node::hand_over(NodePtr positions, NodePtr values) {
 }
 
 NodePtr fold(NodePtr node) {
+  bool warned = false;
+  return fold(std::move(node), warned);
+}
+
+NodePtr fold(NodePtr node, bool& warned) {
   const auto varies = [](const NodePtr& input) {
     return input && input->kind() != Node::Kind::constant;
   };
@@ -140,7 +170,6 @@ NodePtr fold(NodePtr node) {
   }
   NodePtr folded;
   with_instance(node->op(), node->op_type(), [&](auto instance) {
-    bool warned = false;
     const auto value = instance.call(warned, [&](auto tag, int k) {
       return read_as<typename decltype(tag)::type>(inputs[k]->constant());
     });

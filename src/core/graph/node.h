@@ -6,7 +6,9 @@
 #include <memory>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "core/graph/fingerprint.h"
 #include "core/graph/type_info.h"
 #include "core/runtime/memory.h"
 
@@ -24,8 +26,17 @@ using Origin = std::shared_ptr<void>;
 struct WarningSite {
   std::string_view message;
   Origin origin;
-  bool reported = false;
+  bool is_raised = false;    // by a pass, as far as the host has seen
+  bool is_reported = false;  // to Engine::warnings
+  bool is_overdue = false;   // a call has ended with it unread, while nothing listened
 };
+
+using WarningSites = std::vector<std::shared_ptr<WarningSite>>;
+
+// `bits` has one for each of the `sites`.
+inline void mark_raised(const WarningSites& sites, u64 bits) {
+  for (std::size_t k = 0; k < sites.size(); ++k) sites[k]->is_raised |= (bits >> k & 1) != 0;
+}
 
 // How to get back the values of an array whose memory a later version has taken over.
 class Undo {
@@ -41,7 +52,17 @@ class Undo {
 class Node {
  public:
   // The planner restores a superseded node before it reads one: see core/graph/assignment.h.
-  enum class Kind { stored, constant, position, gather, search, scatter, apply, superseded };
+  enum class Kind {
+    stored,
+    constant,
+    position,
+    gather,
+    search,
+    marked,
+    scatter,
+    apply,
+    superseded
+  };
   using Inputs = std::array<NodePtr, max_operands>;
 
   static NodePtr stored(Type type, i64 length, Buffer buffer);
@@ -58,13 +79,19 @@ class Node {
   // For each target, the position of the first greater element of `table`, or else of its last.
   // The table is stored, rising and not empty, and no assignment may reach it.
   static NodePtr search(NodePtr table, NodePtr targets);
+  // The positions where `mask` is TRUE, and ops::nowhere where it is NA: `count` in all. They take
+  // a pass of their own, so the planner stores them before a program reads them.
+  static NodePtr marked(NodePtr mask, i64 count);
   // `values`. A pass over this node also writes them at `positions` of `destination`.
   static NodePtr scatter(NodePtr values, NodePtr positions, void* destination);
   // The inputs have one length, and the types that `op` takes at `type`. With no origin the
   // node never warns.
   static NodePtr apply(Op op, Type type, Inputs inputs, Origin origin = nullptr);
 
-  Node(Kind kind, Type type, i64 length) : kind_(kind), type_(type), length_(length) {}
+  // The same operation, with the same warning, on other inputs.
+  NodePtr applied_to(Inputs inputs) const;
+
+  Node(Kind kind, Type type, i64 length);
   ~Node() { drop_inputs(); }
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
@@ -79,9 +106,13 @@ class Node {
   const void* constant() const { return &constant_; }
   Op op() const { return op_; }
   Type op_type() const { return op_type_; }
+  // Whether a comparison or a logical operation made it, even if it has been stored since.
+  bool is_test() const { return info_of(op_).gives_logical(); }
   const Inputs& inputs() const { return inputs_; }
   const NodePtr& deepest_input() const;
   const std::shared_ptr<WarningSite>& site() const { return site_; }
+
+  Fingerprint fingerprint() const { return fingerprint_; }
 
   const Undo* undo() const { return undo_.get(); }
 
@@ -103,6 +134,7 @@ class Node {
   int handles = 0;              // R objects that stand for this node, and an Undo that leads to it
   int readers = 0;              // the inputs of lazy nodes that are this one
   i64 times_computed = 0;       // by passes that computed all of it, and kept none
+  bool will_be_reread = false;  // so the first such pass keeps it
   std::size_t undo_budget = 0;  // bytes; zero unless an assignment made this node
   i64 transposed_rows = 0;      // of the source, if this gather transposes a matrix
   u64 last_walk = 0;            // the latest walk that reached this node
@@ -114,6 +146,7 @@ class Node {
   Kind kind_;
   Type type_;
   i64 length_;
+  Fingerprint fingerprint_;
   Buffer buffer_;
   c128 constant_ = {0, 0};
   Op op_ = {};
@@ -134,6 +167,8 @@ NodePtr compute(Op op, const NodePtr& first, const Rest&... rest) {
 // An operation on constants as a constant, which spares each element of a kernel the work. It
 // never warns. Any other node is returned as it is.
 NodePtr fold(NodePtr node);
+// The same, which also says whether the operation would have warned.
+NodePtr fold(NodePtr node, bool& warned);
 
 // `value`, as often as `model` has elements.
 template <class T>

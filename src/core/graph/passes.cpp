@@ -7,19 +7,24 @@
 namespace gpuvec {
 namespace {
 
-// Returns the bits that the launches set.
+// Returns the bits that the launches are known to have set.
 template <class Launch>
 u64 run_pass(Engine& engine, const Program& program, Range range, Launch launch, i64 slice_length) {
   if (range.size() == 0) return 0;
   ++engine.counts.launches;
   u64 warned = 0;
   in_slices(engine, range, slice_length, [&](Range slice) { warned |= launch(slice); });
-  for (std::size_t site = 0; site < program.sites.size(); ++site) {
-    if ((warned >> site & 1) != 0 && !std::exchange(program.sites[site]->reported, true)) {
-      engine.warnings.push_back(program.sites[site]);
-    }
-  }
+  mark_raised(program.sites, warned);
+  engine.expect_warnings(program.sites);
   return warned;
+}
+
+// After a pass over all of `program`. R code that ran between its slices may have stored a node.
+void adopt_kept(const Program& program) {
+  for (const auto& [node, copy] : program.kept) {
+    if (node->kind() == Node::Kind::apply && copy->data() != nullptr)
+      node->store(copy->give_up_memory());
+  }
 }
 
 template <class Launch>
@@ -34,6 +39,7 @@ void map(Engine& engine, const Program& program, Range range, void* output) {
     const std::size_t offset = bytes_of(program.result, slice.begin - range.begin);
     return engine.backend->map(program, slice, static_cast<char*>(output) + offset);
   });
+  if (range.size() == program.length) adopt_kept(program);
 }
 
 void copy(Engine& engine, const Node& node, void* output) {
@@ -56,6 +62,8 @@ void reduce(Engine& engine, const Program& program, Reduction reduction, void* r
       engine, program, {0, program.length},
       [&](Range slice) { return engine.backend->reduce(program, slice, reduction, reducer); },
       engine.backend->ordered_slice_length(program));
+  adopt_kept(program);
+  if (program.length > 0) engine.has_waited();
 }
 
 bool scan(Engine& engine, const Program& program, Scan scan, void* output) {
@@ -73,6 +81,8 @@ bool scan(Engine& engine, const Program& program, Scan scan, void* output) {
     if constexpr (std::is_same_v<Scanner, ops::RunningIntegerSum>)
       overflowed = scanner.overflowed();
   });
+  adopt_kept(program);
+  if (may_overflow(scan)) engine.has_waited();
   return overflowed;
 }
 
@@ -81,6 +91,7 @@ void compact(Engine& engine, const Program& program, i64* output) {
   run_pass(engine, program, {0, program.length}, [&](Range slice) {
     return engine.backend->compact(program, slice, count, output, engine.memory);
   });
+  adopt_kept(program);
 }
 
 void find_maxima(Engine& engine, const Program& program, i64 run_length, i32* output) {
@@ -90,6 +101,7 @@ void find_maxima(Engine& engine, const Program& program, i64 run_length, i32* ou
   };
   run_pass(engine, program, {0, program.length}, launch,
            engine.backend->slice_length(program) / run_length * run_length);
+  adopt_kept(program);
 }
 
 void reduce_strands(Engine& engine, const Program& program, Strands strands, Margin margin,
@@ -103,6 +115,7 @@ void reduce_strands(Engine& engine, const Program& program, Strands strands, Mar
   };
   run_pass(engine, program, {0, program.length / strands.sheet * strands.width}, launch,
            std::max<i64>(wanted / unit, 1) * unit);
+  adopt_kept(program);
 }
 
 }  // namespace gpuvec

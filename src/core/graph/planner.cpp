@@ -67,23 +67,43 @@ bool is_read_often(const NodePtr& root) {
 
 // Null unless computing `node` again is dearer than keeping it, and there is room.
 Buffer room_to_keep(Engine& engine, const NodePtr& node) {
-  if (node->bytes() > engine.memory.room() / 4) return nullptr;
-  const bool pays = cost_of(node) >= costly || is_read_often(node);
+  if (node->kind() == Node::Kind::marked || node->bytes() > engine.memory.room() / 4)
+    return nullptr;
+  const bool pays = node->will_be_reread || cost_of(node) >= costly || is_read_often(node);
   return pays ? engine.memory.try_allocate(node->bytes()) : nullptr;
 }
 
-void store_reused(Engine& engine, const NodePtr& root) {
+// What a pass over all of `root` should keep: the parts that are used again, or will be.
+std::vector<Kept> worth_keeping(Engine& engine, const NodePtr& root) {
   const auto is_new = [](const Node& node) {
     return is_computed_whole(node) && node.times_computed == 0;
   };
+  std::vector<Kept> kept;
   for (const NodePtr& node : nodes_under(root, is_new)) {
-    if (!is_computed_whole(*node) || node->times_computed++ == 0) continue;
-    Buffer buffer = room_to_keep(engine, node);
-    if (buffer) fill(engine, node, plan_part(engine, node), std::move(buffer));
+    if (!is_computed_whole(*node)) continue;
+    if (node->times_computed++ == 0 && !node->will_be_reread) continue;
+    if (Buffer buffer = room_to_keep(engine, node)) {
+      kept.push_back({node, Node::stored(node->type(), node->length(), std::move(buffer))});
+    }
+  }
+  return kept;
+}
+
+Program plan(Engine& engine, const NodePtr& node, const std::vector<Kept>& wanted) {
+  for (;;) {
+    NodePtr obstacle;
+    std::optional<Program> program = lower(node, obstacle, wanted);
+    if (program) return std::move(*program);
+    store(engine, obstacle ? obstacle : middle_of(node));
   }
 }
 
 void store_in(Engine& engine, const NodePtr& node, Buffer buffer) {
+  node->will_be_reread = false;
+  if (node->kind() == Node::Kind::marked) {
+    compact(engine, plan_whole(engine, node->inputs()[0]), static_cast<i64*>(buffer.get()));
+    return node->store(std::move(buffer));
+  }
   // If the node itself is what is used again, storing it is enough.
   const Program program =
       node->times_computed > 0 ? plan_part(engine, node) : plan_whole(engine, node);
@@ -108,7 +128,7 @@ void store_gathered_often(Engine& engine, const NodePtr& root) {
 
 // The same graph in new nodes, which a plan may pretend to store.
 NodePtr sketch_of(const NodePtr& node, std::unordered_map<const Node*, NodePtr>& made) {
-  if (node->kind() == Node::Kind::superseded)
+  if (node->kind() == Node::Kind::superseded || node->kind() == Node::Kind::marked)
     return Node::stored(node->type(), node->length(), nullptr);
   if (!node->inputs()[0]) return node;
   if (made.count(node.get()) != 0) return made[node.get()];
@@ -124,9 +144,9 @@ NodePtr sketch_of(const NodePtr& node, std::unordered_map<const Node*, NodePtr>&
 }
 
 void foresee(const NodePtr& sketch, std::vector<Program>& passes) {
-  NodePtr superseded;
+  NodePtr obstacle;
   std::optional<Program> program;
-  while (!(program = lower(sketch, superseded))) {
+  while (!(program = lower(sketch, obstacle))) {
     const NodePtr middle = middle_of(sketch);
     foresee(middle, passes);
     middle->store(nullptr);
@@ -143,19 +163,12 @@ std::vector<Program> foresee_passes(const NodePtr& node) {
   return passes;
 }
 
-Program plan_part(Engine& engine, const NodePtr& node) {
-  for (;;) {
-    NodePtr superseded;
-    std::optional<Program> program = lower(node, superseded);
-    if (program) return std::move(*program);
-    store(engine, superseded ? superseded : middle_of(node));
-  }
-}
+Program plan_part(Engine& engine, const NodePtr& node) { return plan(engine, node, {}); }
 
 Program plan_whole(Engine& engine, const NodePtr& node) {
+  if (!node->inputs()[0]) return plan_part(engine, node);
   store_gathered_often(engine, node);
-  store_reused(engine, node);
-  return plan_part(engine, node);
+  return plan(engine, node, worth_keeping(engine, node));
 }
 
 void store(Engine& engine, const NodePtr& node) {
@@ -213,7 +226,10 @@ void keep_bounded(Engine& engine, const NodePtr& node) {
 void keep_apart_if_small(Engine& engine, const NodePtr& part, const Node& source) {
   // Reading a lazy part of an array after the next assignment to it would rebuild the whole array.
   const double most = source.undo_budget > 0 ? 1.0 / 4 : 1.0 / 64;
-  if (static_cast<double>(part->bytes()) <= most * source.extent.stored_bytes) store(engine, part);
+  // The extent of a loop's result counts its first arrays many times over.
+  const double held =
+      std::min(source.extent.stored_bytes, 8.0 * static_cast<double>(source.bytes()));
+  if (static_cast<double>(part->bytes()) <= most * held) store(engine, part);
 }
 
 }  // namespace gpuvec

@@ -36,8 +36,8 @@ void keep_bounded(Engine& engine, const NodePtr& node);
 // The program for a pass over some of `node`. Parts that do not fit in it are stored first.
 Program plan_part(Engine& engine, const NodePtr& node);
 
-// The program for a pass over all of `node`. Costly parts that an earlier pass computed, or that
-// this one would compute more than once, are stored first too, if there is room.
+// The program for a pass over all of `node`. If there is room, the pass keeps the costly parts
+// that an earlier one computed. Those that it would compute more than once are stored first.
 Program plan_whole(Engine& engine, const NodePtr& node);
 
 // The programs that would store `node`, without running any. Where it does not fit in one, those

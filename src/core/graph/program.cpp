@@ -19,14 +19,17 @@ constexpr Values no_values = {none, none, none, none};
 
 class Lowering {
  public:
-  explicit Lowering(NodePtr& superseded) : superseded_(superseded) {}
+  Lowering(NodePtr& obstacle, const std::vector<Kept>& wanted)
+      : obstacle_(obstacle), wanted_(wanted) {}
 
   std::optional<Program> run(const NodePtr& root) {
     const Value result = value_of(root, none);
     if (!fits()) return std::nullopt;
     // The result is not the last value if a gather's positions needed it too.
-    program_.code.resize(result + 1);
+    const bool keeps_root = !program_.kept.empty() && program_.kept.back().node == root;
+    if (!keeps_root) program_.code.resize(result + 1);
     if (!assign_registers()) return std::nullopt;
+    program_.scatters = root->kind() == Node::Kind::scatter;
     program_.result = root->type();
     program_.length = root->length();
     return std::move(program_);
@@ -42,7 +45,7 @@ class Lowering {
   using Division = std::tuple<Op, Value, i64>;
 
   bool fits() const {
-    return !superseded_ && program_.code.size() <= max_instructions &&
+    return !obstacle_ && program_.code.size() <= max_instructions &&
            program_.arguments.size() <= max_argument_words &&
            program_.sites.size() <= max_warning_sites;
   }
@@ -57,7 +60,16 @@ class Lowering {
     }
     const Value value = translate(node, at);
     known_.push_back({node.get(), at, value});
+    if (at == none && node->kind() == Node::Kind::apply) keep_if_wanted(node, value);
     return value;
+  }
+
+  void keep_if_wanted(const NodePtr& node, Value value) {
+    for (const Kept& kept : wanted_) {
+      if (kept.node != node) continue;
+      write(kept.copy->data(), node->type(), position(), value);
+      program_.kept.push_back(kept);
+    }
   }
 
   Value translate(const NodePtr& node, Value at) {
@@ -77,10 +89,11 @@ class Lowering {
         return write(*node);
       case Node::Kind::apply:
         return is_coordinate(*node) ? coordinate(*node, at) : compute(*node, at);
+      case Node::Kind::marked:
       case Node::Kind::superseded:
         break;
     }
-    superseded_ = node;
+    obstacle_ = node;
     return 0;
   }
 
@@ -121,9 +134,13 @@ class Lowering {
 
   Value write(const Node& node) {
     const Value value = value_of(node.inputs()[0], none);
-    const Value position = value_of(node.inputs()[1], none);
+    return write(read_as<void*>(node.constant()), node.type(), value_of(node.inputs()[1], none),
+                 value);
+  }
+
+  Value write(const void* array, Type type, Value position, Value value) {
     program_.cost += read_cost;
-    return emit(with_argument(Step::scatter, node.type(), node.constant(), sizeof(void*)),
+    return emit(with_argument(Step::scatter, type, static_cast<const void*>(&array), sizeof(array)),
                 {none, position, value, none});
   }
 
@@ -181,7 +198,7 @@ class Lowering {
       if (target >= max_registers) return false;
       program_.registers = std::max(program_.registers, target + 1);
       code[line].target = static_cast<u8>(target);
-      busy |= u64{1} << target;
+      if (code[line].step() != Step::scatter) busy |= u64{1} << target;
       for (std::size_t k = 0; k < max_operands; ++k) {
         const Value value = reads_[line][k];
         if (value == none) continue;
@@ -192,7 +209,8 @@ class Lowering {
     return true;
   }
 
-  NodePtr& superseded_;
+  NodePtr& obstacle_;
+  const std::vector<Kept>& wanted_;
   Program program_;
   std::vector<Values> reads_;
   std::vector<Known> known_;
@@ -202,8 +220,9 @@ class Lowering {
 
 }  // namespace
 
-std::optional<Program> lower(const NodePtr& root, NodePtr& superseded) {
-  return Lowering(superseded).run(root);
+std::optional<Program> lower(const NodePtr& root, NodePtr& obstacle,
+                             const std::vector<Kept>& wanted) {
+  return Lowering(obstacle, wanted).run(root);
 }
 
 }  // namespace gpuvec

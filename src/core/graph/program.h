@@ -15,6 +15,12 @@ struct WarningSite;
 // In all the CUDA that gpuvec writes.
 constexpr const char* generated_kernel_name = "gpuvec_fused";
 
+// A part of an expression that a pass over all of it writes to memory on its way. Only when that
+// pass is over does the node become a stored one, with the memory of `copy`.
+struct Kept {
+  std::shared_ptr<Node> node, copy;
+};
+
 struct Program {
   // The expression's shape, with no address, scalar or length in it: loops reuse their kernels.
   std::vector<Instruction> code;
@@ -25,12 +31,13 @@ struct Program {
   int cost = 0;  // for one element, in additions
   std::vector<std::shared_ptr<WarningSite>> sites;
   std::vector<std::shared_ptr<Node>> sources;  // keep the addresses in `arguments` valid
-
-  bool scatters() const { return code.back().step() == Step::scatter; }
+  std::vector<Kept> kept;
+  bool scatters = false;  // in place of giving a result
 };
 
-// Empty if the graph does not fit in one program, or if it reads a superseded node, which is then
-// put in `superseded`.
-std::optional<Program> lower(const std::shared_ptr<Node>& root, std::shared_ptr<Node>& superseded);
+// Empty if the graph does not fit in one program, or if it reads a node that must be stored first,
+// which is then put in `obstacle`. The program keeps those of `wanted` that it computes whole.
+std::optional<Program> lower(const std::shared_ptr<Node>& root, std::shared_ptr<Node>& obstacle,
+                             const std::vector<Kept>& wanted = {});
 
 }  // namespace gpuvec

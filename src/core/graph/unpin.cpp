@@ -71,6 +71,7 @@ std::vector<std::byte> compute_to_host(Engine& engine, const NodePtr& node) {
                                std::memcpy(destination + offset, staging, bytes);
                              });
   });
+  engine.has_waited();
   ++engine.counts.downloads;
   engine.counts.bytes_down += values.size();
   return values;

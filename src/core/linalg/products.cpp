@@ -2,7 +2,6 @@
 
 #include "core/algorithms/sum.h"
 #include "core/linalg/library_call.h"
-#include "core/linalg/norms.h"
 #include "core/linalg/tiles.h"
 
 namespace gpuvec {
@@ -35,38 +34,22 @@ NodePtr times_vector(Engine& engine, const Matrix& a, const NodePtr& x) {
   return product.node;
 }
 
-// Positive for each row that has an NA which is no mere NaN.
-NodePtr rows_with_na(Engine& engine, const Matrix& matrix) {
-  const NodePtr& values = matrix.node;
-  const NodePtr is_marked =
-      compute(Op::greater, compute(Op::is_na, values), compute(Op::is_nan, values));
-  return row_sums(engine, matrix.with(to_precision(is_marked, Type::f64)));
-}
-
-// Nothing promises that tensor cores keep the bits that tell NA from NaN.
-NodePtr with_na_restored(Engine& engine, const Matrix& product, const Matrix& a, const Matrix& b) {
-  const NodePtr marks =
-      compute(Op::add, Node::gather(rows_with_na(engine, a), rows_of(product)),
-              Node::gather(rows_with_na(engine, transposed(b)), columns_of(product)));
-  return compute(Op::select, compute(Op::greater, marks, alongside(marks, 0.0)),
-                 missing_values(product.type(), marks->length()), product.node);
-}
-
 NodePtr times_matrix(Engine& engine, const Matrix& a, const Matrix& b) {
   const Operand left = operand_of(engine, a);
-  const bool is_gram = transposed(a).node == b.node || transposed(b).node == a.node;
+  const bool is_gram =
+      a.rows == b.columns && (transposed(a).node == b.node || transposed(b).node == a.node);
+  const Operand right = is_gram ? left : operand_of(engine, b);
+  const Factor second = is_gram ? left.factor().transposed() : right.factor();
   const Type type = left.stored.type();
   const Matrix product = blank(engine, type, a.rows, b.columns);
-  if (is_gram && a.rows == b.columns) {
+  if (is_gram) {
     multiply_by_transpose(engine, type, left.factor(), block_of(product));
-    // Some BLAS skip zeros there, and so would miss that 0 * Inf is NaN.
-    if (all_finite(engine, diagonal_of(product)))
-      return splice(product, transposed(product).node).node;
+  } else {
+    multiply_blocks(engine, type, left.factor(), second, block_of(product));
   }
-  const Operand right = operand_of(engine, b);
-  multiply_blocks(engine, type, left.factor(), right.factor(), block_of(product));
-  const bool may_lack_na = a.type() == Type::f64 && !all_finite(engine, product.node);
-  return may_lack_na ? with_na_restored(engine, product, a, b) : product.node;
+  if (a.type() == Type::f64)
+    use_blas(engine).restore_missing(left.factor(), second, block_of(product));
+  return is_gram ? splice(product, transposed(product).node).node : product.node;
 }
 
 NodePtr product_of(Engine& engine, const Matrix& a, const Matrix& b) {

@@ -58,6 +58,10 @@ class Blas : public Routines {
   // Writes at least the upper triangle of `a` times its transpose.
   virtual void multiply_by_transpose(Type type, Factor a, Block product, Update update) = 0;
   virtual void solve_triangular(Type type, Triangle a, Block sides) = 0;
+  // For doubles. Writes NA, where the product has mere NaN, along each row in which `a` has an NA,
+  // and each column in which `b` has. Nothing promises that a BLAS keeps the bits that tell them
+  // apart.
+  virtual void restore_missing(Factor a, Factor b, Block product) = 0;
 };
 
 enum class SingularVectors : char { none = 'N', thin = 'S', full = 'A' };

@@ -57,14 +57,13 @@ Lu::Lu(Engine& engine, const Matrix& matrix)
 
 Matrix Lu::solve(const Matrix& sides) const {
   const Matrix solution = writable(engine_, sides);
-  const Outcome outcome(engine_);
+  const Outcome outcome(engine_);  // It could only report a wrong argument, so is not waited for.
   const Type type = factors_.type();
   Lapack& lapack = use_lapack(engine_);
   in_slices(engine_, {0, sides.columns}, sides_at_once(type, sides.rows), [&](Range columns) {
     lapack.solve_lu(type, factors_.node->data(), static_cast<const i64*>(pivots_->data()),
                     part_of(type, block_of(solution), {0, sides.rows}, columns), outcome.address());
   });
-  outcome.require_success();
   return sides.with(to_precision(solution.node, sides.type()));
 }
 
@@ -89,6 +88,16 @@ f64 Lu::reciprocal_condition(f64 norm) const {
   const f64 estimate =
       estimate_one_norm(engine_, widened(factors_.type()), factors_.rows, scaled_inverse);
   return estimate > 0 ? 1 / (estimate * scale) : 0;
+}
+
+bool Lu::is_clearly_regular(f64 norm, f64 least) const {
+  // Up to this order the inverse takes less time than the estimate's waits.
+  constexpr i64 largest_order = 256;
+  const i64 order = factors_.rows;
+  if (order > largest_order) return false;
+  const Matrix inverse = solve(diagonal_matrix(constant_of(factors_.type(), 1, 1), order, order));
+  // No estimate exceeds the true norm, but for rounding.
+  return 4 * least * norm * one_norm(engine_, inverse) < 1;
 }
 
 Determinant Lu::determinant() const {

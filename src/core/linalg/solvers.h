@@ -28,6 +28,8 @@ class Lu {
   Matrix solve(const Matrix& sides) const;
   // An estimate, from the matrix's own 1-norm.
   f64 reciprocal_condition(f64 norm) const;
+  // True only if that is well above `least`. It is quick for a small matrix, and false for others.
+  bool is_clearly_regular(f64 norm, f64 least) const;
   // For a real matrix.
   Determinant determinant() const;
 

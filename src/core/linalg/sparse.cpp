@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
 #include "core/algorithms/ordering.h"
 #include "core/algorithms/search.h"
@@ -37,11 +38,15 @@ int longest_column(Engine& engine, const CompressedColumns& parts) {
       largest_magnitude(engine, compute(Op::subtract, starts_from(1), starts_from(0))));
 }
 
-// It has entries.
 CompressedColumns transposed(Engine& engine, const CompressedColumns& parts) {
-  std::vector<SortKey> keys;
-  add_sort_keys(keys, parts.indices);
-  const NodePtr order = sorting_positions(engine, keys);
+  if (parts.values->length() == 0) {
+    return {parts.columns, parts.rows, Node::constant(i32{0}, parts.rows + 1), parts.indices,
+            parts.values};
+  }
+  const NodePtr rows = as_doubles(parts.indices);
+  const NodePtr keys = compute(Op::to_position, compute(Op::add, rows, alongside(rows, 1.0)));
+  const NodePtr order =
+      sorting_positions(engine, {{keys, std::ilogb(static_cast<f64>(parts.rows)) + 1}});
   const NodePtr ends = count_up_to(engine, Node::gather(parts.indices, order), parts.rows);
   const NodePtr columns =
       count_up_to(engine, slice(parts.starts, 1, parts.columns), order->length());
@@ -70,9 +75,14 @@ bool is_well_formed(Engine& engine, const CompressedColumns& parts) {
          all_true(engine, is_rising) && all_true(engine, is_inside);
 }
 
+const CompressedColumns& SparseMatrix::parts_of_transpose(Engine& engine) {
+  if (!layouts_[0].parts.values) layouts_[0].parts = transposed(engine, parts());
+  return layouts_[0].parts;
+}
+
 SparseMultiplier& SparseMatrix::multiplier(Engine& engine, bool transpose, Type type) {
   Layout& layout = layouts_.at(transpose ? 1 : 0);
-  if (!layout.parts.values) layout.parts = transposed(engine, parts());
+  if (!transpose) parts_of_transpose(engine);
   Product& product = layout.products.at(is_single(type) ? 1 : 0);
   if (!product.multiplier) {
     const auto& [rows, columns, starts, indices, values] = layout.parts;

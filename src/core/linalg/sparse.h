@@ -24,6 +24,7 @@ class SparseMatrix {
   explicit SparseMatrix(CompressedColumns parts) { layouts_[1].parts = std::move(parts); }
 
   const CompressedColumns& parts() const { return layouts_[1].parts; }
+  const CompressedColumns& parts_of_transpose(Engine& engine);
 
   // The matrix, or its transpose, times `dense`, in that one's real or complex type.
   Matrix multiply(Engine& engine, bool transpose, const Matrix& dense);

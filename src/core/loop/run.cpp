@@ -84,6 +84,7 @@ LoopOutcome run_iterations(Engine& engine, LoopRequest& request) {
     if (job.count() == 0) return outcome;
     ++engine.counts.launches;
     const LoopReport report = engine.backend->run_loop(job, engine.memory);
+    engine.has_waited();
     grow(request, report);
     may_pause |= report.is_paused != 0;
     if (report.lacks_room != 0 || report.is_paused != 0) continue;

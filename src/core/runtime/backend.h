@@ -67,6 +67,8 @@ class Backend {
   // Throws if this process can no longer use the device.
   virtual void require_usable() = 0;
   virtual void wait() = 0;
+  // In all calls so far.
+  virtual double seconds_waited() const { return 0; }
   // The cudaStream_t that keeps this order, for a library to work in. Null on the CPU.
   virtual void* library_stream() const = 0;
 
@@ -94,7 +96,9 @@ class Backend {
   virtual i64 limit_launches(i64 /*additions*/) { return 0; }
 
   // These take at most one slice, which starts at a multiple of slice_alignment, and return the
-  // bits of the sites that warned. Scratch space comes from `memory`.
+  // bits of the sites that warned, unless they leave those to collect_warnings(). Scratch space
+  // comes from `memory`. reduce() waits, and so does a scan that may overflow. The other scans and
+  // compact() give their state only if the program has a further slice.
 
   // `output` receives the range's first element at its start. A program that scatters has none.
   virtual u64 map(const Program& program, Range range, void* output) = 0;
@@ -114,6 +118,12 @@ class Backend {
   // Strands::narrow. `output` starts at the first of all.
   virtual u64 reduce_strands(const Program& program, Range range, Strands strands, Margin margin,
                              f64* output) = 0;
+
+  // After a wait: marks the sites that have warned since the last call.
+  virtual void collect_warnings() {}
+
+  // Adds to `counts` how often each of 1 to `bins` occurs in `codes`.
+  virtual void tally(const i32* codes, i64 length, i64* counts, i32 bins) = 0;
 
   // Stable, and rising. Each missing value goes to one end or the other.
   virtual void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) = 0;

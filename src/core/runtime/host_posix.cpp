@@ -18,6 +18,7 @@
 #include <sstream>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace gpuvec::host {
 namespace {
@@ -80,11 +81,15 @@ int fork_generation() {
 }
 
 void before_forks(void (*prepare)()) {
-  static void (*const action)() = prepare;
+  static auto* const actions = new std::vector<void (*)()>;
+  if (std::find(actions->begin(), actions->end(), prepare) == actions->end())
+    actions->push_back(prepare);
   static const pthread_t thread = pthread_self();
   [[maybe_unused]] static const int registered = pthread_atfork(
       [] {
-        if (pthread_equal(pthread_self(), thread) != 0) action();
+        if (pthread_equal(pthread_self(), thread) == 0) return;
+        for (std::size_t k = 0; k < actions->size(); ++k)
+          (*actions)[k]();  // NOLINT(modernize-loop-convert): one may add another.
       },
       nullptr, nullptr);
 }

@@ -82,6 +82,7 @@ void download_range(Engine& engine, const NodePtr& node, Range range, void* host
       copy_down(backend, type, scratch.first.get(), destination(slice), slice.size());
     });
   }
+  engine.has_waited();
 }
 
 }  // namespace
@@ -137,6 +138,7 @@ std::vector<f64> read_at(Engine& engine, const NodePtr& node, const std::vector<
 void read_stored(Engine& engine, const Node& node, Range range, void* host) {
   const char* source = static_cast<const char*>(node.data()) + bytes_of(node.type(), range.begin);
   copy_down(*engine.backend, node.type(), source, host, range.size());
+  engine.has_waited();
 }
 
 }  // namespace gpuvec

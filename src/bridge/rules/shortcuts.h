@@ -1,0 +1,38 @@
+// The usual case of each common call, in C++ alone. At a million elements a kernel takes 10
+// microseconds, and a version's R code takes 30 or more.
+//
+// A shortcut only saves time. Its function's version must give the same result, and takes all that
+// the shortcut declines: labels, options, other classes, and every bad argument.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "bridge/runtime/call.h"
+
+namespace gpuvec {
+
+// A call's arguments, in the order of the formals. Null stands for one that was left out.
+struct Given {
+  static constexpr int most = 6;
+
+  const char* name;
+  SEXP caller;  // in which the name of a function is looked up
+  std::array<SEXP, most> values = {};
+  int count = 0;
+
+  SEXP operator[](int index) const { return values[index]; }
+  // Whether the first `required` are there, and none after the first `allowed`.
+  bool has(int required, int allowed) const;
+};
+
+// Gives R's NULL to decline.
+using Shortcut = SEXP (*)(Call& call, const Given& given);
+
+// Null if the function has none.
+Shortcut shortcut_for(std::string_view name);
+
+// For tests. Returns whether they were in use.
+bool use_shortcuts(bool are_used);
+
+}  // namespace gpuvec

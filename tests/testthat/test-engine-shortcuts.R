@@ -1,0 +1,72 @@
+without_shortcuts <- function(code) {
+  cpp_use_shortcuts(FALSE)
+  on.exit(cpp_use_shortcuts(TRUE))
+  code
+}
+
+usual_calls <- alist(
+  x[2], x[-1], x[y > 0], x[2, ], x[, 1, drop = FALSE], x[1:2, -1], `[<-`(x, 2, value = 0.5),
+  `[<-`(x, , 1, value = y[1]), t(x), drop(x), c(x, y, 1), pmax(x, 0), pmin(x, y), pmax(1, x),
+  ifelse(x > 0, y, 2), ifelse(x > 0, x * 2, -y), dnorm(x), dnorm(x, y, 2, log = TRUE),
+  pnorm(x, 1, 2, FALSE), plogis(x, log.p = TRUE), dweibull(x, 2), qunif(x, max = 3),
+  sweep(x, 2, y), sweep(x, 1, y, "/"), sweep(x, 2, y, `*`), outer(x, y), outer(x, y, "-"), sum(x),
+  mean(x), max(x), min(x), any(x > 0), all(x > 0), sd(x), var(x), rowSums(x), colMeans(x),
+  apply(x, 1, max), apply(x, 2, "min"), apply(x, 1, sum), apply(x, 1, which.max),
+  apply(x, 2, which.min), x %*% y, crossprod(x), crossprod(x, y), tcrossprod(x), tcrossprod(x, y)
+)
+
+usual_operand <- function() {
+  shape <- one_of(list(3, 3, c(3, 3), c(3, 3), c(3, 3), c(3, 1), c(1, 3), 1))
+  type <- one_of(c("double", "double", "integer", "logical"))
+  x <- if (runif(1) < 0.6) rnorm(prod(shape)) else awkward_vector(prod(shape), type)
+  if (length(shape) == 2) dim(x) <- shape
+  if (runif(1) < 0.2) attr(x, "unit") <- "m"
+  x
+}
+
+test_that("a shortcut gives what its function's version gives", {
+  withr::local_seed(21)
+  for (call in usual_calls) {
+    f <- gpu_function(as.function(list(x = NULL, y = NULL, call)))
+    for (case in 1:8) {
+      plain <- list(usual_operand(), usual_operand())
+      x <- as_gpu(plain[[1]], if (case == 8) "single")
+      attr(x, "unit") <- attr(plain[[1]], "unit")
+      y <- if (case %% 2 == 0) as_gpu(plain[[2]]) else plain[[2]]
+      observe <- function() {
+        found <- may_fail(worded_outcome(result <- f(x, y)))
+        c(blur_missing(found), if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")])
+      }
+      expected <- without_shortcuts(observe())
+      expect_same(snapped_to(observe(), expected, 1e-15), expected, deparse1(c(call, plain)))
+    }
+  }
+})
+
+test_that("the usual calls give R's answers under each door, and run no version", {
+  withr::local_seed(22)
+  x <- matrix(runif(144), 12)
+  y <- runif(12)
+  for (call in usual_calls[!vapply(usual_calls, deparse1, "") %in% c("tcrossprod(x, y)")]) {
+    expect_each_plain(list(call), x = x, y = y, on_host = NA)
+    do.call(expect_as_plain, list(call))
+  }
+  versions <- 0
+  own_version <- records$rowSums$version
+  records$rowSums$version <- function(...) versions <<- versions + 1
+  withr::defer(records$rowSums$version <- own_version)
+  resident <- as_gpu(x)
+  with_gpu(list(rowSums(resident), rowSums(resident, na.rm = TRUE)))
+  expect_same(versions, 1)
+})
+
+test_that("a shortcut heeds the user's own functions, and arguments that are missing", {
+  x <- as_gpu(matrix(c(1, 5, 3, 2), 2))
+  max <- function(v) -1 + 0 * v[1]
+  expect_same(as_host(with_gpu(apply(x, 1, max))), c(-1, -1))
+  expect_same(as_host(with_gpu(apply(x, 1, "max"))), c(-1, -1))
+  expect_error(gpu_function(function(x, gaps) rowSums(x, gaps))(x), "missing")
+  noted <- 0
+  with_gpu(ifelse(x > 0, 1, noted <- 1))
+  expect_same(noted, 0)
+})
