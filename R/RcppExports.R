@@ -61,8 +61,8 @@ cpp_set_compile_policy <- function(policy) {
     .Call(`_gpuvec_cpp_set_compile_policy`, policy)
 }
 
-cpp_compile <- function(x, loop, architecture) {
-    .Call(`_gpuvec_cpp_compile`, x, loop, architecture)
+cpp_compile <- function(x, loop, architecture, keeps = FALSE) {
+    .Call(`_gpuvec_cpp_compile`, x, loop, architecture, keeps)
 }
 
 cpp_compile_source <- function(source, architecture) {
@@ -249,6 +249,14 @@ cpp_loop_lanes <- function() {
     .Call(`_gpuvec_cpp_loop_lanes`)
 }
 
+cpp_wrapper_routine <- function() {
+    .Call(`_gpuvec_cpp_wrapper_routine`)
+}
+
+cpp_set_namespace <- function(package) {
+    invisible(.Call(`_gpuvec_cpp_set_namespace`, package))
+}
+
 cpp_run_wrapper <- function(plan, frame) {
     .Call(`_gpuvec_cpp_run_wrapper`, plan, frame)
 }
@@ -261,8 +269,8 @@ cpp_use_shortcuts <- function(are_used) {
     .Call(`_gpuvec_cpp_use_shortcuts`, are_used)
 }
 
-cpp_look_up <- function(state, name, package) {
-    .Call(`_gpuvec_cpp_look_up`, state, name, package)
+cpp_look_up <- function(state, name) {
+    .Call(`_gpuvec_cpp_look_up`, state, name)
 }
 
 cpp_look_up_placing <- function(state, name, frame, package) {

@@ -14,7 +14,8 @@
 #'   values.
 #' - `[`, `[[`, `[<-`, `[[<-`, `length<-`, `head()` and `tail()`. `[[` returns a plain number.
 #' - `c()`, `rep()`, `rev()`, `t()`, `aperm()`, `cbind()` and `rbind()`.
-#' - `sort()`, `unique()` and `duplicated()`; and [gpu_which_max()].
+#' - `sort()`, `is.unsorted()`, `unique()`, `duplicated()`, `anyDuplicated()` and `subset()`; and
+#'   [gpu_which_max()].
 #' - `%*%`, `solve()`, and more [linear algebra][gpuvec-linear-algebra].
 #'
 #' R picks a method by the first argument, except for operators, `cbind()` and `rbind()`. So
@@ -28,7 +29,8 @@
 #' @section Subscripts:
 #' A subscript may be a `gpu_array`. Ranges, such as `2:n` and `-1`, take no memory, so
 #' `x[-1] - x[-n]` is one kernel. A mask is counted at once, to give the result's length; but
-#' `x[x < 0] <- 0` needs no count, and fuses.
+#' `x[x < 0] <- 0` needs no count, and fuses. `x[m] <- f(x[m], y[m])` counts `m` once, and fuses
+#' too.
 #'
 #' The first assignment to an array copies it, and later ones to a small part of it do not. So a
 #' loop can fill a matrix column by column. Each step still costs tens of microseconds, so avoid
@@ -70,7 +72,7 @@
 #' - `as.double()` and its kin drop the class, as other code expects, and leave the values on the
 #'   device. `as_gpu()` restores the class at no cost.
 #' - Outside [with_gpu()], `identical()`, `all.equal(plain, x)`, `inherits()` and `is.vector()` see
-#'   the class. Outside masks, functions that insist on `is.vector()` need `as_host(x)`.
+#'   the class. There, functions that insist on `is.vector()`, such as `embed()`, need `as_host(x)`.
 #' - dplyr, vctrs and ggplot2 take a resident column for its values, which they fetch. Where one of
 #'   their functions refuses any class, as `if_else()` may for its condition, use `as_host()`.
 #' - An expression of more than about 190 operations is stored part-way, so it must fit in memory.

@@ -1,11 +1,11 @@
 # diag(), which does three jobs by its arguments.
 
 device_diag <- function(x, nrow, ncol, names = TRUE, .ctx) {
-  if (missing(x) || !(is_numbers(x) || is_sparse(x))) {
+  if (missing(x) || !any(is_numbers(x), is_sparse(x))) {
     return(NULL)
   }
   if (length(dim(x)) >= 2) {
-    if (length(dim(x)) == 2 && missing(nrow) && missing(ncol)) take_diagonal(x, names, .ctx)
+    if (all(length(dim(x)) == 2, missing(nrow), missing(ncol))) take_diagonal(x, names, .ctx)
   } else if (length(x) == 1 && nargs() == 2) {
     diagonal_matrix(as_gpu(1, gpu_precision(x)), x, x, .ctx)
   } else {

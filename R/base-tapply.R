@@ -7,7 +7,8 @@ grouped <- function(crossed, .ctx) {
   if (is.null(crossed)) {
     return(NULL)
   }
-  codes <- in_memory(as_type(replace_missing(crossed$codes, crossed$cells + 1, .ctx), "integer", .ctx))
+  codes <- replace_missing(crossed$codes, crossed$cells + 1, .ctx)
+  codes <- in_memory(as_type(codes, "integer", .ctx))
   counts <- cpp_tally(codes, crossed$cells, .ctx)
   members <- sum(counts)
   if (members > 0) {

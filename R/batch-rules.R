@@ -133,7 +133,7 @@ subset_by_constant <- function(x, i) {
     assume(is.numeric(places) && all(places >= 1))
   } else {
     places <- stats::setNames(seq_len(x$layout$width), if (is.null(x$tags)) x$labels)[places]
-    if (!is.null(x$first) && length(places) > 0 && !anyNA(places)) x <- x$first(max(places))
+    x <- enough_for(x, places)
   }
   result <- batch_at(x, as_batch(trunc(unname(places)), x$layout$count, x$layout$across))
   if (is.null(x$tags)) new_batch(result$values, result$layout, names(places)) else result

@@ -12,7 +12,9 @@
 # An environment, so that `if` and `for` refuse it. `labels` are the names of each slice's elements.
 # Where those vary, `tags` is a batch of subscripts into them.
 new_batch <- function(values, layout, labels = NULL, tags = NULL, is_array = FALSE) {
-  fields <- list(values = values, layout = layout, labels = labels, tags = tags, is_array = is_array)
+  fields <- list(
+    values = values, layout = layout, labels = labels, tags = tags, is_array = is_array
+  )
   `class<-`(as.environment(fields), "gpuvec_batch")
 }
 
@@ -23,6 +25,11 @@ deferred_batch <- function(whole, layout, first) {
   delayedAssign("values", whole$values, assign.env = batch)
   batch$first <- first
   batch
+}
+
+# `x`, or as much of the start of each slice as holds these `places`.
+enough_for <- function(x, places) {
+  if (is.null(x$first) || length(places) == 0 || anyNA(places)) x else x$first(max(places))
 }
 
 is_batch <- function(x) {

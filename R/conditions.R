@@ -28,7 +28,7 @@
 #' integer overflow, comes once, when the value is computed, and names the call that caused it. To
 #' silence it, compute the value there: `suppressWarnings(gpu_eval(x + y))`; [with_gpu()] does that
 #' for you. If a function that knows nothing of gpuvec causes the computing, the warning comes at
-#' the next call of gpuvec.
+#' the next call of gpuvec. If no handler is listening, it comes when R next waits for the device.
 #'
 #' The call of a condition never holds an array. Where `do.call()` put one, it shows `<gpu_array>`.
 #'

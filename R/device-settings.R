@@ -15,8 +15,8 @@
 #'   `tools::R_user_dir("gpuvec", "cache")`, or a temporary folder under `R CMD check`. It holds at
 #'   most 128 MB. Processes may share it, but each user's entries are private. A folder that is full
 #'   or cannot be written is no error.
-#' - `GPUVEC_COMPILE`: `auto` (the default) compiles a kernel for an expression once that pays;
-#'   `always` and `never` override that. The results are the same.
+#' - `GPUVEC_COMPILE`: `auto` (the default) compiles a kernel for an expression in the background,
+#'   once that pays. `always` waits for each, and `never` compiles none. The results are the same.
 #'
 #' `options(gpuvec.fallback)` says what happens when a call pulls an array of 100,000 elements or
 #' more to the host without being asked to: `"note"` (the default) gives a message, once for each

@@ -27,6 +27,8 @@
 # There is no .onUnload: the shared object must stay while any handle may live.
 .onLoad <- function(libname, pkgname) {
   the$namespace <- topenv()
+  cpp_set_namespace(the$namespace)
+  wrapper_routine <<- cpp_wrapper_routine()
   the$reached <- utils::hashtab("address")
   cpp_learn_wrappers(function(handle) structure(handle, probe = TRUE))
   lapply(the$declarations, add_records)

@@ -36,6 +36,9 @@
 #' [a class][gpuvec-conditions]. `solve()` estimates the condition number as R does, for complex
 #' matrices too; `tol = 0` saves that work. In single precision the default `tol` is 2^-23.
 #'
+#' For `svd()` and `prcomp()` of a tall matrix, the device reduces it to a square of its columns,
+#' and R decomposes that.
+#'
 #' `qr()` leaves the rank to R if a column keeps less than twice `tol` of its length, or in single
 #' precision less than 1e-4.
 #'

@@ -42,7 +42,7 @@ common_product_shape <- function(generic, x, y) {
   left <- if (is_row) c(1L, length(x)) else dim(x)
   right <- if (is.null(dim(y)) && generic != "tcrossprod") c(length(y), 1L) else dim(y)
   axes <- c(1L, 2L) + product_turns[[generic]] * c(1L, -1L)
-  if (length(left) == 2 && length(right) == 2 && left[3 - axes[1]] == right[3 - axes[2]]) {
+  if (all(lengths(list(left, right)) == 2) && left[3 - axes[1]] == right[3 - axes[2]]) {
     dim <- c(left[axes[1]], right[axes[2]])
     if (is.null(axis_labels(x)) && is.null(axis_labels(y))) {
       return(new_shape(dim))

@@ -76,7 +76,16 @@ defined_names <- function(state) {
 bind_name <- function(state, name) {
   force(state)
   unbind_name(state, name)
-  makeActiveBinding(name, function(value) masked_binding(state, name, value), state$mask)
+  # A second call of a function would add a tenth to the time of an operator. So saved functions
+  # name the routine too, and it must stay.
+  binding <- function(value) {
+    if (missing(value)) {
+      .Call(`_gpuvec_cpp_look_up`, state, name)
+    } else {
+      masked_binding(state, name, value)
+    }
+  }
+  makeActiveBinding(name, binding, state$mask)
 }
 
 unbind_name <- function(state, name) {
@@ -86,7 +95,7 @@ unbind_name <- function(state, name) {
 # Saved functions call this by name, so it must stay.
 masked_binding <- function(state, name, value) {
   if (missing(value)) {
-    .Call(`_gpuvec_cpp_look_up`, state, name, the$namespace)
+    .Call(`_gpuvec_cpp_look_up`, state, name)
   } else {
     assign(name, given_back(value), state$home, inherits = TRUE)
   }

@@ -51,9 +51,12 @@ wrapper_test <- function(record, when, formals, primitive = NULL, draws = NULL, 
   formals <- as.pairlist(as.list(formals)[names])
   roles <- roles_of(formals, record, when, if (is.null(rule$data)) record$data else rule$data)
   plan <- list(the$namespace, record$name, when, formals, roles, primitive, draws, rule)
-  routine <- call("$", the$namespace, quote(`_gpuvec_cpp_run_wrapper`))
-  call(".Call", routine, plan, quote(environment()))
+  # Unlike .Call(), this passes the frame. A call of environment() is a tenth of an operator's time.
+  call(".External2", call("$", the$namespace, quote(wrapper_routine)), plan)
 }
+
+# Saved wrappers read this by name, so it must stay. It is set at load.
+wrapper_routine <- NULL
 
 iteration_test <- function(record, draws) {
   compile <- call("$", the$namespace, quote(compile_iterations))

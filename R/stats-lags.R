@@ -42,12 +42,12 @@ device_toeplitz <- function(x, .ctx) {
 device_diffinv <- function(x, lag = 1, differences = 1, xi, ..., .ctx) {
   lag <- whole_up_to(lag, 2^24)
   differences <- whole_up_to(differences, 64)
-  if (!all(is_series(x, TRUE), is_real(x), !is.null(lag), !is.null(differences), ...length() == 0)) {
+  if (!all(is_series(x, TRUE), is_real(x), length(c(lag, differences)) == 2, ...length() == 0)) {
     return(NULL)
   }
   extents <- c(lag * differences, NCOL(x))
   xi <- if (missing(xi)) array(0, extents) else as_host(xi)
-  if (is_numeric_array(xi) && length(dim(xi)) %in% c(0, 2) && all(c(NROW(xi), NCOL(xi)) == extents)) {
+  if (all(is_numeric_array(xi), length(dim(xi)) %in% c(0, 2), c(NROW(xi), NCOL(xi)) == extents)) {
     columns <- as_type(in_double(as_operand(x, .ctx), .ctx), "double", .ctx)
     columns <- reshape_to(columns, new_shape(c(NROW(x), NCOL(x))), .ctx)
     sums <- integrated(columns, lag, array(as.double(xi), extents), .ctx)

@@ -40,7 +40,8 @@ vector.
 values.
 \item \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \verb{length<-}, \code{head()} and \code{tail()}. \code{[[} returns a plain number.
 \item \code{c()}, \code{rep()}, \code{rev()}, \code{t()}, \code{aperm()}, \code{cbind()} and \code{rbind()}.
-\item \code{sort()}, \code{unique()} and \code{duplicated()}; and \code{\link[=gpu_which_max]{gpu_which_max()}}.
+\item \code{sort()}, \code{is.unsorted()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()} and \code{subset()}; and
+\code{\link[=gpu_which_max]{gpu_which_max()}}.
 \item \code{\%*\%}, \code{solve()}, and more \link[=gpuvec-linear-algebra]{linear algebra}.
 }
 
@@ -57,7 +58,8 @@ most assignments are computed at once.
 
 A subscript may be a \code{gpu_array}. Ranges, such as \code{2:n} and \code{-1}, take no memory, so
 \code{x[-1] - x[-n]} is one kernel. A mask is counted at once, to give the result's length; but
-\code{x[x < 0] <- 0} needs no count, and fuses.
+\code{x[x < 0] <- 0} needs no count, and fuses. \code{x[m] <- f(x[m], y[m])} counts \code{m} once, and fuses
+too.
 
 The first assignment to an array copies it, and later ones to a small part of it do not. So a
 loop can fill a matrix column by column. Each step still costs tens of microseconds, so avoid
@@ -109,7 +111,7 @@ has its values on the host; \code{as_gpu()} puts them on the device to stay.
 \item \code{as.double()} and its kin drop the class, as other code expects, and leave the values on the
 device. \code{as_gpu()} restores the class at no cost.
 \item Outside \code{\link[=with_gpu]{with_gpu()}}, \code{identical()}, \code{all.equal(plain, x)}, \code{inherits()} and \code{is.vector()} see
-the class. Outside masks, functions that insist on \code{is.vector()} need \code{as_host(x)}.
+the class. There, functions that insist on \code{is.vector()}, such as \code{embed()}, need \code{as_host(x)}.
 \item dplyr, vctrs and ggplot2 take a resident column for its values, which they fetch. Where one of
 their functions refuses any class, as \code{if_else()} may for its condition, use \code{as_host()}.
 \item An expression of more than about 190 operations is stored part-way, so it must fit in memory.

@@ -35,7 +35,7 @@ Warnings have R's own text and the class \code{gpuvec_warning}. One that depends
 integer overflow, comes once, when the value is computed, and names the call that caused it. To
 silence it, compute the value there: \code{suppressWarnings(gpu_eval(x + y))}; \code{\link[=with_gpu]{with_gpu()}} does that
 for you. If a function that knows nothing of gpuvec causes the computing, the warning comes at
-the next call of gpuvec.
+the next call of gpuvec. If no handler is listening, it comes when R next waits for the device.
 
 The call of a condition never holds an array. Where \code{do.call()} put one, it shows \verb{<gpu_array>}.
 

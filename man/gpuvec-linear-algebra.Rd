@@ -53,6 +53,9 @@ A matrix that is singular or not positive definite gives R's error, with
 \link[=gpuvec-conditions]{a class}. \code{solve()} estimates the condition number as R does, for complex
 matrices too; \code{tol = 0} saves that work. In single precision the default \code{tol} is 2^-23.
 
+For \code{svd()} and \code{prcomp()} of a tall matrix, the device reduces it to a square of its columns,
+and R decomposes that.
+
 \code{qr()} leaves the rank to R if a column keeps less than twice \code{tol} of its length, or in single
 precision less than 1e-4.
 }

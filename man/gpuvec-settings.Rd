@@ -21,8 +21,8 @@ that the process may use, 2 under \verb{R CMD check}, and 1 in a forked child.
 \code{tools::R_user_dir("gpuvec", "cache")}, or a temporary folder under \verb{R CMD check}. It holds at
 most 128 MB. Processes may share it, but each user's entries are private. A folder that is full
 or cannot be written is no error.
-\item \code{GPUVEC_COMPILE}: \code{auto} (the default) compiles a kernel for an expression once that pays;
-\code{always} and \code{never} override that. The results are the same.
+\item \code{GPUVEC_COMPILE}: \code{auto} (the default) compiles a kernel for an expression in the background,
+once that pays. \code{always} waits for each, and \code{never} compiles none. The results are the same.
 }
 
 \code{options(gpuvec.fallback)} says what happens when a call pulls an array of 100,000 elements or

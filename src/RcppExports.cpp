@@ -169,14 +169,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_compile
-SEXP cpp_compile(SEXP x, const std::string& loop, int architecture);
-RcppExport SEXP _gpuvec_cpp_compile(SEXP xSEXP, SEXP loopSEXP, SEXP architectureSEXP) {
+SEXP cpp_compile(SEXP x, const std::string& loop, int architecture, bool keeps);
+RcppExport SEXP _gpuvec_cpp_compile(SEXP xSEXP, SEXP loopSEXP, SEXP architectureSEXP, SEXP keepsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type loop(loopSEXP);
     Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_compile(x, loop, architecture));
+    Rcpp::traits::input_parameter< bool >::type keeps(keepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_compile(x, loop, architecture, keeps));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -697,6 +698,24 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_wrapper_routine
+SEXP cpp_wrapper_routine();
+RcppExport SEXP _gpuvec_cpp_wrapper_routine() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_wrapper_routine());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_namespace
+void cpp_set_namespace(SEXP package);
+RcppExport SEXP _gpuvec_cpp_set_namespace(SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    cpp_set_namespace(package);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_run_wrapper
 SEXP cpp_run_wrapper(SEXP plan, SEXP frame);
 RcppExport SEXP _gpuvec_cpp_run_wrapper(SEXP planSEXP, SEXP frameSEXP) {
@@ -732,14 +751,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_look_up
-SEXP cpp_look_up(SEXP state, SEXP name, SEXP package);
-RcppExport SEXP _gpuvec_cpp_look_up(SEXP stateSEXP, SEXP nameSEXP, SEXP packageSEXP) {
+SEXP cpp_look_up(SEXP state, SEXP name);
+RcppExport SEXP _gpuvec_cpp_look_up(SEXP stateSEXP, SEXP nameSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type state(stateSEXP);
     Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_look_up(state, name, package));
+    rcpp_result_gen = Rcpp::wrap(cpp_look_up(state, name));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2007,7 +2025,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_with_attributes_of", (DL_FUNC) &_gpuvec_cpp_with_attributes_of, 2},
     {"_gpuvec_cpp_coerce", (DL_FUNC) &_gpuvec_cpp_coerce, 4},
     {"_gpuvec_cpp_set_compile_policy", (DL_FUNC) &_gpuvec_cpp_set_compile_policy, 1},
-    {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 3},
+    {"_gpuvec_cpp_compile", (DL_FUNC) &_gpuvec_cpp_compile, 4},
     {"_gpuvec_cpp_compile_source", (DL_FUNC) &_gpuvec_cpp_compile_source, 2},
     {"_gpuvec_cpp_explain", (DL_FUNC) &_gpuvec_cpp_explain, 2},
     {"_gpuvec_cpp_provoke_fault", (DL_FUNC) &_gpuvec_cpp_provoke_fault, 1},
@@ -2054,10 +2072,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_delayed_code", (DL_FUNC) &_gpuvec_cpp_delayed_code, 2},
     {"_gpuvec_cpp_credit_loop", (DL_FUNC) &_gpuvec_cpp_credit_loop, 0},
     {"_gpuvec_cpp_loop_lanes", (DL_FUNC) &_gpuvec_cpp_loop_lanes, 0},
+    {"_gpuvec_cpp_wrapper_routine", (DL_FUNC) &_gpuvec_cpp_wrapper_routine, 0},
+    {"_gpuvec_cpp_set_namespace", (DL_FUNC) &_gpuvec_cpp_set_namespace, 1},
     {"_gpuvec_cpp_run_wrapper", (DL_FUNC) &_gpuvec_cpp_run_wrapper, 2},
     {"_gpuvec_cpp_shortcut", (DL_FUNC) &_gpuvec_cpp_shortcut, 4},
     {"_gpuvec_cpp_use_shortcuts", (DL_FUNC) &_gpuvec_cpp_use_shortcuts, 1},
-    {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 3},
+    {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 2},
     {"_gpuvec_cpp_look_up_placing", (DL_FUNC) &_gpuvec_cpp_look_up_placing, 4},
     {"_gpuvec_cpp_survey_code", (DL_FUNC) &_gpuvec_cpp_survey_code, 2},
     {"_gpuvec_cpp_notes", (DL_FUNC) &_gpuvec_cpp_notes, 1},

@@ -23,14 +23,14 @@ SEXP cpp_set_compile_policy(const std::string& policy) {
 }
 
 // What NVRTC makes of the kernel that would store `x`, or would feed it to the loop of that name.
-// This needs no GPU.
+// With `keeps`, it also keeps what a pass would. This needs no GPU.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_compile(SEXP x, const std::string& loop, int architecture) {
+SEXP cpp_compile(SEXP x, const std::string& loop, int architecture, bool keeps = false) {
   return Call::run(R_NilValue, [&](Call& call) -> SEXP {
     NodePtr node = node_of(call, x, "x");
     if (loop == "scatter") node = Node::scatter(node, Node::position(node->length()), nullptr);
-    const std::string image =
-        cuda::compile_program(plan_part(call.engine(), node), loop, architecture);
+    const Program program = (keeps ? plan_whole : plan_part)(call.engine(), node);
+    const std::string image = cuda::compile_program(program, loop, architecture);
     return Rcpp::RawVector(image.begin(), image.end());
   });
 }

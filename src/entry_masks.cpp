@@ -17,7 +17,23 @@ namespace {
 
 SEXP symbol_in(SEXP name) { return Rf_installChar(STRING_ELT(name, 0)); }
 
+// As .External2() calls it, with the routine itself as the first argument.
+SEXP run_wrapper_in(SEXP /*call*/, SEXP /*primitive*/, SEXP arguments, SEXP frame) {
+  BEGIN_RCPP
+  SEXP result = PROTECT(run_wrapper(CADR(arguments), frame));
+  Rf_eval(R_NilValue, frame);  // This makes the result visible, whatever was evaluated last.
+  UNPROTECT(1);
+  return result;
+  END_RCPP
+}
+
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_wrapper_routine() { return routine_for_r(run_wrapper_in); }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_set_namespace(SEXP package) { set_namespace(package); }
 
 // [[Rcpp::init]]
 void register_mask_classes(DllInfo* dll) { make_transient_class(dll); }
@@ -34,8 +50,9 @@ SEXP cpp_shortcut(const char* name, SEXP first, SEXP frame, SEXP last) {
 // [[Rcpp::export(rng = false)]]
 bool cpp_use_shortcuts(bool are_used) { return use_shortcuts(are_used); }
 
+// Saved functions call this by name, so it must stay.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_look_up(SEXP state, SEXP name, SEXP package) { return look_up(state, name, package); }
+SEXP cpp_look_up(SEXP state, SEXP name) { return look_up(state, name, own_namespace()); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_look_up_placing(SEXP state, SEXP name, SEXP frame, SEXP package) {

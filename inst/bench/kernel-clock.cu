@@ -21,8 +21,10 @@ void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t
   *most_records = 0;
 }
 
-void CUPTIAPI read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t filled) {
-  for (CUpti_Activity* record = nullptr; cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS;) {
+void CUPTIAPI read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
+                          std::size_t filled) {
+  for (CUpti_Activity* record = nullptr;
+       cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS;) {
     const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
     nanoseconds += static_cast<double>(kernel->end - kernel->start);
   }

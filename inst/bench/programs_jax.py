@@ -1,4 +1,5 @@
 """The programs of programs.R in JAX, each compiled whole, with its loops."""
+import functools
 import math
 import os
 from typing import Any, Callable
@@ -30,7 +31,7 @@ def download(x: Array) -> Array:
 
 
 def compiled(*static: int) -> Callable[[Program], Program]:
-    return lambda program: jax.jit(program, static_argnums=static)
+    return functools.partial(jax.jit, static_argnums=static)
 
 
 def joined(*parts: Array) -> Array:

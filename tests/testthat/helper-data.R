@@ -175,3 +175,13 @@ random_pieces <- function(make) {
   if (runif(1) < 0.4) names(pieces) <- sample(c("", "p", "q"), length(pieces), replace = TRUE)
   pieces
 }
+
+# A short vector or matrix with no labels.
+usual_operand <- function() {
+  shape <- one_of(list(3, 3, c(3, 3), c(3, 3), c(3, 3), c(3, 1), c(1, 3), 1))
+  type <- one_of(c("double", "double", "integer", "logical"))
+  x <- if (runif(1) < 0.6) rnorm(prod(shape)) else awkward_vector(prod(shape), type)
+  if (length(shape) == 2) dim(x) <- shape
+  if (runif(1) < 0.2) attr(x, "unit") <- "m"
+  x
+}

@@ -11,10 +11,11 @@ test_that("table() and factor() count and code on the device", {
   expect_each_plain(others, g = c(1, 2, NA), on_host = TRUE)
 })
 
-test_that("whole numbers in a narrow range are coded without a sort", {
+test_that("whole numbers in a narrow range have R's levels", {
   withr::local_seed(26)
   wide <- c(-2^30 + 1, 1e5, 2^30 - 1, 2^31)
-  for (values in c(list(c(-3, 0, 40), c(TRUE, FALSE, NA), c(2L, NA, 3L), 1:2 / 2), lapply(wide, `-`, 0:1))) {
+  near_zero <- list(c(-3, 0, 40), c(TRUE, FALSE, NA), c(2L, NA, 3L), 1:2 / 2)
+  for (values in c(near_zero, lapply(wide, `-`, 0:1))) {
     calls <- alist(table(g), tapply(seq_along(g) + 0 * g, g, sum))
     expect_each_plain(calls, g = sample(values, 99, TRUE))
   }

@@ -22,7 +22,10 @@ expected <- use_functions(list(whole = everything, front = max, inner = colMeans
 
 test_that("functions that are saved now are small, and need only the names that must stay", {
   lasting <- c("dispatch_object", "forward_call", "masked_binding")
-  library <- local_package("future", "gpuvec", lasting, sprintf("%1$s <- gpuvec:::%1$s", lasting))
+  code <- sprintf("%1$s <- gpuvec:::%1$s", lasting)
+  routine <- ".onLoad <- function(...) assign('%1$s', gpuvec:::`%1$s`, topenv())"
+  code <- c(code, sprintf(routine, "_gpuvec_cpp_look_up"))
+  library <- local_package("future", "gpuvec", lasting, code)
   functions <- list(
     whole = compiler::cmpfun(gpu_function(everything)), front = gpu_function(max),
     inner = evalq(with_gpu(function(x) colMeans(x)), globalenv()),

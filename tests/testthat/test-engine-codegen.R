@@ -73,3 +73,13 @@ test_that("scalars and lengths are arguments, not part of a kernel", {
   kernel <- function(n, k) cpp_compile(gpu_runif(n) * k, "reduce RealSum", 90)
   expect_same(kernel(10, 3), kernel(1e9, 0.5))
 })
+
+test_that("NVRTC compiles a pass that keeps some of its values", {
+  skip_without_toolkit()
+  x <- as_gpu(c(1, 2, 3))
+  parts <- list(gamma(x), sqrt(x * 1i), gamma(x) > 1)
+  for (part in parts) sum(part)
+  whole <- parts[[1]] * Re(parts[[2]]) * parts[[3]] * rev(x)
+  expect_false(identical(cpp_compile(whole, "", 90, TRUE), cpp_compile(whole, "", 90)))
+  expect_same(cpp_compile(whole, "strands MarginSum", 75, TRUE)[1:4], elf_magic)
+})

@@ -15,15 +15,6 @@ usual_calls <- alist(
   apply(x, 2, which.min), x %*% y, crossprod(x), crossprod(x, y), tcrossprod(x), tcrossprod(x, y)
 )
 
-usual_operand <- function() {
-  shape <- one_of(list(3, 3, c(3, 3), c(3, 3), c(3, 3), c(3, 1), c(1, 3), 1))
-  type <- one_of(c("double", "double", "integer", "logical"))
-  x <- if (runif(1) < 0.6) rnorm(prod(shape)) else awkward_vector(prod(shape), type)
-  if (length(shape) == 2) dim(x) <- shape
-  if (runif(1) < 0.2) attr(x, "unit") <- "m"
-  x
-}
-
 test_that("a shortcut gives what its function's version gives", {
   withr::local_seed(21)
   for (call in usual_calls) {
@@ -35,7 +26,8 @@ test_that("a shortcut gives what its function's version gives", {
       y <- if (case %% 2 == 0) as_gpu(plain[[2]]) else plain[[2]]
       observe <- function() {
         found <- may_fail(worded_outcome(result <- f(x, y)))
-        c(blur_missing(found), if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")])
+        marks <- if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")]
+        c(blur_missing(found), marks)
       }
       expected <- without_shortcuts(observe())
       expect_same(snapped_to(observe(), expected, 1e-15), expected, deparse1(c(call, plain)))

@@ -89,6 +89,10 @@ test_that("assignment through a mask is R's, whatever the values read", {
     x[rev(m)], cumsum(x[m]), x[m] > y[m], as.integer(x[m] * 1e9), exp(y)[m], x[m] * 1i, x[m] %/% 0L,
     c(y, y)[c(m, m & FALSE)], x[m][1:2], x[m] * y[m] * .Machine$integer.max, abs(x[m])
   )
+  rounded <- function(result) {
+    if (is.double(result$value)) result$value <- signif(result$value, 12)
+    unsigned_zeros(result)
+  }
   for (case in 1:80) {
     n <- one_of(c(1, 7, 300))
     x <- awkward_vector(n, one_of(c("double", "integer")))
@@ -100,10 +104,7 @@ test_that("assignment through a mask is R's, whatever the values read", {
       x[m] <- .(value)
       x
     }))
-    may_fail(expect_on_device(f, x, abs(rnorm(n)) * c(1, -1, 1)[seq_len(n) %% 3 + 1], tidy = function(x) {
-      if (is.numeric(x$value)) x$value <- signif(x$value, 12)
-      unsigned_zeros(x)
-    }))
+    may_fail(expect_on_device(f, x, abs(rnorm(n)) * rep_len(c(-1, 1, 1), n), tidy = rounded))
   }
 })
 

@@ -94,15 +94,15 @@ test_that("what keeps the zeros stays on the device, and the rest goes through M
   scalings <- list(
     function(x) 2 * x, function(x) t(x) * 3L, function(x) x / 4, function(x) -x, function(x) +x,
     function(x) x * x, function(x) x * 1:7, function(x) 1:5 * t(x), function(x) x / (7:1),
-    function(x) x^2, function(x) x * matrix(1:35, 7), function(x) x + 2 * x, function(x) sqrt(abs(x)),
+    function(x) x^2, function(x) x * matrix(1:35, 7), function(x) x + 2 * x,
     function(x) round(x, 1), function(x) expm1(t(x)), function(x) sum(x), function(x) mean(x),
-    function(x) range(abs(x)), function(x) max(-abs(x), -1)
+    function(x) range(abs(x)), function(x) max(-abs(x), -1), function(x) sqrt(abs(x))
   )
   others <- list(
     function(x) x + 1, function(x) x / 0, function(x) 1 / x, function(x) x * NA, function(x) x > 0,
     function(x) x * c(1:6, Inf), function(x) x / 0:6, function(x) x^0, function(x) exp(x),
-    function(x) crossprod(x), function(x) x %*% t(x), function(x) x - m, as.matrix, function(x) x[3],
-    function(x) `[<-`(x, 1, 2, value = 9), function(x) x[0, ],
+    function(x) crossprod(x), function(x) x %*% t(x), function(x) x - m, as.matrix,
+    function(x) x[3], function(x) `[<-`(x, 1, 2, value = 9), function(x) x[0, ],
     function(x) Matrix::solve(crossprod(x) + Matrix::Diagonal(5))
   )
   for (f in c(scalings, others)) {
@@ -144,7 +144,8 @@ test_that("rows, columns and the diagonal are those of the dense matrix", {
     profile <- gpu_profile(do.call(`[`, c(list(x), subscripts)))
     expected <- do.call(`[`, c(list(dense(m)), as_host(subscripts)))
     expect_same(if (is.matrix(expected)) dense(profile$value) else as_host(profile$value), expected)
-    expect_same(list(is_sparse(profile$value), nrow(profile$fallbacks)), list(is.matrix(expected), 0L))
+    expect_same(is_sparse(profile$value), is.matrix(expected))
+    expect_same(nrow(profile$fallbacks), 0L)
     expect_same(as_host(with_gpu(diag(x))), diag(dense(m)))
   }
   x <- as_gpu(labelled(Matrix::Diagonal(x = 1:3 / 2)))

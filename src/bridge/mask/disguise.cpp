@@ -20,9 +20,7 @@ SEXP drop_disguise(SEXP disguise) {
 // the cells back.
 void add_undoing(SEXP call, SEXP cell, SEXP original) {
   static SEXP routine = [] {
-    // Compilers allow any cast of a function that goes by way of this type.
-    const auto address = reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(drop_disguise));
-    SEXP found = R_MakeExternalPtrFn(address, Rf_install("native symbol"), R_NilValue);
+    SEXP found = routine_for_r(drop_disguise);
     R_PreserveObject(found);
     return found;
   }();

@@ -7,6 +7,18 @@
 #include "core/graph/type_info.h"
 
 namespace gpuvec {
+namespace {
+
+SEXP loaded_namespace = nullptr;
+
+}  // namespace
+
+SEXP own_namespace() { return loaded_namespace; }
+
+void set_namespace(SEXP package) {
+  R_PreserveObject(package);
+  if (SEXP earlier = std::exchange(loaded_namespace, package)) R_ReleaseObject(earlier);
+}
 
 // Rcpp::unwindProtect() allocates a token at each call, and an operator makes several calls.
 // This keeps one until a jump takes it.
@@ -34,16 +46,14 @@ SEXP safely(const std::function<SEXP()>& code) {
 
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {
   return safely([&] {
-    static SEXP package = preserved_string("gpuvec");
-    SEXP home = PROTECT(R_FindNamespace(package));
     SEXP call = PROTECT(Rf_lang1(Rf_install(function)));
     SEXP last = call;
     for (SEXP argument : arguments) {
       SETCDR(last, Rf_cons(Rf_lang2(R_QuoteSymbol, argument), R_NilValue));
       last = CDR(last);
     }
-    SEXP result = Rf_eval(call, home);
-    UNPROTECT(2);
+    SEXP result = Rf_eval(call, loaded_namespace);
+    UNPROTECT(1);
     return result;
   });
 }

@@ -16,6 +16,18 @@ using Shield = Rcpp::Shield<SEXP>;
 // Runs R's C API. `code` must own nothing that has a destructor.
 SEXP safely(const std::function<SEXP()>& code);
 
+// The package's, which it sets each time that it is loaded.
+SEXP own_namespace();
+void set_namespace(SEXP package);
+
+// `function`, as .Call() or .External2() takes it.
+template <class Function>
+SEXP routine_for_r(Function* function) {
+  // Compilers allow any cast of a function that goes by way of this type.
+  const auto address = reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(function));
+  return R_MakeExternalPtrFn(address, Rf_install("native symbol"), R_NilValue);
+}
+
 // Calls a function of the package's namespace. The caller protects the arguments.
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
 

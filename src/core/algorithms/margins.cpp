@@ -12,7 +12,7 @@ namespace {
 
 // Few totals are split into parts, so that any shape fills a GPU. The shape alone decides how,
 // and so the order of the additions. The parts take at most 4 MB.
-Strands divide(Cube cube) {
+Strands divide(Cube cube, bool is_for_gpu) {
   constexpr i64 threads_wanted = i64{1} << 18;
   constexpr i64 least_for_a_lane = 4;
   constexpr int warp = 32;
@@ -20,7 +20,8 @@ Strands divide(Cube cube) {
   int lanes = 1;
   // More than a warp take longer to merge, which pays only while the GPU is not full.
   const auto may_widen = [&] {
-    return lanes < warp || (lanes < block && 2 * cube.after * lanes <= threads_wanted);
+    return lanes < warp ||
+           (is_for_gpu && lanes < block && 2 * cube.after * lanes <= threads_wanted);
   };
   while (cube.before == 1 && may_widen() && cube.along >= 2 * least_for_a_lane * lanes) lanes *= 2;
   // Parts cost a second pass, which a block is spared unless its threads have many steps.
@@ -42,7 +43,7 @@ NodePtr reduce_axis(Engine& engine, const NodePtr& values, Cube cube, Margin mar
   }
   const Strands strands = margin == Margin::MarginRoundedSum
                               ? Strands{cube.before * cube.along, cube.before, 1, false}
-                              : divide(cube);
+                              : divide(cube, !engine.backend->shares_host_memory());
   const Cube left = {cube.before, strands.partial ? 2 * strands.width / cube.before : 1,
                      cube.after};
   Buffer buffer = engine.memory.allocate(bytes_of(Type::f64, count * left.along));
