@@ -281,6 +281,10 @@ cpp_survey_code <- function(code, frame) {
     .Call(`_gpuvec_cpp_survey_code`, code, frame)
 }
 
+cpp_overwrite_body <- function(f, body) {
+    .Call(`_gpuvec_cpp_overwrite_body`, f, body)
+}
+
 cpp_notes <- function(state) {
     .Call(`_gpuvec_cpp_notes`, state)
 }
@@ -343,6 +347,10 @@ cpp_call_unheard <- function(f) {
 
 cpp_is_listening <- function() {
     .Call(`_gpuvec_cpp_is_listening`)
+}
+
+cpp_with_nests_tried <- function(body, loop) {
+    .Call(`_gpuvec_cpp_with_nests_tried`, body, loop)
 }
 
 cpp_unary <- function(name, x, r_call) {

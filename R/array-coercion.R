@@ -63,7 +63,7 @@ coercion_version <- function(name) {
   # Its type is the result's, and as.vector() has none of its own.
   prototype <- coerce(NULL)
   function(x, ..., .ctx) {
-    # Loops repeat as.vector(a %*% v), and dispatch would take longer than a small product.
+    # Loops repeat as.double(a %*% v), and dispatch would take longer than a small product.
     if (...length() == 0 && length(oldClass(x)) == 1 && is_numbers(x)) {
       .Call(`_gpuvec_cpp_coerce`, x, if (is.null(prototype)) x else prototype, TRUE, .ctx)
     } else if (!is_sparse(x)) {

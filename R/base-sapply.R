@@ -15,8 +15,8 @@ declare(
 # only cost time if those are many, and plain, and there is no other argument.
 spare_wrapper <- function(data, argument) {
   function(..., .ctx) {
-    given <- setdiff(...names(), c("accumulate", "simplify", "USE.NAMES"))
-    is_alone <- ...length() == length(...names()) && identical(sort(given), sort(c(data, argument)))
+    roles <- match(...names(), c(data, argument, "accumulate", "simplify", "USE.NAMES"))
+    is_alone <- ...length() == length(roles) && isTRUE(sum(roles <= 2) == 2)
     values <- if (is_alone) .ctx$wrapper[[data]]
     if (length(values) > 100 && !holds_resident(values)) {
       f <- .ctx$wrapper[[argument]]

@@ -81,10 +81,10 @@ computed <- function(result) {
 # `label` names `f` in a reason.
 confined <- function(f, attempt, label) {
   f <- unmasked(f)
-  record <- record_of(f)
-  if (any(vapply(control_flow, identical, NA, f))) {
+  if (is.primitive(f) && any(vapply(control_flow, identical, NA, f))) {
     return(f)
   }
+  record <- record_of(f)
   if (!is.null(record)) label <- sprintf("`%s()`", record$name)
   if (!is.null(record$batch) || typeof(f) != "closure") {
     return(blaming(attempt, label, with_rule(f, record)))
@@ -115,11 +115,13 @@ blaming <- function(attempt, label, f) {
 
 with_rule <- function(f, record) {
   rule <- record$batch
-  plain <- if (is.null(rule) || !is.null(record$lookup)) f else wrapper_for(record$name)
+  force(f)
+  plain <- function() if (is.null(record$lookup)) wrapper_for(record$name) else f
   function(...) {
     assume(!is.null(rule))
     values <- arguments(...)
-    result <- if (any(vapply(values[!cpp_gaps(values)], is_batch, NA))) rule(...) else plain(...)
+    has_batch <- any(vapply(values[!cpp_gaps(values)], is_batch, NA))
+    result <- if (has_batch) rule(...) else plain()(...)
     assume(!holds_function(result))
     result
   }

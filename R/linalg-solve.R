@@ -29,7 +29,7 @@ solution_shape <- function(count, rows, sides) {
   if (!is.matrix(sides)) {
     return(new_shape(names = rows))
   }
-  new_shape(c(count, ncol(sides)), labels_if_any(rows, colnames(sides)))
+  new_shape(c(count, ncol(sides)), labels_if_any(rows, axis_labels(sides)[[2]]))
 }
 
 device_solve <- function(a, b, tol = NULL, ..., .ctx) {
@@ -44,7 +44,7 @@ device_solve <- function(a, b, tol = NULL, ..., .ctx) {
   shape <- if (missing(b)) {
     new_shape(dim(a), labels_if_any(colnames(a), rownames(a)))
   } else {
-    solution_shape(nrow(a), colnames(a), if (isS4(b)) sides else b)
+    solution_shape(nrow(a), axis_labels(a)[[2]], if (isS4(b)) sides else b)
   }
   solve_by_lu(a, sides, tol, shape, .ctx)
 }

@@ -49,7 +49,8 @@ run_iterations <- function(task, frame) {
 }
 
 are_given <- function(names, frame) {
-  !any(vapply(names, function(name) eval(call("missing", as.name(name)), frame), NA))
+  for (name in names) if (eval(call("missing", as.name(name)), frame)) return(FALSE)
+  TRUE
 }
 
 # The function in the argument `name`, if it can be had as R would have it.

@@ -12,7 +12,10 @@
 
 # Runs what it can of the `loop` of R/mask-loops.R, and returns how many of its turns are over.
 compile_for <- function(loop) {
-  levels <- if (is_worth_a_look(loop)) nested_levels(loop$code, loop$range, loop$frame)
+  if (!is_worth_a_look(loop)) {
+    return(0)
+  }
+  levels <- nested_levels(loop$code, loop$range, loop$frame)
   is_placing <- loop$state$kind == "placing"
   for (depth in rev(seq_along(levels))) {
     task <- for_task(levels[seq_len(depth)], loop$frame)

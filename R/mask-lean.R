@@ -25,8 +25,8 @@ quick_when_short <- function(wrapper, record) {
   with_body(wrapper, body)
 }
 
-with_body <- function(f, body) {
-  `attributes<-`(as.function(c(formals(f), list(body)), environment(f)), attributes(f))
+with_body <- function(f, body, home = environment(f)) {
+  `attributes<-`(as.function(c(formals(f), list(body)), home), attributes(f))
 }
 
 # A masked function of the user's, with a mask of its own that rests. Anything else is unchanged.

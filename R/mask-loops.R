@@ -8,7 +8,7 @@
 
 loop_words <- c("for", "repeat", "while")
 
-declare(loop_words, lookup = function(f, state) {
+masked_loop <- function(f, state, name) {
   notes <- cpp_notes(state)
   function(...) {
     code <- sys.call()
@@ -29,7 +29,9 @@ declare(loop_words, lookup = function(f, state) {
     }
     invisible()
   }
-})
+}
+
+declare(loop_words, lookup = function(f, state) masked_loop(f, state, name))
 
 leave_loop <- function(loop, outer) {
   the$loops <- outer
@@ -102,10 +104,9 @@ watched_loop <- function(loop, word) {
   is_usual <- as.call(list(.Call, `_gpuvec_cpp_count_turn`, loop$turns))
   stop <- as.call(list(`if`, as.call(list(pauses, loop)), as.call(list(`break`))))
   pause <- as.call(list(`if`, is_usual, NULL, stop))
-  body <- code[length(code)]
+  body <- cpp_with_nests_tried(code[[length(code)]], loop)
   if (word == "for") code[[3]] <- call("quote", next_values(loop, Inf))
-  parts <- if (word == "for") c(pause, as.list(body)) else c(as.list(body), pause)
-  code[[length(code)]] <- as.call(c(as.name("{"), parts))
+  code[[length(code)]] <- if (word == "for") call("{", pause, body) else call("{", body, pause)
   code
 }
 
@@ -140,6 +141,21 @@ probe_running_loops <- function() {
 loop_survey <- function(loop) {
   parts <- as.list(loop$code)[-1]
   cpp_survey_code(if (is.finite(loop$total)) parts[3] else parts, loop$frame)
+}
+
+# R counts no reference from the arguments of a replacement function, which may keep its frame.
+# R's own keep none. What holds for a loop holds for those that run within it.
+judge_counts <- function(loop) {
+  for (each in the$loops) {
+    if (is.null(each$are_counts_whole)) {
+      found <- loop_survey(each)
+      others <- found$strangers[!vapply(found$strangers, exists, NA, baseenv())]
+      each$are_counts_whole <- found$is_sealed &&
+        !any(endsWith(c(found$functions, found$redefined, others), "<-"))
+    }
+    if (each$are_counts_whole) break
+  }
+  loop$are_counts_whole <- each$are_counts_whole
 }
 
 learn_from_first_turn <- function(loop) {

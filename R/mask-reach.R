@@ -133,8 +133,7 @@ unmasked <- function(f) {
   if (!is.null(attr(f, "gpuvec_original"))) {
     return(attr(f, "gpuvec_original"))
   }
-  if (is_masked(f)) environment(f) <- state_of(environment(f))$home
-  f
+  if (is_masked(f)) with_body(f, body(f), state_of(environment(f))$home) else f
 }
 
 # `value` with each lent copy in it as the function that it stands for.

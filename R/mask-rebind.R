@@ -62,9 +62,20 @@ code_of <- function(f) {
 # `f` under a mask. It is made anew, because byte code skips the look-up of some of R's functions.
 rebound <- function(f, kind, ..., body = base::body(f), parent = environment(f)) {
   state <- fill_mask(new.env(parent = parent), code_of(f), kind, environment(f), ...)
-  copy <- as.function(c(formals(f), list(body)), state$mask)
-  attributes(copy) <- attributes(f)
-  copy
+  # Where a fifth of the calls are masked, those take nearly all the time.
+  is_mostly_masked <- is.call(body) && mean(words_of(state)$called %in% bound_names(state)) >= 0.2
+  make <- if (isTRUE(is_mostly_masked)) interpreted_function else as.function
+  `attributes<-`(make(c(formals(f), list(body)), state$mask), attributes(f))
+}
+
+# As as.function(), but R's JIT leaves it alone, which would pause its second call for 10 to 30 ms.
+# R judges a closure once, at its first call, and passes over a short one. So this starts short.
+interpreted_function <- function(parts, environment) {
+  body <- parts[[length(parts)]]
+  parts[[length(parts)]] <- as.call(list(`(`, NULL))
+  f <- as.function(parts, environment)
+  f()
+  cpp_overwrite_body(f, body)
 }
 
 defined_names <- function(state) {

@@ -14,8 +14,8 @@ idle_syntax <- function(state) {
   )
 }
 
-declare("::", lookup = function(f, state) {
-  notes <- cpp_notes(state)
+masked_qualifier <- function(f, state) {
+  notes <- cpp_notes(state) # nolint: object_usage_linter. The function below writes to it.
   function(pkg, name) {
     name <- as.character(substitute(name))
     value <- getExportedValue(as.character(substitute(pkg)), name)
@@ -37,10 +37,12 @@ declare("::", lookup = function(f, state) {
       reach_function(value, name = name, draws = state$draws)
     }
   }
-})
+}
+
+declare("::", lookup = masked_qualifier)
 
 # A function that the code makes gets a mask of its own, where the frame's may go before it does.
-declare("function", lookup = function(f, state) {
+masked_definer <- function(f, state) {
   bodies <- words_of(state)$functions
   notes <- cpp_notes(state)
   function(...) {
@@ -59,7 +61,9 @@ declare("function", lookup = function(f, state) {
       made_at_rest(made, place, state)
     }
   }
-})
+}
+
+declare("function", lookup = masked_definer)
 
 # A formula keeps its frame, and those around it. So each loses its mask when its function returns.
 declare("~", lookup = function(f, state) call("formula_leaving_masks", state))

@@ -42,7 +42,7 @@ plotting_constants <- list(
 quantile_places <- function(probs, count, type, fuzz) {
   a <- plotting_constants$a[type]
   place <- a + probs * (count + 1 - a - plotting_constants$b[type])
-  is_relative <- "fuzz" %in% names(formals(utils::getS3method("quantile", "default")))
+  is_relative <- "fuzz" %in% names(formals(asNamespace("stats")$quantile.default))
   is_smooth <- type > 3 && type != 7
   if (!is_relative || is.null(fuzz)) fuzz <- if (type == 7) 0 else 4 * .Machine$double.eps
   rank <- floor(if (is_relative) place * (1 + fuzz) else place + is_smooth * fuzz)

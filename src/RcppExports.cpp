@@ -785,6 +785,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_overwrite_body
+SEXP cpp_overwrite_body(SEXP f, SEXP body);
+RcppExport SEXP _gpuvec_cpp_overwrite_body(SEXP fSEXP, SEXP bodySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type body(bodySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_overwrite_body(f, body));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_notes
 SEXP cpp_notes(SEXP state);
 RcppExport SEXP _gpuvec_cpp_notes(SEXP stateSEXP) {
@@ -953,6 +964,17 @@ RcppExport SEXP _gpuvec_cpp_is_listening() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     rcpp_result_gen = Rcpp::wrap(cpp_is_listening());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_nests_tried
+SEXP cpp_with_nests_tried(SEXP body, SEXP loop);
+RcppExport SEXP _gpuvec_cpp_with_nests_tried(SEXP bodySEXP, SEXP loopSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type body(bodySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type loop(loopSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_nests_tried(body, loop));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2080,6 +2102,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 2},
     {"_gpuvec_cpp_look_up_placing", (DL_FUNC) &_gpuvec_cpp_look_up_placing, 4},
     {"_gpuvec_cpp_survey_code", (DL_FUNC) &_gpuvec_cpp_survey_code, 2},
+    {"_gpuvec_cpp_overwrite_body", (DL_FUNC) &_gpuvec_cpp_overwrite_body, 2},
     {"_gpuvec_cpp_notes", (DL_FUNC) &_gpuvec_cpp_notes, 1},
     {"_gpuvec_cpp_walk_code", (DL_FUNC) &_gpuvec_cpp_walk_code, 1},
     {"_gpuvec_cpp_binding_kinds", (DL_FUNC) &_gpuvec_cpp_binding_kinds, 2},
@@ -2096,6 +2119,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_shown_call", (DL_FUNC) &_gpuvec_cpp_shown_call, 1},
     {"_gpuvec_cpp_call_unheard", (DL_FUNC) &_gpuvec_cpp_call_unheard, 1},
     {"_gpuvec_cpp_is_listening", (DL_FUNC) &_gpuvec_cpp_is_listening, 0},
+    {"_gpuvec_cpp_with_nests_tried", (DL_FUNC) &_gpuvec_cpp_with_nests_tried, 2},
     {"_gpuvec_cpp_unary", (DL_FUNC) &_gpuvec_cpp_unary, 3},
     {"_gpuvec_cpp_with_parameter", (DL_FUNC) &_gpuvec_cpp_with_parameter, 4},
     {"_gpuvec_cpp_recycled_length", (DL_FUNC) &_gpuvec_cpp_recycled_length, 1},

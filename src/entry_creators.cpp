@@ -1,5 +1,6 @@
 // Entry points that make arrays which take no memory until they are stored.
 #include "bridge/object/operand.h"
+#include "core/graph/rearrange.h"
 
 using namespace gpuvec;
 
@@ -24,11 +25,7 @@ SEXP cpp_positions(double length, SEXP r_call) {
 // The integers 1, 2, ..., length.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_count_up(int length, SEXP r_call) {
-  return Call::run(r_call, [&](Call& call) {
-    const NodePtr from_zero = to_precision(Node::position(length), Type::f64);
-    const NodePtr from_one = compute(Op::add, from_zero, alongside(from_zero, 1.0));
-    return make_array(call, compute(Op::to_integer, from_one), INTSXP);
-  });
+  return Call::run(r_call, [&](Call& call) { return make_array(call, count_up(length), INTSXP); });
 }
 
 // The doubles `x`, with `last` as the last.

@@ -4,6 +4,7 @@
 #include "bridge/mask/disguise.h"
 #include "bridge/mask/listeners.h"
 #include "bridge/mask/lookup.h"
+#include "bridge/mask/nest.h"
 #include "bridge/mask/reachable.h"
 #include "bridge/mask/usual_call.h"
 #include "bridge/mask/walker.h"
@@ -61,6 +62,16 @@ SEXP cpp_look_up_placing(SEXP state, SEXP name, SEXP frame, SEXP package) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_survey_code(SEXP code, SEXP frame) { return survey_code(code, frame); }
+
+// Both bodies must be calls, and nothing else may hold that of `f`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_overwrite_body(SEXP f, SEXP body) {
+  SEXP own = written_body_of(f);
+  SETCAR(own, CAR(body));
+  SETCDR(own, CDR(body));
+  SHALLOW_DUPLICATE_ATTRIB(own, body);
+  return f;
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_notes(SEXP state) { return notes_of(state); }
@@ -122,3 +133,6 @@ SEXP cpp_call_unheard(SEXP f) { return call_unheard(f); }
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_is_listening() { return find_listeners().are_listening; }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_with_nests_tried(SEXP body, SEXP loop) { return with_nests_tried(body, loop); }

@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t largest_small = std::size_t{128} << 10;
 constexpr std::size_t most_small_bytes = std::size_t{128} << 20;
+constexpr std::size_t most_idle_bytes = std::size_t{256} << 20;
 
 }  // namespace
 
@@ -27,13 +28,14 @@ Pool::Pool(int device, cudaStream_t stream) : stream_(stream) {
 void* Pool::allocate(std::size_t bytes) {
   void* address = (bytes > largest_small ? large_ : small_).take(bytes);
   if (address != nullptr) return address;
-  // So the pool never grows while large blocks lie idle.
-  free_all(large_);
+  // So the pool does not grow while much lies idle. A loop soon asks for a few blocks again.
+  if (bytes > largest_small && large_.bytes() > most_idle_bytes) free_all(large_);
   const cudaError_t status = cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream_);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
+    const bool had_idle = large_.bytes() > 0;
     trim();  // The attempt may have taken all that the device had, which other programs need.
-    return nullptr;
+    return had_idle ? allocate(bytes) : nullptr;
   }
   check(status, "allocating memory");
   return address;

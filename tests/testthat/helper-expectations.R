@@ -280,3 +280,9 @@ unheard <- function(expr) {
   result <- cpp_call_unheard(function() tryCatch(list(expr), error = identity))
   if (inherits(result, "error")) stop(result) else result[[1]]
 }
+
+without_shortcuts <- function(code) {
+  cpp_use_shortcuts(FALSE)
+  on.exit(cpp_use_shortcuts(TRUE))
+  code
+}

@@ -1,9 +1,3 @@
-without_shortcuts <- function(code) {
-  cpp_use_shortcuts(FALSE)
-  on.exit(cpp_use_shortcuts(TRUE))
-  code
-}
-
 usual_calls <- alist(
   x[2], x[-1], x[y > 0], x[2, ], x[, 1, drop = FALSE], x[1:2, -1], `[<-`(x, 2, value = 0.5),
   `[<-`(x, , 1, value = y[1]), t(x), drop(x), c(x, y, 1), pmax(x, 0), pmin(x, y), pmax(1, x),
@@ -12,7 +6,8 @@ usual_calls <- alist(
   sweep(x, 2, y), sweep(x, 1, y, "/"), sweep(x, 2, y, `*`), outer(x, y), outer(x, y, "-"), sum(x),
   mean(x), max(x), min(x), any(x > 0), all(x > 0), sd(x), var(x), rowSums(x), colMeans(x),
   apply(x, 1, max), apply(x, 2, "min"), apply(x, 1, sum), apply(x, 1, which.max),
-  apply(x, 2, which.min), x %*% y, crossprod(x), crossprod(x, y), tcrossprod(x), tcrossprod(x, y)
+  apply(x, 2, which.min), x %*% y, crossprod(x), crossprod(x, y), tcrossprod(x), tcrossprod(x, y),
+  unlist(list(x, y)), as.vector(x), matrix(x, 3), matrix(x, ncol = 3), array(x, c(3, 6))
 )
 
 test_that("a shortcut gives what its function's version gives", {

@@ -96,6 +96,27 @@ SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated) {
   return result;
 }
 
+SEXP call_with_values(SEXP f, SEXP call, const SEXP* values, SEXP scope) {
+  SEXP copy = PROTECT(copy_of_call(call));
+  SETCAR(copy, f);
+  SEXP last_changed = copy;
+  for (SEXP cell = CDR(copy); cell != R_NilValue; cell = CDR(cell), ++values) {
+    if (*values == nullptr) continue;
+    SETCAR(cell, *values);
+    last_changed = cell;
+  }
+  // A closure has all its arguments before it evaluates one, and may fail before it reads the last.
+  if (TYPEOF(f) == CLOSXP) {
+    last_changed = CDR(copy);
+    SETCAR(last_changed, Rf_eval(CAR(last_changed), scope));
+  }
+  add_undoing(copy, last_changed, call);
+  PROTECT(CAR(last_changed));
+  SEXP result = Rf_eval(copy, scope);
+  UNPROTECT(2);
+  return result;
+}
+
 SEXP beneath_call(SEXP shown, Work work, SEXP data, SEXP frame, SEXP package) {
   static SEXP relay = Rf_install("relay_frame");
   if (shown == R_NilValue) return work(data, frame);

@@ -27,6 +27,10 @@ SEXP disguised_call(SEXP f, SEXP call);
 // first `evaluated` of its dots. The primitive or its method evaluates any later ones.
 SEXP call_primitive(SEXP primitive, SEXP frame, Dots& dots, int evaluated);
 
+// Calls `f` as `call`, in `scope`. `values` has one for each argument: its value, or null for a
+// name or a constant.
+SEXP call_with_values(SEXP f, SEXP call, const SEXP* values, SEXP scope);
+
 // Runs `work` beneath a frame whose call is `shown`, unless that is NULL. Primitives and loops have
 // no frame in R, so a condition within them names the call around them, and must do so under masks.
 using Work = SEXP (*)(SEXP data, SEXP frame);

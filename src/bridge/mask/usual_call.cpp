@@ -99,7 +99,7 @@ bool gather_arguments(SEXP plan, SEXP frame, Inspection& inspection, Given& give
 }
 
 SEXP try_shortcut(SEXP plan, SEXP frame, Inspection& inspection) {
-  Given given = {name_in(plan), R_BaseEnv};
+  Given given = {name_in(plan), R_BaseEnv, {}, 0, field_of_plan(plan, draws_field)};
   const Shortcut shortcut = shortcut_for(given.name);
   if (shortcut == nullptr) return R_NilValue;
   if (std::string_view(given.name) == "ifelse" && is_operand(inspection.first))

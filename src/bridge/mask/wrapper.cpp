@@ -8,6 +8,7 @@
 #include "bridge/mask/binding.h"
 #include "bridge/mask/disguise.h"
 #include "bridge/mask/inspection.h"
+#include "bridge/mask/nest.h"
 #include "bridge/mask/placed_call.h"
 #include "bridge/mask/usual_call.h"
 #include "bridge/object/altrep.h"
@@ -146,7 +147,7 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_lengt
 
 // For a call that has the user's own arrays, or needs none.
 SEXP run_classed(SEXP plan, SEXP frame, Inspection& inspection) {
-  SEXP result = inspection.has_resident ? try_shortcut(plan, frame, inspection) : R_NilValue;
+  SEXP result = try_shortcut(plan, frame, inspection);
   return result != R_NilValue ? result : run_version(plan, frame, inspection);
 }
 
@@ -260,20 +261,25 @@ bool are_operators_deep() {
 SEXP run_wrapper(SEXP plan, SEXP frame) {
   static SEXP generic = Rf_install(".Generic");
   SEXP primitive = VECTOR_ELT(plan, primitive_field);
+  const std::string_view when = CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0));
+  const bool is_dispatched = when == "dispatched" || R_existsVarInFrame(frame, generic) == TRUE;
+  if (is_dispatched && primitive != R_NilValue) return call_default_method(primitive, frame);
+  SEXP result = is_dispatched ? nullptr : evaluate_if_nest(plan, frame);
   if (primitive == R_NilValue) {
-    Inspection inspection(plan, frame);
-    SEXP result = run_inspected(plan, frame, inspection);
+    if (result == nullptr) {
+      Inspection inspection(plan, frame);
+      result = run_inspected(plan, frame, inspection);
+    }
     if (result != nullptr) define(frame, ".ctx", result);
     return Rf_ScalarLogical(static_cast<int>(result != nullptr));
   }
-  if (R_existsVarInFrame(frame, generic) == TRUE) return call_default_method(primitive, frame);
+  if (result != nullptr) return result;
   const bool is_placing = field_of_plan(plan, placing_field) != R_NilValue;
-  const std::string_view when = CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0));
   if (!is_placing && when != "mixed") return run_primitive(plan, frame);
   const std::uintptr_t place = place_of(__builtin_frame_address(0));
   forget_operators_within(place);
   if (nesting < deepest_nesting) running_operators[nesting++] = place;
-  SEXP result = is_placing ? run_placing_primitive(plan, frame) : run_operator(plan, frame);
+  result = is_placing ? run_placing_primitive(plan, frame) : run_operator(plan, frame);
   forget_operators_within(place);
   return result;
 }

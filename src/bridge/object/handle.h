@@ -40,6 +40,10 @@ class Handle {
     for (Handle* handle = newest(); handle != nullptr; handle = handle->older_) visit(*handle);
   }
 
+  // How many there have been, and how many before this one.
+  static inline u64 made = 0;
+  const u64 number = made++;
+
   // Elements that R reads one at a time, from a vector that has no host copy.
   struct Page {
     Range range = {0, 0};

@@ -17,8 +17,11 @@
 #include "bridge/rules/promotion.h"
 #include "bridge/rules/subsetting.h"
 #include "bridge/rules/total.h"
+#include "bridge/runtime/idleness.h"
 #include "bridge/runtime/placing.h"
+#include "bridge/runtime/randomness.h"
 #include "core/algorithms/margins.h"
+#include "core/algorithms/sampling.h"
 #include "core/algorithms/search.h"
 #include "core/graph/passes.h"
 #include "core/graph/planner.h"
@@ -29,18 +32,6 @@ namespace gpuvec {
 namespace {
 
 bool are_in_use = true;
-
-// Real numbers, at least one, with no labels and no class of their own. Those of a handle are on
-// the device.
-bool is_bare(SEXP x) {
-  if (x == nullptr || !is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_xlength(x) == 0) return false;
-  SEXP object = find_handle(x);
-  if (object != nullptr ? !handle_of(object).node() : Rf_isObject(x) == TRUE) return false;
-  const Shape shape = shape_of(x);
-  return shape.names == R_NilValue && shape.dimnames == R_NilValue && Rf_xlength(shape.dim) != 1 &&
-         Rf_xlength(Rf_getAttrib(x, R_ClassSymbol)) <= 1 &&
-         (shape.dim == R_NilValue || Rf_getAttrib(shape.dim, R_NamesSymbol) == R_NilValue);
-}
 
 bool is_bare_double(SEXP x) { return is_bare(x) && type_of_operand(x) == Type::f64; }
 // Whether the call belongs on the device for the sake of `x` itself.
@@ -104,20 +95,28 @@ SEXP subscripts_in(const Given& given, int end) {
   return list;
 }
 
+// R would count the list's references for ever, and a loop could then not release its arrays.
+SEXP after_emptying(SEXP subscripts, SEXP result) {
+  for (R_xlen_t k = 0; k < Rf_xlength(subscripts); ++k) SET_VECTOR_ELT(subscripts, k, R_NilValue);
+  return result;
+}
+
 // The last argument is `drop`.
 SEXP subset(Call& call, const Given& given) {
   const Shield subscripts(subscripts_in(given, given.count - 1));
   const int drops = flag_in(given[given.count - 1], true);
   if (subscripts == R_NilValue || drops < 0) return R_NilValue;
-  if (Rf_xlength(subscripts) > 1)
-    return pick_block(call, given[0], subscripts, R_NilValue, drops != 0);
-  return pick(call, given[0], select_elements(call, given[0], given[1]));
+  return after_emptying(subscripts,
+                        Rf_xlength(subscripts) > 1
+                            ? pick_block(call, given[0], subscripts, R_NilValue, drops != 0)
+                            : pick(call, given[0], select_elements(call, given[0], given[1])));
 }
 
 SEXP subassign(Call& call, const Given& given) {
   const Shield subscripts(subscripts_in(given, given.count - 1));
-  if (subscripts == R_NilValue || !is_bare(given[given.count - 1])) return R_NilValue;
-  return with_assigned(call, given[0], subscripts, given[given.count - 1]);
+  SEXP value = given[given.count - 1];
+  if (subscripts == R_NilValue || !is_bare(value)) return R_NilValue;
+  return after_emptying(subscripts, with_assigned(call, given[0], subscripts, value));
 }
 
 SEXP transpose(Call& call, const Given& given) {
@@ -140,17 +139,106 @@ SEXP drop(Call& call, const Given& given) {
   return result;
 }
 
-SEXP concatenate(Call& call, const Given& given) {
-  if (!std::all_of(given.values.begin(), given.values.begin() + given.count, is_bare_double))
-    return R_NilValue;
+SEXP joined(Call& call, const std::vector<SEXP>& operands) {
+  if (!std::all_of(operands.begin(), operands.end(), is_bare_double)) return R_NilValue;
   std::vector<NodePtr> pieces;
-  pieces.reserve(given.count);
+  pieces.reserve(operands.size());
   f64 length = 0;
-  for (int k = 0; k < given.count; ++k) {
-    pieces.push_back(node_of(call, given[k], "..."));
+  for (SEXP operand : operands) {
+    pieces.push_back(node_of(call, operand, "..."));
     checked_length(length += static_cast<f64>(pieces.back()->length()));
   }
   return make_array(call, join(call.engine(), Type::f64, std::move(pieces)), REALSXP);
+}
+
+SEXP concatenate(Call& call, const Given& given) {
+  return joined(call, {given.values.begin(), given.values.begin() + given.count});
+}
+
+SEXP unlist(Call& call, const Given& given) {
+  SEXP list = given[0];
+  if (!given.has(1, 3) || flag_in(given[1], true) < 0 || flag_in(given[2], true) < 0 ||
+      TYPEOF(list) != VECSXP || Rf_isObject(list) == TRUE ||
+      Rf_getAttrib(list, R_NamesSymbol) != R_NilValue) {
+    return R_NilValue;
+  }
+  std::vector<SEXP> pieces(Rf_xlength(list));
+  for (R_xlen_t k = 0; k < Rf_xlength(list); ++k) pieces[k] = VECTOR_ELT(list, k);
+  return std::any_of(pieces.begin(), pieces.end(), leads) ? joined(call, pieces) : R_NilValue;
+}
+
+SEXP as_vector(Call& call, const Given& given) {
+  SEXP x = given[0];
+  if (!given.has(1, 1) || !is_bare(x) || is_single(type_of_operand(x))) return R_NilValue;
+  return make_array(call, node_of(call, x, "x"), TYPEOF(x));
+}
+
+// Making arrays. Under gpu_run(), the versions weigh whether that pays.
+
+bool is_long(f64 length) {
+  const f64 least = min_length();
+  return least >= 1 && length >= least && placing().attempt == nullptr;
+}
+
+bool is_extent(f64 x) { return x >= 1 && x <= INT_MAX && x == std::trunc(x); }
+f64 count_in(SEXP x) { return TYPEOF(x) != LGLSXP ? number_in(x) : 0; }
+
+SEXP filled(Call& call, SEXP data, f64 rows, f64 columns) {
+  const auto length = static_cast<f64>(Rf_xlength(data));
+  const bool is_wanted = Rf_isObject(data) == TRUE || is_long(rows * columns);
+  if (!is_extent(rows) || !is_extent(columns) || rows * columns > 0x1p52 || !is_wanted ||
+      std::fmod(rows * columns, length) != 0) {
+    return R_NilValue;
+  }
+  NodePtr values = repeat(node_of(call, data, "data"), 1, static_cast<i64>(rows * columns));
+  return make_shaped(call, {std::move(values), static_cast<i64>(rows), static_cast<i64>(columns)},
+                     TYPEOF(data));
+}
+
+SEXP matrix(Call& call, const Given& given) {
+  if (!given.has(1, 3) || !is_bare(given[0])) return R_NilValue;
+  const auto length = static_cast<f64>(Rf_xlength(given[0]));
+  const f64 columns = given[2] != nullptr ? count_in(given[2]) : 1;
+  const f64 rows = given[1] != nullptr ? count_in(given[1]) : length / columns;
+  return filled(call, given[0], rows, given[2] != nullptr ? columns : length / rows);
+}
+
+SEXP array(Call& call, const Given& given) {
+  SEXP dim = given[1];
+  const bool is_usual = given.has(2, 3) && (given[2] == nullptr || given[2] == R_NilValue) &&
+                        is_bare(given[0]) && is_bare(dim) && TYPEOF(dim) != LGLSXP &&
+                        Rf_xlength(dim) == 2 && find_handle(dim) == nullptr;
+  const auto at = [dim](int k) {
+    return TYPEOF(dim) == INTSXP ? INTEGER_ELT(dim, k) : REAL_ELT(dim, k);
+  };
+  return is_usual ? filled(call, given[0], at(0), at(1)) : R_NilValue;
+}
+
+bool has_own_draws(const Given& given) {
+  static SEXP option = Rf_install("gpuvec.draws");
+  SEXP draws = given.draws != R_NilValue ? given.draws : Rf_GetOption1(option);
+  if (TYPEOF(draws) != STRSXP || Rf_xlength(draws) != 1) return draws == R_NilValue;
+  const std::string_view choice = CHAR(STRING_ELT(draws, 0));
+  return choice == "mixed" || choice == "gpu";
+}
+
+SEXP sample(Call& call, const Given& given) {
+  SEXP x = given[0];
+  if (!given.has(1, 3) || !is_bare(x) || Rf_isObject(x) == FALSE || Rf_xlength(x) < 2)
+    return R_NilValue;
+  const i64 members = Rf_xlength(x);
+  const f64 size = given[1] != nullptr ? count_in(given[1]) : static_cast<f64>(members);
+  const int replaces = flag_in(given[2], false);
+  if (!is_extent(size) || !is_long(size) || replaces < 0 || !has_own_draws(given) ||
+      (replaces == 0 && size > static_cast<f64>(members))) {
+    return R_NilValue;
+  }
+  const NodePtr source = node_of(call, x, "x");
+  EntropyOfR entropy(given.key);
+  NodePtr picked = Node::gather(source, sample_positions(call.engine(), entropy, members,
+                                                         static_cast<i64>(size), replaces != 0));
+  keep_apart_if_small(call.engine(), picked, *source);
+  return make_array(call, std::move(picked), TYPEOF(x));
 }
 
 // Element by element.
@@ -202,9 +290,9 @@ SEXP distribution(Call& call, const Given& given) {
 }
 
 // `f` is an argument that stands for a function. Null unless that is arithmetic.
-const char* arithmetic_in(SEXP f, const char* by_default, const Given& given) {
+const char* arithmetic_in(SEXP f, const char* by_default, SEXP caller) {
   const Shield name(f != nullptr ? f : make_string(by_default));
-  return which_function(name, given.caller, {"-", "+", "*", "/"});
+  return which_function(name, caller, {"-", "+", "*", "/"});
 }
 
 NodePtr combined(const Call& call, const char* name, NodePtr x, NodePtr y) {
@@ -220,8 +308,8 @@ SEXP sweep(Call& call, const Given& given) {
       !is_bare_double(statistics) || !is_vector(statistics)) {
     return R_NilValue;
   }
-  const f64 margin = TYPEOF(given[1]) != LGLSXP ? number_in(given[1]) : 0;
-  const char* name = arithmetic_in(given[3], "-", given);
+  const f64 margin = count_in(given[1]);
+  const char* name = arithmetic_in(given[3], "-", given.caller);
   const i64 wanted = margin == 1 ? Rf_nrows(x) : Rf_ncols(x);
   if (name == nullptr || (margin != 1 && margin != 2) || Rf_xlength(statistics) != wanted)
     return R_NilValue;
@@ -235,7 +323,7 @@ SEXP outer(Call& call, const Given& given) {
   const auto is_usual = [](SEXP x) {
     return is_bare_double(x) && is_vector(x) && Rf_xlength(x) <= INT_MAX;
   };
-  const char* name = given.has(2, 3) ? arithmetic_in(given[2], "*", given) : nullptr;
+  const char* name = given.has(2, 3) ? arithmetic_in(given[2], "*", given.caller) : nullptr;
   if (name == nullptr || !is_usual(given[0]) || !is_usual(given[1])) return R_NilValue;
   const i64 rows = Rf_xlength(given[0]);
   const i64 columns = Rf_xlength(given[1]);
@@ -324,13 +412,16 @@ SEXP line_totals(Call& call, const Given& given) {
 }
 
 // mean() is left to the version, as it may have a method of the user's.
+const char* summary_in(SEXP f, SEXP caller) {
+  return which_function(f, caller, {"max", "min", "sum", "which.max", "which.min"});
+}
+
 SEXP apply_summary(Call& call, const Given& given) {
   SEXP x = given[0];
   if (!given.has(3, 3) || !is_bare_double(x) || !leads(x) || Rf_isMatrix(x) == FALSE)
     return R_NilValue;
-  const f64 margin = TYPEOF(given[1]) != LGLSXP ? number_in(given[1]) : 0;
-  const char* summary =
-      which_function(given[2], given.caller, {"max", "min", "sum", "which.max", "which.min"});
+  const f64 margin = count_in(given[1]);
+  const char* summary = summary_in(given[2], given.caller);
   if (summary == nullptr || (margin != 1 && margin != 2)) return R_NilValue;
   return summarise_lines(call, x, margin == 1, summary);
 }
@@ -364,6 +455,11 @@ std::unordered_map<std::string_view, Shortcut> all_shortcuts() {
       {transpose, {"t"}},
       {drop, {"drop"}},
       {concatenate, {"c"}},
+      {unlist, {"unlist"}},
+      {as_vector, {"as.vector"}},
+      {matrix, {"matrix"}},
+      {array, {"array"}},
+      {sample, {"sample"}},
       {parallel_extreme, {"pmax", "pmin"}},
       {choice, {"ifelse"}},
       {distribution,
@@ -387,6 +483,16 @@ std::unordered_map<std::string_view, Shortcut> all_shortcuts() {
 
 }  // namespace
 
+bool is_bare(SEXP x) {
+  if (x == nullptr || !is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_xlength(x) == 0) return false;
+  SEXP object = find_handle(x);
+  if (object != nullptr ? !handle_of(object).node() : Rf_isObject(x) == TRUE) return false;
+  const Shape shape = shape_of(x);
+  return shape.names == R_NilValue && shape.dimnames == R_NilValue && Rf_xlength(shape.dim) != 1 &&
+         Rf_xlength(Rf_getAttrib(x, R_ClassSymbol)) <= 1 &&
+         (shape.dim == R_NilValue || Rf_getAttrib(shape.dim, R_NamesSymbol) == R_NilValue);
+}
+
 bool Given::has(int required, int allowed) const {
   const auto is_there = [](SEXP value) { return value != nullptr; };
   return std::all_of(values.begin(), values.begin() + required, is_there) &&
@@ -398,6 +504,13 @@ Shortcut shortcut_for(std::string_view name) {
   const auto found = by_name->find(name);
   return are_in_use && found != by_name->end() ? found->second : nullptr;
 }
+
+bool takes_as_function(std::string_view name, SEXP f, SEXP caller) {
+  if (name == "apply") return summary_in(f, caller) != nullptr;
+  return (name == "sweep" || name == "outer") && arithmetic_in(f, "", caller) != nullptr;
+}
+
+bool are_shortcuts_used() { return are_in_use; }
 
 bool use_shortcuts(bool are_used) { return std::exchange(are_in_use, are_used); }
 

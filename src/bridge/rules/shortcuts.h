@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "bridge/runtime/call.h"
@@ -20,11 +21,17 @@ struct Given {
   SEXP caller;  // in which the name of a function is looked up
   std::array<SEXP, most> values = {};
   int count = 0;
+  SEXP draws = R_NilValue;                        // the door's
+  mutable std::optional<i64> key = std::nullopt;  // from R's generator, for all tries of a draw
 
   SEXP operator[](int index) const { return values[index]; }
   // Whether the first `required` are there, and none after the first `allowed`.
   bool has(int required, int allowed) const;
 };
+
+// Real numbers, at least one, with no labels and no class of their own. Those of a handle are on
+// the device.
+bool is_bare(SEXP x);
 
 // Gives R's NULL to decline.
 using Shortcut = SEXP (*)(Call& call, const Given& given);
@@ -32,6 +39,10 @@ using Shortcut = SEXP (*)(Call& call, const Given& given);
 // Null if the function has none.
 Shortcut shortcut_for(std::string_view name);
 
+// Whether the shortcut of `name` takes a function, and knows the one that `f` is or names.
+bool takes_as_function(std::string_view name, SEXP f, SEXP caller);
+
+bool are_shortcuts_used();
 // For tests. Returns whether they were in use.
 bool use_shortcuts(bool are_used);
 

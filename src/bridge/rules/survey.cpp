@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "bridge/object/altrep.h"
 #include "core/graph/affine.h"
@@ -23,8 +24,32 @@ Survey survey_sequence(SEXP x) {
   return {std::min(first, last), std::max(first, last), false, true, last < first ? -1 : 1, first};
 }
 
+// Whole numbers with one step, such as `i - 1`. With no branch, the compiler takes several at once.
+template <class T>
+std::optional<Survey> survey_progression(const T* elements, i64 length) {
+  const f64 first = ops::to_f64(elements[0]);
+  const f64 last = ops::to_f64(elements[length - 1]);
+  const f64 step = length > 1 ? ops::to_f64(elements[1]) - first : 1;
+  const auto is_small_whole = [](f64 x) { return std::fabs(x) < 0x1p30 && x == std::trunc(x); };
+  if (!is_small_whole(first) || !is_small_whole(step) || !is_small_whole(last) ||
+      last - first != step * static_cast<f64>(length - 1)) {
+    return std::nullopt;
+  }
+  using Bits = std::conditional_t<std::is_same_v<T, f64>, u64, u32>;
+  using Number = std::conditional_t<std::is_same_v<T, f64>, f64, u32>;  // whose overflow is defined
+  const auto own_step = static_cast<Number>(static_cast<T>(step));
+  Bits differences = 0;
+  for (i64 k = 1; k < length; ++k) {
+    const Number expected = static_cast<Number>(elements[k - 1]) + own_step;
+    differences |= bit_cast<Bits>(expected) ^ bit_cast<Bits>(elements[k]);
+  }
+  if (differences != 0) return std::nullopt;
+  return Survey{std::min(first, last), std::max(first, last), false, step != 0, step, first};
+}
+
 template <class T>
 std::optional<Survey> survey_elements(const T* elements, i64 length) {
+  if (const std::optional<Survey> even = survey_progression(elements, length)) return even;
   const auto at = [elements](i64 k) { return std::trunc(ops::to_f64(elements[k])); };
   Survey survey;
   survey.first = at(0);

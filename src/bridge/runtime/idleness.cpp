@@ -9,7 +9,7 @@ namespace {
 constexpr f64 debt_step = 100;
 // R takes about as long over an array of the least length as masks do over so many look-ups.
 constexpr f64 least_credit = 50;
-constexpr f64 device_call_cost = 4;
+constexpr int device_call_cost = 4;
 
 f64 debt = 0;
 bool was_busy = false;
@@ -32,6 +32,8 @@ bool add_debt(int look_ups) {
   return true;
 }
 
+void add_to_next_debt(int look_ups) { debt = std::min(debt + look_ups, debt_step); }
+
 void credit_work(i64 length) {
   const f64 share = static_cast<f64>(length) / std::max(min_length(), 1.0);
   long_calls += static_cast<i64>(share >= 1);
@@ -44,7 +46,7 @@ bool take_was_busy() { return std::exchange(was_busy, false); }
 
 void count_device_call(i64 length) {
   ++device_calls;
-  debt = std::min(debt + device_call_cost, debt_step);
+  add_to_next_debt(device_call_cost);
   credit_work(length);
   if (std::exchange(wake_on_device_call, false)) call_r("wake_classed_masks");
 }

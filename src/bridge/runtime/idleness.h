@@ -15,6 +15,9 @@ f64 min_length();
 // Adds to the debt. Returns true each time that it has grown by a hundred.
 bool add_debt(int look_ups);
 
+// The same, where the masks cannot rest. The next look-up finds the hundred.
+void add_to_next_debt(int look_ups);
+
 // A call that worked on `length` elements, on either side, pays some of it off.
 void credit_work(i64 length);
 inline i64 long_calls = 0;

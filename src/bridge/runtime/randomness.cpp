@@ -15,17 +15,6 @@ i64 key_from(f64 low, f64 high) {
   return static_cast<i64>(word(high) << 32 | word(low));
 }
 
-class EntropyOfR final : public Entropy {
- public:
-  i64 key() override {
-    if (!key_) key_ = draw_key();
-    return *key_;
-  }
-
- private:
-  std::optional<i64> key_;
-};
-
 class EntropyOfGenerator final : public Entropy {
  public:
   EntropyOfGenerator(Call& call, SEXP generator) : call_(call), lease_(call, generator) {}
@@ -76,7 +65,8 @@ i64 draw_key() {
 
 SEXP run_with_entropy(SEXP r_call, SEXP generator,
                       const std::function<SEXP(Call&, Entropy&)>& body) {
-  EntropyOfR of_r;
+  std::optional<i64> key;
+  EntropyOfR of_r(key);
   return Call::run(r_call, [&](Call& call) -> SEXP {
     if (generator == R_NilValue) return body(call, of_r);
     EntropyOfGenerator entropy(call, generator);

@@ -64,7 +64,7 @@ NodePtr assign(Engine& engine, const NodePtr& base, Patch patch) {
   const bool is_most = 2 * patch.values->length() >= base->length() || base->bytes() < least_charge;
   if (!patch.box.empty() && is_most) {
     NodePtr result = stored_copy(engine, overlaid(base, patch));
-    result->undo_budget = result->bytes();
+    result->undo_budget = result->bytes() < least_charge ? 0 : result->bytes();
     return result;
   }
   if (!patch.distinct && patch.values->kind() != Node::Kind::constant) {

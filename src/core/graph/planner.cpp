@@ -229,7 +229,9 @@ void keep_apart_if_small(Engine& engine, const NodePtr& part, const Node& source
   // The extent of a loop's result counts its first arrays many times over.
   const double held =
       std::min(source.extent.stored_bytes, 8.0 * static_cast<double>(source.bytes()));
-  if (static_cast<double>(part->bytes()) <= most * held) store(engine, part);
+  constexpr double least_worth_a_pass = 4096;
+  if (held >= least_worth_a_pass && static_cast<double>(part->bytes()) <= most * held)
+    store(engine, part);
 }
 
 }  // namespace gpuvec

@@ -68,6 +68,11 @@ NodePtr progression(i64 start, i64 step, i64 count) {
   return start == 0 && step == 1 ? steps : stride(steps, step, alongside(steps, start));
 }
 
+NodePtr count_up(i64 length) {
+  const NodePtr from_zero = to_precision(Node::position(length), Type::f64);
+  return compute(Op::to_integer, compute(Op::add, from_zero, alongside(from_zero, 1.0)));
+}
+
 NodePtr grid(const std::vector<Axis>& axes) {
   const auto is_empty = [](const Axis& axis) { return axis.positions->length() == 0; };
   if (std::any_of(axes.begin(), axes.end(), is_empty)) return Node::empty(Type::i64);

@@ -10,6 +10,9 @@ namespace gpuvec {
 // The positions start, start + step, ..., none of which is negative.
 NodePtr progression(i64 start, i64 step, i64 count);
 
+// The integers 1, 2, ..., length.
+NodePtr count_up(i64 length);
+
 // Some positions along one axis of an array, and the distance between neighbours on that axis.
 struct Axis {
   NodePtr positions;

@@ -1,0 +1,226 @@
+#include "bridge/mask/callees.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <initializer_list>
+#include <string_view>
+#include <unordered_map>
+
+#include "bridge/mask/binding.h"
+#include "bridge/mask/frame.h"
+#include "bridge/object/operand.h"
+#include "bridge/rules/elementwise.h"
+#include "bridge/runtime/idleness.h"
+#include "core/graph/rearrange.h"
+
+namespace gpuvec {
+namespace {
+
+using Reach = Callee::Reach;
+
+// R adds to fewer elements as fast as it makes a sequence.
+constexpr R_xlen_t shortest_shifted = 256;
+
+SEXP operate(Call& call, const Given& given) {
+  if (!std::all_of(given.values.begin(), given.values.begin() + given.count, is_operand))
+    return R_NilValue;
+  if (given.count == 2) return binary(call, given.name, given[0], "e1", given[1], "e2");
+  return given.count == 1 ? unary(call, given.name, given[0]) : R_NilValue;
+}
+
+SEXP transform(Call& call, const Given& given) {
+  return given.count == 1 ? operate(call, given) : R_NilValue;
+}
+
+SEXP count_along(Call& call, const Given& given) {
+  const i64 length = given.count == 1 ? Rf_xlength(given[0]) : 0;
+  const f64 least = min_length();
+  if (least < 1 || static_cast<f64>(length) < least || length > INT_MAX) return R_NilValue;
+  return make_array(call, count_up(length), INTSXP);
+}
+
+bool has_attributes(SEXP x) {
+#if R_VERSION >= R_Version(4, 5, 0)
+  return ANY_ATTRIB(x) != 0;
+#else
+  return ATTRIB(x) != R_NilValue;
+#endif
+}
+
+using Callees = std::unordered_map<SEXP, Callee>;
+
+// Each has the `model`'s shortcut, or else the one of its name, if any.
+void add(Callees& callees, SEXP home, Callee model, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    Callee& callee = callees[Rf_install(name)] = model;
+    callee.name = name;
+    callee.function = Rf_eval(Rf_install(name), home);
+    R_PreserveObject(callee.function);
+    if (model.shortcut == nullptr) callee.shortcut = shortcut_for(name);
+  }
+}
+
+const Callees* all_callees() {
+  const auto whole = [](Reach reach, Shortcut shortcut = nullptr) {
+    return Callee{nullptr, nullptr, reach, shortcut, false};
+  };
+  const auto elementwise = [](Reach reach, Shortcut shortcut = nullptr) {
+    return Callee{nullptr, nullptr, reach, shortcut, true};
+  };
+  auto* callees = new Callees;
+  SEXP stats = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("stats"))));
+  add(*callees, R_BaseEnv, whole(Reach::never),
+      {":", "dim", "length", "ncol", "NCOL", "nrow", "NROW", "seq_len"});
+  add(*callees, R_BaseEnv, elementwise(Reach::never), {"("});
+  add(*callees, R_BaseEnv, elementwise(Reach::by_either, operate),
+      {"+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|"});
+  add(*callees, R_BaseEnv, elementwise(Reach::by_method, transform),
+      {"!",     "abs",   "acos",      "asin",  "atan",   "ceiling", "cos",   "cosh",  "exp",
+       "expm1", "floor", "is.finite", "is.na", "lgamma", "log",     "log10", "log1p", "log2",
+       "sign",  "sin",   "sinh",      "sqrt",  "tan",    "tanh",    "trunc"});
+  add(*callees, R_BaseEnv, whole(Reach::by_method),
+      {"[<-", "all", "any", "max", "mean", "min", "sum", "t"});
+  add(*callees, R_BaseEnv, whole(Reach::by_mask, count_along), {"seq_along"});
+  add(*callees, R_BaseEnv, whole(Reach::by_mask),
+      {"[", "%*%", "apply", "as.vector", "c", "colMeans", "colSums", "crossprod", "drop", "outer",
+       "rowMeans", "rowSums", "sweep", "tcrossprod"});
+  add(*callees, R_BaseEnv, elementwise(Reach::by_mask), {"ifelse", "pmax", "pmin"});
+  add(*callees, R_BaseEnv, whole(Reach::always), {"matrix"});
+  add(*callees, stats, whole(Reach::by_mask), {"sd", "var"});
+  add(*callees, stats, elementwise(Reach::by_mask),
+      {"dcauchy", "dlnorm", "dlogis", "dnorm", "dunif", "dweibull", "pcauchy", "plnorm", "plogis",
+       "pnorm", "punif", "pweibull", "qcauchy", "qlnorm", "qlogis", "qnorm", "qunif", "qweibull"});
+  UNPROTECT(2);
+  return callees;
+}
+
+// The first environment from `scope` on in which a call of `symbol` may find its function, or the
+// empty one. R has a cache for the search path, so this stops at the global one, unless with_gpu()
+// has attached a mask next to it.
+SEXP first_to_bind(SEXP symbol, SEXP scope) {
+  for (; scope != R_EmptyEnv; scope = parent_of(scope)) {
+    if (R_existsVarInFrame(scope, symbol) == FALSE) {
+      if (scope == R_GlobalEnv && mask_state_of(parent_of(scope)) == R_NilValue) break;
+      continue;
+    }
+    // A call passes over a variable such as `t` or `c`.
+    SEXP value = mask_state_of(scope) == R_NilValue ? peek(symbol, scope) : nullptr;
+    if (value == nullptr || !is_number_type(TYPEOF(value))) break;
+  }
+  return scope;
+}
+
+// `owner` comes from first_to_bind(). R has each callee, so the search path has its name.
+SEXP value_from(SEXP symbol, SEXP owner) {
+  const bool is_on_path = owner == R_GlobalEnv && R_existsVarInFrame(owner, symbol) == FALSE;
+  return is_on_path ? Rf_eval(symbol, owner) : peek(symbol, owner);
+}
+
+// The other kinds of mask give R's functions other meanings.
+bool gives_wrappers(SEXP state) {
+  static SEXP field = Rf_install("kind");
+  const std::string_view kind = CHAR(STRING_ELT(Rf_eval(field, state), 0));
+  return kind == "user" || kind == "r_code";
+}
+
+bool match_by_position(const Callee& callee, SEXP call, Places& places) {
+  static SEXP drop = Rf_install("drop");
+  const bool is_subscript = std::string_view(callee.name) == "[";
+  places.count = 0;
+  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell), ++places.count) {
+    places.of[places.count] = places.count;
+    if (TAG(cell) == R_NilValue) continue;
+    ++places.count;
+    return is_subscript && TAG(cell) == drop && CDR(cell) == R_NilValue && places.count > 2;
+  }
+  places.count += static_cast<int>(is_subscript);
+  return places.count <= Given::most;
+}
+
+bool match_formals(SEXP formals, SEXP call, Places& places) {
+  std::array<SEXP, Given::most> free = {};
+  for (places.count = 0;
+       formals != R_NilValue && TAG(formals) != R_DotsSymbol && places.count < Given::most;
+       formals = CDR(formals)) {
+    free[places.count++] = TAG(formals);
+  }
+  for (const bool by_name : {true, false}) {
+    int index = 0;
+    for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell), ++index) {
+      if ((TAG(cell) != R_NilValue) != by_name) continue;
+      auto* found = std::find_if(free.begin(), free.end(), [&](SEXP formal) {
+        return by_name ? formal == TAG(cell) : formal != nullptr;
+      });
+      if (found == free.end()) return false;
+      *found = nullptr;
+      places.of[index] = static_cast<int>(found - free.begin());
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+const Callee* callee_named(SEXP symbol) {
+  // R's errors may jump out of all_callees(), which would leave the guard of a static locked.
+  static const Callees* callees = nullptr;
+  if (callees == nullptr) callees = all_callees();
+  const auto found = callees->find(symbol);
+  return found != callees->end() ? &found->second : nullptr;
+}
+
+bool is_in_sight(const Callee& callee, SEXP symbol, SEXP scope) {
+  static SEXP home = Rf_install("home");
+  SEXP owner = first_to_bind(symbol, scope);
+  SEXP state = mask_state_of(owner);
+  if (state == R_NilValue)
+    return callee.reach < Reach::by_mask && value_from(symbol, owner) == callee.function;
+  // A binding that is not active is at rest.
+  if (!gives_wrappers(state) || R_BindingIsActive(symbol, owner) == FALSE) return false;
+  SEXP found = value_from(symbol, first_to_bind(symbol, Rf_eval(home, state)));
+  // Where R does not dispatch its products, gpuvec's generics stand in front of them.
+  return found == callee.function ||
+         (callee.reach == Reach::by_mask && found == Rf_eval(symbol, own_namespace()));
+}
+
+bool is_assignment_in_sight(SEXP symbol, SEXP scope) {
+  return value_from(symbol, first_to_bind(symbol, scope)) == Rf_eval(symbol, R_BaseEnv);
+}
+
+SEXP shifted_sequence(const Given& given) {
+  const std::string_view name = given.name;
+  if (given.count != 2 || (name != "+" && name != "-")) return nullptr;
+  const int place = static_cast<int>(name == "+" && Rf_xlength(given[0]) == 1);
+  SEXP sequence = given[place];
+  SEXP shift = given[1 - place];
+  const R_xlen_t length = Rf_xlength(sequence);
+  if (length < shortest_shifted || Rf_xlength(shift) != 1 || !is_compact_sequence(sequence) ||
+      TYPEOF(shift) == CPLXSXP || has_attributes(sequence) || has_attributes(shift)) {
+    return nullptr;
+  }
+  const f64 by = (name == "+" ? 1 : -1) * Rf_asReal(shift);
+  const f64 first = Rf_asReal(sequence) + by;
+  const f64 last = by + (TYPEOF(sequence) == INTSXP ? INTEGER_ELT(sequence, length - 1)
+                                                    : REAL_ELT(sequence, length - 1));
+  if (by != std::trunc(by) || first != std::trunc(first) ||
+      std::max(std::fabs(first), std::fabs(last)) >= INT_MAX) {
+    return nullptr;
+  }
+  static SEXP colon = Base::get(":");
+  SEXP call = PROTECT(Rf_lang3(colon, PROTECT(Rf_ScalarReal(first)), PROTECT(Rf_ScalarReal(last))));
+  SEXP shifted =
+      Rf_coerceVector(PROTECT(Rf_eval(call, R_BaseEnv)), std::max(TYPEOF(sequence), TYPEOF(shift)));
+  UNPROTECT(4);
+  return shifted;
+}
+
+bool match_arguments(const Callee& callee, SEXP call, Places& places) {
+  if (CDR(call) == R_NilValue || Rf_length(call) > 1 + Given::most) return false;
+  SEXP formals = TYPEOF(callee.function) == CLOSXP ? formals_of(callee.function) : R_NilValue;
+  return formals == R_NilValue || TAG(formals) == R_DotsSymbol
+             ? match_by_position(callee, call, places)
+             : match_formals(formals, call, places);
+}
+
+}  // namespace gpuvec
