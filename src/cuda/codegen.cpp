@@ -18,6 +18,16 @@ bool is_short(const Program& program) { return program.cost <= 48; }
 // Only such a body is sure to fit in the few registers that many resident blocks leave it.
 bool is_light(const Program& program) { return program.cost <= 12; }
 
+// Those operations are the last of the table.
+bool is_special(const Instruction& instruction) {
+  constexpr std::array special = {
+#define GPUVEC_ROW(name, ...) Op::name,
+      GPUVEC_SPECIAL_OPERATIONS(GPUVEC_ROW)
+#undef GPUVEC_ROW
+  };
+  return instruction.step() == Step::apply && instruction.op >= special.front();
+}
+
 // For each element.
 int bytes_read_by(const Program& program, Step step) {
   std::size_t bytes = 0;
@@ -150,6 +160,8 @@ std::string generate_source(const Program& program, const Loop& loop) {
   const int most = is_short(program) ? std::min(loop.pairs, max_pairs_per_thread) : 1;
   const int blocks = is_light(program) ? loop.tuning.resident_blocks : 0;
   std::ostringstream out;
+  if (std::any_of(program.code.begin(), program.code.end(), is_special))
+    out << "#include \"ops/special.h\"\n";
   out << "#include \"" << loop.header << "\"\n"
       << "namespace gpuvec::cuda {\n"
       << "[[maybe_unused]] constexpr int pairs = " << loop.pairs << ";\n"

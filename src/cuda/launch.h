@@ -1,9 +1,10 @@
 // What the host and the kernels agree on.
 #pragma once
 
-#include "core/graph/instruction.h"
+#include "ops/common.h"
 #include "ops/margins.h"
 #include "ops/scanners.h"
+#include "ops/sites.h"
 
 namespace gpuvec::cuda {
 

@@ -56,7 +56,7 @@ __device__ inline T scatter(T* array, i64 position, T value) {
 // No kernel reads what it writes. Saying so lets a load go ahead of an earlier element's write.
 template <class T>
 __device__ inline T read_only(const T* array, i64 position) {
-  if constexpr ((sets::just<T> & sets::complexes) != 0) {
+  if constexpr (is_complex<T>) {
     return array[position];
   } else {
     return __ldg(array + position);

@@ -2,22 +2,8 @@
 // read it, and take each operation's operand and result types from its C++ signature.
 #pragma once
 
-#include "ops/arithmetic.h"
-#include "ops/choice.h"
-#include "ops/closed_forms.h"
-#include "ops/complex_math.h"
-#include "ops/convert.h"
-#include "ops/gamma.h"
-#include "ops/incomplete_beta.h"
-#include "ops/logic.h"
-#include "ops/order.h"
-#include "ops/positions.h"
-#include "ops/power.h"
-#include "ops/random_counts.h"
-#include "ops/random_gamma.h"
-#include "ops/random_sample.h"
-#include "ops/rounding.h"
-#include "ops/twister.h"
+#include "ops/common.h"
+#include "ops/special.h"
 
 namespace gpuvec {
 
@@ -41,8 +27,9 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
 
 // X(function template in ops::, name in R, the types its parameter T takes, cost in additions,
 //   its warning, from `warnings` in core/graph/type_info.cpp)
+// The common ones need only ops/common.h.
 // clang-format off
-#define GPUVEC_OPERATIONS(X)                                                           \
+#define GPUVEC_COMMON_OPERATIONS(X)                                                    \
   X(add,                  "+",           floats | positions,          1, none)         \
   X(subtract,             "-",           floats | positions,          1, none)         \
   X(multiply,             "*",           floats,                      1, none)         \
@@ -84,6 +71,54 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(sort_key,             "",            ordered,                     2, none)         \
   X(zone_of,              "",            just<f64>,                   4, none)         \
   X(select,               "",            values | positions,          1, none)         \
+  X(modulo,               "%%",          reals,                      32, inexact)      \
+  X(modulo_integer,       "%%",          integers,                    8, none)         \
+  X(floor_divide,         "%/%",         reals,                      12, none)         \
+  X(floor_divide_integer, "%/%",         integers,                    8, none)         \
+  X(logical_not,          "!",           integers | logic,            1, none)         \
+  X(logical_and,          "&",           integers | logic,            1, none)         \
+  X(logical_or,           "|",           integers | logic,            1, none)         \
+  X(absolute,             "abs",         values,                      1, none)         \
+  X(r_sign,               "sign",        reals,                       1, none)         \
+  X(r_floor,              "floor",       reals,                       1, none)         \
+  X(r_ceiling,            "ceiling",     reals,                       1, none)         \
+  X(r_trunc,              "trunc",       reals,                       1, none)         \
+  X(r_exp,                "exp",         reals,                      24, none)         \
+  X(r_expm1,              "expm1",       reals,                      24, none)         \
+  X(r_atan,               "atan",        reals,                      32, none)         \
+  X(r_sinh,               "sinh",        reals,                      32, none)         \
+  X(r_cosh,               "cosh",        reals,                      32, none)         \
+  X(r_tanh,               "tanh",        reals,                      32, none)         \
+  X(r_asinh,              "asinh",       reals,                      48, none)         \
+  X(r_round,              "round",       reals,                      64, none)         \
+  X(r_signif,             "signif",      reals,                      96, none)         \
+  X(r_sqrt,               "sqrt",        reals,                       8, nans)         \
+  X(r_log,                "log",         reals,                      24, nans)         \
+  X(r_log2,               "log2",        reals,                      24, nans)         \
+  X(r_log10,              "log10",       reals,                      24, nans)         \
+  X(r_log1p,              "log1p",       reals,                      32, nans)         \
+  X(r_sin,                "sin",         reals,                      40, nans)         \
+  X(r_cos,                "cos",         reals,                      40, nans)         \
+  X(r_tan,                "tan",         reals,                      48, nans)         \
+  X(r_asin,               "asin",        reals,                      32, nans)         \
+  X(r_acos,               "acos",        reals,                      32, nans)         \
+  X(r_acosh,              "acosh",       reals,                      48, nans)         \
+  X(r_atanh,              "atanh",       reals,                      48, nans)         \
+  X(r_sinpi,              "sinpi",       reals,                      64, nans)         \
+  X(r_cospi,              "cospi",       reals,                      64, nans)         \
+  X(r_tanpi,              "tanpi",       reals,                      64, nans)         \
+  X(log_to_base,          "log",         reals,                      56, nans)         \
+  X(choose_by,            "ifelse",      values,                     1, none)          \
+  X(larger,               "pmax",        ordered,                    1, none)          \
+  X(smaller,              "pmin",        ordered,                    1, none)          \
+  X(r_atan2,              "atan2",       reals,                     48, none)          \
+  X(real_part,            "Re",          floats,                      0, none)         \
+  X(imaginary_part,       "Im",          floats,                      0, none)         \
+  X(r_conjugate,          "Conj",        floats,                      1, none)         \
+  X(modulus,              "Mod",         floats,                     16, none)         \
+  X(phase,                "Arg",         floats,                     40, none)
+
+#define GPUVEC_SPECIAL_OPERATIONS(X)                                                   \
   X(uniform,              "",            reals,                      16, none)         \
   X(stretch,              "",            reals,                       4, nas)          \
   X(checked_draw,         "",            reals,                       1, nas)          \
@@ -107,51 +142,10 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(permute,              "",            positions,                 384, none)         \
   X(scramble,             "",            just<f64>,                 320, none)         \
   X(search,               "",            just<f64>,                  64, none)         \
-  X(modulo,               "%%",          reals,                      32, inexact)      \
-  X(modulo_integer,       "%%",          integers,                    8, none)         \
-  X(floor_divide,         "%/%",         reals,                      12, none)         \
-  X(floor_divide_integer, "%/%",         integers,                    8, none)         \
-  X(logical_not,          "!",           integers | logic,            1, none)         \
-  X(logical_and,          "&",           integers | logic,            1, none)         \
-  X(logical_or,           "|",           integers | logic,            1, none)         \
-  X(absolute,             "abs",         values,                      1, none)         \
-  X(r_sign,               "sign",        reals,                       1, none)         \
-  X(r_floor,              "floor",       reals,                       1, none)         \
-  X(r_ceiling,            "ceiling",     reals,                       1, none)         \
-  X(r_trunc,              "trunc",       reals,                       1, none)         \
-  X(r_exp,                "exp",         reals,                      24, none)         \
-  X(r_expm1,              "expm1",       reals,                      24, none)         \
-  X(r_atan,               "atan",        reals,                      32, none)         \
-  X(r_sinh,               "sinh",        reals,                      32, none)         \
-  X(r_cosh,               "cosh",        reals,                      32, none)         \
-  X(r_tanh,               "tanh",        reals,                      32, none)         \
-  X(r_asinh,              "asinh",       reals,                      48, none)         \
   X(r_lgamma,             "lgamma",      reals,                      96, none)         \
-  X(r_round,              "round",       reals,                      64, none)         \
-  X(r_signif,             "signif",      reals,                      96, none)         \
-  X(r_sqrt,               "sqrt",        reals,                       8, nans)         \
-  X(r_log,                "log",         reals,                      24, nans)         \
-  X(r_log2,               "log2",        reals,                      24, nans)         \
-  X(r_log10,              "log10",       reals,                      24, nans)         \
-  X(r_log1p,              "log1p",       reals,                      32, nans)         \
-  X(r_sin,                "sin",         reals,                      40, nans)         \
-  X(r_cos,                "cos",         reals,                      40, nans)         \
-  X(r_tan,                "tan",         reals,                      48, nans)         \
-  X(r_asin,               "asin",        reals,                      32, nans)         \
-  X(r_acos,               "acos",        reals,                      32, nans)         \
-  X(r_acosh,              "acosh",       reals,                      48, nans)         \
-  X(r_atanh,              "atanh",       reals,                      48, nans)         \
-  X(r_sinpi,              "sinpi",       reals,                      64, nans)         \
-  X(r_cospi,              "cospi",       reals,                      64, nans)         \
-  X(r_tanpi,              "tanpi",       reals,                      64, nans)         \
   X(r_gamma,              "gamma",       reals,                      96, nans)         \
   X(r_digamma,            "digamma",     reals,                     128, nans)         \
   X(r_trigamma,           "trigamma",    reals,                     128, nans)         \
-  X(log_to_base,          "log",         reals,                      56, nans)         \
-  X(choose_by,            "ifelse",      values,                     1, none)          \
-  X(larger,               "pmax",        ordered,                    1, none)          \
-  X(smaller,              "pmin",        ordered,                    1, none)          \
-  X(r_atan2,              "atan2",       reals,                     48, none)          \
   X(checked_point,        "point",       just<f64>,                  2, fractional)    \
   X(checked_choice,       "choice",      just<f64>,                  2, rounded)       \
   X(standard_pnorm,       "pnorm",       reals,                     48, none)          \
@@ -193,11 +187,6 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(r_pnbinom_mu,         "pnbinom_mu",  just<f64>,                4096, nans)         \
   X(r_beta,               "beta",        just<f64>,                384, nans)          \
   X(r_choose,             "choose",      just<f64>,                384, nans)          \
-  X(real_part,            "Re",          floats,                      0, none)         \
-  X(imaginary_part,       "Im",          floats,                      0, none)         \
-  X(r_conjugate,          "Conj",        floats,                      1, none)         \
-  X(modulus,              "Mod",         floats,                     16, none)         \
-  X(phase,                "Arg",         floats,                     40, none)         \
   X(z_sqrt,               "sqrt",        complexes,                  64, nans_in)      \
   X(z_exp,                "exp",         complexes,                  96, nans_in)      \
   X(z_log,                "log",         complexes,                  96, nans_in)      \
@@ -219,6 +208,8 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(z_round,              "round",       complexes,                 128, none)         \
   X(z_signif,             "signif",      complexes,                 160, none)
 // clang-format on
+
+#define GPUVEC_OPERATIONS(X) GPUVEC_COMMON_OPERATIONS(X) GPUVEC_SPECIAL_OPERATIONS(X)
 
 enum class Op : u8 {
 #define GPUVEC_ROW(name, ...) name,

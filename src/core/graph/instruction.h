@@ -1,6 +1,7 @@
 // The form in which a fused expression reaches a back end. Device code reads this header too.
 #pragma once
 
+#include "ops/sites.h"
 #include "ops/table.h"
 
 namespace gpuvec {
@@ -9,9 +10,6 @@ namespace gpuvec {
 constexpr int max_instructions = 256;
 constexpr int max_argument_words = 208;
 constexpr int max_registers = 48;
-// A kernel reports its warnings as the bits of one word. A scan keeps the last bit for itself.
-constexpr int max_warning_sites = 63;
-constexpr u64 overflow_risk_bit = u64{1} << max_warning_sites;
 
 enum class Step : u8 {
   load,      // the current element of the array whose address is argument operands[0]
@@ -21,8 +19,6 @@ enum class Step : u8 {
   position,  // the current position
   apply,     // `op`, on the registers in `operands`
 };
-
-constexpr u8 no_site = 255;
 
 struct Instruction {
   u8 kind;  // from kind_of()
@@ -40,7 +36,5 @@ static_assert(sizeof(Instruction) == sizeof(u64), "a kernel fetches an instructi
 GPUVEC_FN u8 kind_of(Step step, Type type) {
   return static_cast<u8>(static_cast<int>(step) << 4 | static_cast<int>(type));
 }
-
-GPUVEC_FN u64 site_bit(u8 site) { return site == no_site ? 0 : u64{1} << site; }
 
 }  // namespace gpuvec
