@@ -118,7 +118,7 @@ run_declined <- function(.ctx) {
   if (otherwise == "R") {
     return(NULL)
   }
-  if (!is.null(.ctx$unknown)) decline(.ctx, sprintf("the device lacks its `%s`", .ctx$unknown))
+  if (!is.null(.ctx$unknown)) decline(.ctx, paste0("the device lacks its `", .ctx$unknown, "`"))
   given <- as.list(.ctx$arguments)
   is_data <- .ctx$is_method | is.null(record$data) | as.character(given) %in% record$data
   values <- do.call(arguments, given[is_data], envir = .ctx$wrapper)

@@ -15,6 +15,7 @@ struct Binding {
 #if R_VERSION >= R_Version(4, 6, 0)
 
 Binding binding_in(SEXP symbol, SEXP owner) {
+  if (symbol == R_DotsSymbol) return {};  // It has no value of its own.
   switch (R_GetBindingType(symbol, owner)) {
     case R_BindingTypeValue:
     case R_BindingTypeForced:

@@ -83,8 +83,13 @@ const Callees* all_callees() {
       {"[<-", "all", "any", "max", "mean", "min", "sum", "t"});
   add(*callees, R_BaseEnv, whole(Reach::by_mask, count_along), {"seq_along"});
   add(*callees, R_BaseEnv, whole(Reach::by_mask),
-      {"[", "%*%", "apply", "as.vector", "c", "colMeans", "colSums", "crossprod", "drop", "outer",
-       "rowMeans", "rowSums", "sweep", "tcrossprod"});
+      {"[", "apply", "as.vector", "c", "colMeans", "colSums", "drop", "outer", "rowMeans",
+       "rowSums", "sweep"});
+  const auto dispatched_from = [&](int version) {
+    return whole(running_r_version() >= version ? Reach::by_either : Reach::by_mask);
+  };
+  add(*callees, R_BaseEnv, dispatched_from(R_Version(4, 3, 0)), {"%*%"});
+  add(*callees, R_BaseEnv, dispatched_from(R_Version(4, 4, 0)), {"crossprod", "tcrossprod"});
   add(*callees, R_BaseEnv, elementwise(Reach::by_mask), {"ifelse", "pmax", "pmin"});
   add(*callees, R_BaseEnv, whole(Reach::always), {"matrix"});
   add(*callees, stats, whole(Reach::by_mask), {"sd", "var"});

@@ -140,6 +140,11 @@ SEXP target_in(SEXP frame) {
   return R_existsVarInFrame(frame, target) == TRUE ? peek(target, frame) : nullptr;
 }
 
+bool is_unusual_number(SEXP x) {
+  return x != nullptr && is_number_type(TYPEOF(x)) &&
+         (!is_plain_numbers(x) || is_single(type_of_operand(x)));
+}
+
 }  // namespace
 
 i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
@@ -176,11 +181,8 @@ SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
   const Shortcut shortcut = is_operation ? operation : shortcut_for(given.name);
   if (shortcut == nullptr || !gather_arguments(plan, frame, inspection, given))
     return kind == "operator" ? nullptr : R_NilValue;
-  for (SEXP value : given.values) {
-    if (value == nullptr || !is_number_type(TYPEOF(value))) continue;
-    if (!is_plain_numbers(value) || is_single(type_of_operand(value)))
-      return is_operation ? nullptr : R_NilValue;
-  }
+  if (std::any_of(given.values.begin(), given.values.end(), is_unusual_number))
+    return is_operation ? nullptr : R_NilValue;
   if (is_operation &&
       !(given.has(1, 2) && is_plain_numbers(given[0]) && is_plain_numbers(given[given.count - 1])))
     return nullptr;

@@ -13,8 +13,9 @@ struct Selection {
   i64 end = 0;        // a vector must be this long to hold them all
   bool has_missing = false;
   bool distinct = true;
-  NodePtr mask = nullptr;      // that marks them, if the one subscript of a vector is a mask
-  std::vector<Span> box = {};  // one for each axis, if each subscript of a block is a rising range
+  NodePtr mask = nullptr;  // that marks them, if the one subscript of a vector is a mask
+  // One for each axis, if each subscript of a block is a rising range.
+  std::vector<Span> box = {};  // NOLINT(readability-redundant-member-init): g++ wants it.
 };
 
 // Each subscript is a number, a logical, NULL or a gap. R refuses a subscript beyond an array's

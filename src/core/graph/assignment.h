@@ -23,7 +23,8 @@ struct Patch {
   NodePtr positions;  // within the array, or ops::nowhere
   NodePtr values;     // as many, of the array's type
   bool distinct;      // whether no position is known to repeat; where one does, the last wins
-  std::vector<Span> box = {};  // the same positions, if they have that form
+  // The same positions, if they have that form.
+  std::vector<Span> box = {};  // NOLINT(readability-redundant-member-init): g++ wants it.
 };
 
 // `base` is left superseded only if its handles, lazy nodes and the caller's pointer are all that
