@@ -133,63 +133,81 @@ bool is_made_since(SEXP x, u64 first_handle) {
 
 void release(SEXP x) { handle_of(x).let_go(Handle::State::freed); }
 
-// The object is null if the call `is_outermost`, has no inner one, and is for its wrapper after
-// all.
-Value evaluate_call(SEXP call, SEXP scope, SEXP shown, bool is_outermost) {
-  const Callee& callee = *callee_named(CAR(call));
-  Places places = {};
-  match_arguments(callee, call, places);
-  Given given = {callee.name, scope, {}, places.count};
-  std::array<Value, Given::most> inner = {};
+Value evaluate_call(SEXP call, SEXP scope, SEXP shown, bool is_outermost);
+
+struct Arguments {
+  Given given;
+  std::array<Value, Given::most> inner = {};  // of the inner calls, as they were written
   int count = 0;
   bool has_inner_call = false;
+  bool are_deferred = false;  // the branches of ifelse(), which R might not evaluate
+};
+
+// It leaves `count` values protected.
+Arguments evaluate_arguments(const Callee& callee, SEXP call, SEXP scope) {
+  Places places = {};
+  match_arguments(callee, call, places);
+  Arguments found = {{callee.name, scope, {}, places.count}};
   const bool is_choice = std::string_view(callee.name) == "ifelse";
-  bool is_deferred = false;
-  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell), ++count) {
+  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell), ++found.count) {
     SEXP code = CAR(cell);
     SEXP value = nullptr;
-    // A branch that R might not evaluate is left to the version, which then gets a null.
-    is_deferred |= is_choice && count == 1 && !may_evaluate_branches(given[0], cell, scope);
-    if (is_deferred) {
-      value = nullptr;
-    } else if (is_inner_call(code)) {
-      inner[count] = evaluate_call(code, scope, code, false);
-      value = inner[count].object;
-      has_inner_call = true;
-    } else if (code != R_MissingArg) {
+    if (is_choice && found.count == 1)
+      found.are_deferred = !may_evaluate_branches(found.given[0], cell, scope);
+    if (!found.are_deferred && is_inner_call(code)) {
+      found.inner[found.count] = evaluate_call(code, scope, code, false);
+      value = found.inner[found.count].object;
+      found.has_inner_call = true;
+    } else if (!found.are_deferred && code != R_MissingArg) {
       value = Rf_eval(code, scope);
     }
     PROTECT(value != nullptr ? value : R_NilValue);
-    given.values[places.of[count]] = value;
+    found.given.values[places.of[found.count]] = value;
   }
-  if (callee.name[0] == '(' && count == 1) {
-    UNPROTECT(count);
-    return {given[0], inner[0].is_unseen};
+  return found;
+}
+
+// By R's function or its wrapper. Null if that wrapper is running, and can start afresh.
+SEXP call_without_shortcut(const Callee& callee, SEXP call, const Arguments& arguments,
+                           bool is_outermost) {
+  const Given& given = arguments.given;
+  const bool is_for_wrapper = arguments.are_deferred || callee.reach == Reach::always ||
+                              std::any_of(given.values.begin(), given.values.end(), is_array);
+  if (is_for_wrapper && is_outermost && !arguments.has_inner_call) return nullptr;
+  if (SEXP shifted = is_for_wrapper ? nullptr : shifted_sequence(given)) return shifted;
+  std::array<SEXP, Given::most> values = {};
+  std::transform(arguments.inner.begin(), arguments.inner.end(), values.begin(),
+                 [](Value x) { return x.object; });
+  SEXP f = PROTECT(is_for_wrapper ? Rf_findFun(CAR(call), given.caller) : callee.function);
+  SEXP result = call_with_values(f, call, values.data(), given.caller);
+  UNPROTECT(1);
+  return result;
+}
+
+// Conditions name the call as `shown`. The object is null if it is left to the running wrapper.
+Value evaluate_call(SEXP call, SEXP scope, SEXP shown, bool is_outermost) {
+  const Callee& callee = *callee_named(CAR(call));
+  const Arguments arguments = evaluate_arguments(callee, call, scope);
+  const Given& given = arguments.given;
+  if (callee.name[0] == '(' && arguments.count == 1) {
+    UNPROTECT(1);
+    return {given[0], arguments.inner[0].is_unseen};
   }
   if (!is_outermost) add_to_next_debt(1);
   const u64 first_handle = Handle::made;
-  SEXP result = R_NilValue;
+  Value result = {R_NilValue, false};
   if (reaches_shortcut(callee, given))
-    result = Call::run(shown, [&](Call& own) { return callee.shortcut(own, given); });
-  const bool is_done = result != R_NilValue;
-  if (is_done) {
-    for (const Value& each : inner) {
-      if (each.is_unseen && each.object != result) release(each.object);
+    result.object = Call::run(shown, [&](Call& own) { return callee.shortcut(own, given); });
+  if (result.object != R_NilValue) {
+    result.is_unseen = is_made_since(result.object, first_handle);
+    for (const Value& each : arguments.inner) {
+      if (each.is_unseen && each.object != result.object) release(each.object);
     }
   } else {
-    const bool is_for_wrapper = is_deferred || callee.reach == Reach::always ||
-                                std::any_of(given.values.begin(), given.values.end(), is_array);
-    result = is_for_wrapper ? nullptr : shifted_sequence(given);
-    if (result == nullptr && (!is_for_wrapper || !is_outermost || has_inner_call)) {
-      std::array<SEXP, Given::most> values = {};
-      std::transform(inner.begin(), inner.end(), values.begin(), [](Value x) { return x.object; });
-      SEXP f = PROTECT(is_for_wrapper ? Rf_findFun(CAR(call), scope) : callee.function);
-      result = call_with_values(f, call, values.data(), scope);
-      UNPROTECT(1);
-    }
+    result.object = call_without_shortcut(callee, call, arguments, is_outermost);
   }
-  UNPROTECT(count);
-  return {result, is_done && is_made_since(result, first_handle)};
+  UNPROTECT(arguments.count);
+  return result;
 }
 
 bool are_nests_used() { return !placing().is_on && are_shortcuts_used(); }

@@ -39,6 +39,13 @@ bool add_dots(Given& given, SEXP frame, Dots& dots, int count, bool is_whole_cal
   return !lacks_drop || add(given, nullptr);
 }
 
+// They must all have been evaluated.
+bool add_leading_dots(Given& given, SEXP frame, Inspection& inspection, int count) {
+  const int evaluated = inspection.is_method ? 1 : inspection.evaluated_dots;
+  if (count > 0 && (given.count > 0 || count > evaluated)) return false;
+  return add_dots(given, frame, inspection.dots, count, true);
+}
+
 // rank() would compare the elements of an array two at a time, unless the full method stops it.
 bool is_mask_in_base_r(const Given& given, SEXP frame) {
   if (given.count != 3 || given[1] == nullptr || TYPEOF(given[1]) != LGLSXP) return false;
@@ -78,9 +85,7 @@ bool gather_arguments(SEXP plan, SEXP frame, Inspection& inspection, Given& give
     SEXP symbol = TAG(formal);
     if (symbol == R_DotsSymbol) {
       const int count = count_dots(frame);
-      const int evaluated = inspection.is_method ? 1 : inspection.evaluated_dots;
-      if (count > 0 && (given.count > 0 || count > evaluated)) return false;
-      if (!add_dots(given, frame, inspection.dots, count, true)) return false;
+      if (!add_leading_dots(given, frame, inspection, count)) return false;
       supplied += count;
       is_past_dots = true;
     } else if (is_missing(symbol, frame)) {

@@ -25,7 +25,7 @@ Strands divide(Cube cube, bool is_for_gpu) {
   };
   while (cube.before == 1 && may_widen() && cube.along >= 2 * least_for_a_lane * lanes) lanes *= 2;
   // Parts cost a second pass, which a block is spared unless its threads have many steps.
-  const i64 least_for_a_part = lanes == block && cube.along >= 64 * block ? 8 : 64;
+  const i64 least_for_a_part = lanes == block && cube.along >= i64{64} * block ? 8 : 64;
   const i64 parts = std::max<i64>(1, std::min(threads_wanted / (cube.before * cube.after * lanes),
                                               cube.along / (least_for_a_part * lanes)));
   return {cube.before * cube.along, cube.before * parts, lanes, parts > 1};
