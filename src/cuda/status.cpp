@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "core/runtime/host.h"
@@ -80,8 +82,12 @@ void StatusCheck::operator()(int status) const {
   const cudaError_t last = cudaGetLastError();
   // The cause may be a fault that an earlier kernel left behind.
   check(cudaDeviceSynchronize(), ("calling " + name).c_str());
-  if (status == allocation_failed || last == cudaErrorMemoryAllocation ||
-      free_bytes() < most_that_a_library_takes) {
+  const bool lacks_memory = status == allocation_failed || last == cudaErrorMemoryAllocation ||
+                            free_bytes() < most_that_a_library_takes;
+  // A library has a CUDA runtime of its own, where such a failure can lie unread until a later
+  // call.
+  static auto* const has_lacked_memory = new std::map<std::string, bool>;
+  if (std::exchange((*has_lacked_memory)[name], lacks_memory) || lacks_memory) {
     throw Error(Fault::out_of_memory, name + " ran out of memory." + describe_room());
   }
   throw Error(Fault::cuda_error, name + " failed with status " + std::to_string(status) + ".");

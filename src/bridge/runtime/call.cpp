@@ -150,7 +150,10 @@ SEXP Call::attempt_with_retries(const Body& body) {
       return run_body(body);
     } catch (const Error& error) {
       if (error.fault() != Fault::out_of_memory || engine_ == nullptr || failures == 2) throw;
-      if (failures == 1 && !(at_safe_point_ && could_ever_fit(error) && make_room())) throw;
+      const bool may_fit =
+          failures == 0 || (at_safe_point_ && could_ever_fit(error) && make_room());
+      // A library, which gives no figures, may report one failure twice.
+      if (!may_fit && !error.figures().empty()) throw;
     }
     forget_uploads();
     if (failures == 0 && at_safe_point_) collect_everything(engine_->memory);
