@@ -41,6 +41,7 @@ device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL,
   extents <- matrix_extents(
     length(data), if (!missing(nrow)) length_in(nrow), if (!missing(ncol)) length_in(ncol)
   )
+  refuse_long_extents(data, extents, .ctx)
   # R words the warning for data that do not fit.
   fits <- isTRUE(prod(extents) %% length(data) == 0 && prod(extents) > 0)
   if (!fits || ...length() > 0 || !is_flag(byrow)) {
@@ -51,6 +52,13 @@ device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL,
   }
   turned <- device_array(data, rev(extents), .ctx = .ctx)
   if (!is.null(turned)) device_array(device_t(turned, .ctx), extents, dimnames, .ctx = .ctx)
+}
+
+# R would say so too, but only after the download.
+refuse_long_extents <- function(data, extents, .ctx) {
+  if (is_gpu(data) && isTRUE(min(length(data), max(extents)) > .Machine$integer.max)) {
+    abort("bad_argument", "data is too long", .ctx)
+  }
 }
 
 matrix_extents <- function(length, rows, columns) {

@@ -21,7 +21,10 @@ test_that("an extent may be 2^31 - 1, and no more", {
     gpu_fill(0, c(2^31, 1)), rbind(tall, 1), cbind(long), t(long), as.matrix(long),
     with_gpu(matrix(long, ncol = 1)), tall[gpu_fill(1L, 2^31), 1, drop = FALSE]
   )
-  for (call in too_tall) expect_error(eval(call), class = "gpuvec_error", info = deparse1(call))
+  refuse_all <- function() {
+    for (call in too_tall) expect_error(eval(call), class = "gpuvec_error", info = deparse1(call))
+  }
+  expect_same(gpu_profile(refuse_all())$downloads, 0)
 })
 
 test_that("an array may have many axes", {
