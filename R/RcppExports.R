@@ -150,7 +150,7 @@ cpp_seconds_waited <- function() {
 }
 
 cpp_await_kernels <- function() {
-    invisible(.Call(`_gpuvec_cpp_await_kernels`))
+    .Call(`_gpuvec_cpp_await_kernels`)
 }
 
 cpp_solve <- function(a, b, tolerance, shape, r_call) {

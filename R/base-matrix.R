@@ -24,6 +24,7 @@ zeros_version <- function(mode) {
 
 device_array <- function(data = NA, dim = length(data), dimnames = NULL, ..., .ctx) {
   extents <- if (is.numeric(dim) && ...length() == 0) trunc(as_host(dim))
+  refuse_long_extents(data, extents, .ctx)
   if (!are_extents(extents) || !is_worth_making(data, prod(extents))) {
     return(NULL)
   }
@@ -56,7 +57,7 @@ device_matrix <- function(data = NA, nrow, ncol, byrow = FALSE, dimnames = NULL,
 
 # R would say so too, but only after the download.
 refuse_long_extents <- function(data, extents, .ctx) {
-  if (is_gpu(data) && isTRUE(min(length(data), max(extents)) > .Machine$integer.max)) {
+  if (is_gpu(data) && isTRUE(min(length(data), max(0, extents)) > .Machine$integer.max)) {
     abort("bad_argument", "data is too long", .ctx)
   }
 }

@@ -209,7 +209,7 @@ record_refusal <- function(.ctx) {
   if (is_short || is_full) {
     return()
   }
-  if (!is.null(.ctx$unknown)) decline(.ctx, paste0("the device lacks its `", .ctx$unknown, "`"))
+  decline_if_unknown(.ctx)
   if (!is.null(.ctx$condition)) decline(.ctx, "only R can give its warning or its error")
   sentence <- if (is.null(.ctx$sentence)) reason_for_pull(.ctx, list()) else .ctx$sentence
   note_reason(sub("left the device", "ran in R", sentence, fixed = TRUE))

@@ -110,6 +110,10 @@ decline <- function(.ctx, reason) {
   NULL
 }
 
+decline_if_unknown <- function(.ctx) {
+  if (!is.null(.ctx$unknown)) decline(.ctx, paste0("the device lacks its `", .ctx$unknown, "`"))
+}
+
 # The bridge calls this when a version has declined resident data. It returns the result in a list,
 # or NULL for R's own function to run.
 run_declined <- function(.ctx) {
@@ -118,7 +122,7 @@ run_declined <- function(.ctx) {
   if (otherwise == "R") {
     return(NULL)
   }
-  if (!is.null(.ctx$unknown)) decline(.ctx, paste0("the device lacks its `", .ctx$unknown, "`"))
+  decline_if_unknown(.ctx)
   given <- as.list(.ctx$arguments)
   is_data <- .ctx$is_method | is.null(record$data) | as.character(given) %in% record$data
   values <- do.call(arguments, given[is_data], envir = .ctx$wrapper)

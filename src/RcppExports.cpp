@@ -401,11 +401,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_await_kernels
-void cpp_await_kernels();
+int cpp_await_kernels();
 RcppExport SEXP _gpuvec_cpp_await_kernels() {
 BEGIN_RCPP
-    cpp_await_kernels();
-    return R_NilValue;
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_await_kernels());
+    return rcpp_result_gen;
 END_RCPP
 }
 // cpp_solve

@@ -142,6 +142,10 @@ double cpp_seconds_waited() {
   return started != nullptr ? started->engine.backend->seconds_waited() : 0;
 }
 
-// Until the kernels that are being compiled are ready. For benchmarks and tests.
+// Until the kernels that are being compiled are ready. It returns how many the process has left to
+// other threads. For benchmarks and tests.
 // [[Rcpp::export(rng = false)]]
-void cpp_await_kernels() { background::finish(); }
+int cpp_await_kernels() {
+  background::finish();
+  return background::started();
+}

@@ -49,7 +49,7 @@ SEXP cpp_shortcut(const char* name, SEXP first, SEXP frame, SEXP last) {
 }
 
 // [[Rcpp::export(rng = false)]]
-bool cpp_use_shortcuts(bool are_used) { return use_shortcuts(are_used); }
+bool cpp_use_shortcuts(bool are_used) { return std::exchange(are_shortcuts_used, are_used); }
 
 // Saved functions call this by name, so it must stay.
 // [[Rcpp::export(rng = false)]]

@@ -19,13 +19,12 @@ bool is_short(const Program& program) { return program.cost <= 48; }
 bool is_light(const Program& program) { return program.cost <= 12; }
 
 // Those operations are the last of the table.
-bool is_special(const Instruction& instruction) {
-  constexpr std::array special = {
-#define GPUVEC_ROW(name, ...) Op::name,
-      GPUVEC_SPECIAL_OPERATIONS(GPUVEC_ROW)
+#define GPUVEC_ROW(...) +1
+constexpr auto first_special = static_cast<Op>(0 GPUVEC_COMMON_OPERATIONS(GPUVEC_ROW));  // NOLINT
 #undef GPUVEC_ROW
-  };
-  return instruction.step() == Step::apply && instruction.op >= special.front();
+
+bool is_special(const Instruction& instruction) {
+  return instruction.step() == Step::apply && instruction.op >= first_special;
 }
 
 // For each element.

@@ -30,16 +30,16 @@ test_that("a kernel compiles once in the background, and results keep their bits
   cache <- withr::local_tempdir()
   child <- in_new_r(env = c(GPUVEC_CACHE = cache, GPUVEC_COMPILE = "auto"), {
     x <- gpu_eval(gpu_runif(1e6))
-    gpuvec:::cpp_await_kernels()
+    handed_over <- gpuvec:::cpp_await_kernels()
     work <- function() sum(lgamma(x + 1) * cos(x) / (3 + x))
     cached <- function() length(list.files(.(cache)))
     before <- cached()
     early <- gpu_profile(c(work(), work()))
-    gpuvec:::cpp_await_kernels()
+    handed_over <- gpuvec:::cpp_await_kernels() - handed_over
     late <- gpu_profile(c(work(), work()))
-    list(c(early$compiles, cached() - before, late$compiles), early$value, late$value)
+    list(c(early$compiles, handed_over, cached() - before, late$compiles), early$value, late$value)
   })
-  expect_same(child$value[[1]], c(1, 1, 0))
+  expect_same(child$value[[1]], c(1, 1, 1, 0))
   expect_same(child$value[[2]], child$value[[3]])
 })
 

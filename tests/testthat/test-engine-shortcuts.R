@@ -57,3 +57,13 @@ test_that("a shortcut heeds the user's own functions, and arguments that are mis
   with_gpu(ifelse(x > 0, 1, noted <- 1))
   expect_same(noted, 0)
 })
+
+test_that("the shortcut of sample() draws its version's numbers", {
+  withr::local_options(gpuvec.min_length = 10)
+  x <- as_gpu(seq(0.5, 50))
+  for (call in alist(sample(x), sample(x, 20), sample(x, 200, TRUE), sample(x, replace = TRUE))) {
+    f <- gpu_function(as.function(list(x = NULL, call)))
+    observe <- function() withr::with_seed(23, list(as_host(f(x)), runif(1)))
+    expect_same(observe(), without_shortcuts(observe()), deparse1(call))
+  }
+})

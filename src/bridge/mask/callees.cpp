@@ -1,8 +1,6 @@
 #include "bridge/mask/callees.h"
 
 #include <algorithm>
-#include <climits>
-#include <cmath>
 #include <initializer_list>
 #include <string_view>
 #include <unordered_map>
@@ -10,43 +8,11 @@
 #include "bridge/mask/binding.h"
 #include "bridge/mask/frame.h"
 #include "bridge/object/operand.h"
-#include "bridge/rules/elementwise.h"
-#include "bridge/runtime/idleness.h"
-#include "core/graph/rearrange.h"
 
 namespace gpuvec {
 namespace {
 
 using Reach = Callee::Reach;
-
-// R adds to fewer elements as fast as it makes a sequence.
-constexpr R_xlen_t shortest_shifted = 256;
-
-SEXP operate(Call& call, const Given& given) {
-  if (!std::all_of(given.values.begin(), given.values.begin() + given.count, is_operand))
-    return R_NilValue;
-  if (given.count == 2) return binary(call, given.name, given[0], "e1", given[1], "e2");
-  return given.count == 1 ? unary(call, given.name, given[0]) : R_NilValue;
-}
-
-SEXP transform(Call& call, const Given& given) {
-  return given.count == 1 ? operate(call, given) : R_NilValue;
-}
-
-SEXP count_along(Call& call, const Given& given) {
-  const i64 length = given.count == 1 ? Rf_xlength(given[0]) : 0;
-  const f64 least = min_length();
-  if (least < 1 || static_cast<f64>(length) < least || length > INT_MAX) return R_NilValue;
-  return make_array(call, count_up(length), INTSXP);
-}
-
-bool has_attributes(SEXP x) {
-#if R_VERSION >= R_Version(4, 5, 0)
-  return ANY_ATTRIB(x) != 0;
-#else
-  return ATTRIB(x) != R_NilValue;
-#endif
-}
 
 using Callees = std::unordered_map<SEXP, Callee>;
 
@@ -191,33 +157,6 @@ bool is_in_sight(const Callee& callee, SEXP symbol, SEXP scope) {
 
 bool is_assignment_in_sight(SEXP symbol, SEXP scope) {
   return value_from(symbol, first_to_bind(symbol, scope)) == Rf_eval(symbol, R_BaseEnv);
-}
-
-SEXP shifted_sequence(const Given& given) {
-  const std::string_view name = given.name;
-  if (given.count != 2 || (name != "+" && name != "-")) return nullptr;
-  const int place = static_cast<int>(name == "+" && Rf_xlength(given[0]) == 1);
-  SEXP sequence = given[place];
-  SEXP shift = given[1 - place];
-  const R_xlen_t length = Rf_xlength(sequence);
-  if (length < shortest_shifted || Rf_xlength(shift) != 1 || !is_compact_sequence(sequence) ||
-      TYPEOF(shift) == CPLXSXP || has_attributes(sequence) || has_attributes(shift)) {
-    return nullptr;
-  }
-  const f64 by = (name == "+" ? 1 : -1) * Rf_asReal(shift);
-  const f64 first = Rf_asReal(sequence) + by;
-  const f64 last = by + (TYPEOF(sequence) == INTSXP ? INTEGER_ELT(sequence, length - 1)
-                                                    : REAL_ELT(sequence, length - 1));
-  if (by != std::trunc(by) || first != std::trunc(first) ||
-      std::max(std::fabs(first), std::fabs(last)) >= INT_MAX) {
-    return nullptr;
-  }
-  static SEXP colon = Base::get(":");
-  SEXP call = PROTECT(Rf_lang3(colon, PROTECT(Rf_ScalarReal(first)), PROTECT(Rf_ScalarReal(last))));
-  SEXP shifted =
-      Rf_coerceVector(PROTECT(Rf_eval(call, R_BaseEnv)), std::max(TYPEOF(sequence), TYPEOF(shift)));
-  UNPROTECT(4);
-  return shifted;
 }
 
 bool match_arguments(const Callee& callee, SEXP call, Places& places) {

@@ -24,7 +24,7 @@ struct Callee {
   bool is_elementwise;
 };
 
-// Null if no such function has this name. Shortcuts must be in use.
+// Null if no such function has this name.
 const Callee* callee_named(SEXP symbol);
 
 // Whether the name stands for the callee in `scope`, and for its wrapper if it needs that.
@@ -32,10 +32,6 @@ bool is_in_sight(const Callee& callee, SEXP symbol, SEXP scope);
 
 // The same for `<-` or `=`.
 bool is_assignment_in_sight(SEXP symbol, SEXP scope);
-
-// `i + 1` and the like for a compact sequence, as another. R would write out each element, and a
-// subscript would then read them all. Null for any other call on plain values.
-SEXP shifted_sequence(const Given& given);
 
 // For each argument of a call, its place in a Given.
 struct Places {

@@ -210,7 +210,7 @@ Value evaluate_call(SEXP call, SEXP scope, SEXP shown, bool is_outermost) {
   return result;
 }
 
-bool are_nests_used() { return !placing().is_on && are_shortcuts_used(); }
+bool are_nests_used() { return !placing().is_on && are_shortcuts_used; }
 
 // The elements of the list that stands for an assignment in a loop.
 enum Assignment { statement_part, name_part, value_part, loop_part, first_handle_part, all_parts };

@@ -11,7 +11,6 @@
 #include "bridge/object/operand.h"
 #include "bridge/object/placed.h"
 #include "bridge/object/uploads.h"
-#include "bridge/rules/elementwise.h"
 #include "bridge/runtime/idleness.h"
 #include "bridge/runtime/placing.h"
 
@@ -56,7 +55,8 @@ i64 subscript_length(Inspection& inspection, int end) {
   // Names would make each position cross the bus.
   if (!is_plain_numbers(x) || Rf_getAttrib(x, R_NamesSymbol) != R_NilValue) return 0;
   const i64 length = Rf_xlength(x);
-  const auto size = static_cast<i64>(std::min(selection_size(x, inspection.dots, end), 0x1p52));
+  const auto size =
+      static_cast<i64>(std::min(selection_size(x, inspection.dots, end), longest_vector));
   if (size < least_placed()) return is_distant(x) && length >= least_placed() ? 1 : 0;
   const bool pays = node_of_handle(x) != nullptr || size >= length / 4 ||
                     (inspection.is_on_device && size >= length / 256) || is_worth_keeping(x);
@@ -107,7 +107,7 @@ i64 pair_length(SEXP plan, const Inspection& inspection) {
   const f64 terms =
       name == "dist" ? x.cells() * x.rows / 2 : x.cells() * y.cells() / std::max(inner, 1.0);
   const f64 results = terms / std::max(name == "dist" ? x.columns : inner, 1.0);
-  const f64 length = std::min(std::max({x.cells(), y.cells(), results}), 0x1p52);
+  const f64 length = std::min(std::max({x.cells(), y.cells(), results}), longest_vector);
   // The BLAS takes a fraction of a nanosecond for a term.
   const f64 nanoseconds = 2 * length + terms * (name == "dist" ? 1 : 0.1);
   const auto count = static_cast<i64>(length);
@@ -127,11 +127,6 @@ bool has_own_method(SEXP plan, SEXP frame) {
     if (scope == R_GlobalEnv) break;
   }
   return false;
-}
-
-SEXP operation(Call& call, const Given& given) {
-  return given.count == 1 ? unary(call, given.name, given[0])
-                          : binary(call, given.name, given[0], "e1", given[1], "e2");
 }
 
 // R keeps the target of an assignment in this variable of its frame.
@@ -178,8 +173,9 @@ SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
   const std::string_view kind = kind_of_rule(plan);
   const bool is_operation =
       kind == "operator" || (kind == "maths" && inspection.evaluated_dots == 1);
-  const Shortcut shortcut = is_operation ? operation : shortcut_for(given.name);
-  if (shortcut == nullptr || !gather_arguments(plan, frame, inspection, given))
+  const Shortcut shortcut = is_operation ? operate : shortcut_for(given.name);
+  if (shortcut == nullptr || !(is_operation || are_shortcuts_used) ||
+      !gather_arguments(plan, frame, inspection, given))
     return kind == "operator" ? nullptr : R_NilValue;
   if (std::any_of(given.values.begin(), given.values.end(), is_unusual_number))
     return is_operation ? nullptr : R_NilValue;

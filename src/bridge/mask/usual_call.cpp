@@ -106,7 +106,7 @@ bool gather_arguments(SEXP plan, SEXP frame, Inspection& inspection, Given& give
 SEXP try_shortcut(SEXP plan, SEXP frame, Inspection& inspection) {
   Given given = {name_in(plan), R_BaseEnv, {}, 0, field_of_plan(plan, draws_field)};
   const Shortcut shortcut = shortcut_for(given.name);
-  if (shortcut == nullptr) return R_NilValue;
+  if (shortcut == nullptr || !are_shortcuts_used) return R_NilValue;
   if (std::string_view(given.name) == "ifelse" && is_operand(inspection.first))
     force_harmless_branches(plan, frame, inspection.first);
   if (!gather_arguments(plan, frame, inspection, given)) return R_NilValue;
@@ -116,7 +116,7 @@ SEXP try_shortcut(SEXP plan, SEXP frame, Inspection& inspection) {
 SEXP try_shortcut(const char* name, SEXP first, SEXP frame, SEXP last) {
   Given given = {name, R_BaseEnv, {first}, 1};
   const Shortcut shortcut = shortcut_for(name);
-  if (shortcut == nullptr) return R_NilValue;
+  if (shortcut == nullptr || !are_shortcuts_used) return R_NilValue;
   if (frame != R_NilValue) {
     Dots dots(frame);
     if (!add_dots(given, frame, dots, count_dots(frame), false)) return R_NilValue;

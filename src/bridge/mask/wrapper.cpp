@@ -174,7 +174,7 @@ bool is_bound_for_own_method(SEXP plan, const Inspection& inspection) {
   SEXP x = inspection.first;
   return !inspection.applies && x != nullptr && Rf_isObject(x) == TRUE &&
          find_handle(x) != nullptr && !is_foreign(x) && placing().attempt == nullptr &&
-         shortcut_for(name_in(plan)) != nullptr;
+         are_shortcuts_used && shortcut_for(name_in(plan)) != nullptr;
 }
 
 // `[` dispatches before it evaluates its subscripts, so its method would see them disguised. Null

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
 #include "bridge/rules/promotion.h"
 #include "core/runtime/error.h"
@@ -53,6 +54,13 @@ SEXP make_matrix(Call& call, const Matrix& matrix) {
   if (!matrix.node) return R_NilValue;
   const Rcpp::IntegerVector dim = {static_cast<int>(matrix.rows), static_cast<int>(matrix.columns)};
   return make_array(call, matrix.node, r_type_for(matrix.type()), {0, dim});
+}
+
+SEXP make_shaped(Call& call, const Matrix& matrix, SEXPTYPE r_type) {
+  const Shield dim(safely([] { return Rf_allocVector(INTSXP, 2); }));
+  INTEGER(dim)[0] = static_cast<int>(matrix.rows);
+  INTEGER(dim)[1] = static_cast<int>(matrix.columns);
+  return make_array(call, matrix.node, r_type, {0, dim});
 }
 
 }  // namespace gpuvec

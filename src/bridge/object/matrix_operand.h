@@ -24,4 +24,7 @@ SEXP make_numbers(Call& call, NodePtr node, SEXP shape);
 // With its `dim`; NULL if it has no node.
 SEXP make_matrix(Call& call, const Matrix& matrix);
 
+// A gpu_array with no labels.
+SEXP make_shaped(Call& call, const Matrix& matrix, SEXPTYPE r_type);
+
 }  // namespace gpuvec

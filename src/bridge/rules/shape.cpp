@@ -85,7 +85,7 @@ std::vector<i64> extents_in(SEXP dim) {
 }
 
 i64 checked_length(f64 length) {
-  if (length <= 0x1p52) return static_cast<i64>(length);
+  if (length <= longest_vector) return static_cast<i64>(length);
   throw Error(Fault::bad_argument, "The result would have more than 2^52 elements.");
 }
 

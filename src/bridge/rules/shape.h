@@ -14,6 +14,8 @@ struct Shape {
   SEXP dim = R_NilValue, dimnames = R_NilValue, names = R_NilValue;
 };
 
+constexpr auto longest_vector = static_cast<f64>(R_XLEN_T_MAX);
+
 // Throws past R's limit of 2^52 elements, which a lazy array could otherwise pass.
 i64 checked_length(f64 length);
 

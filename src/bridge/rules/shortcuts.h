@@ -5,45 +5,47 @@
 // the shortcut declines: labels, options, other classes, and every bad argument.
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "bridge/rules/given.h"
 #include "bridge/runtime/call.h"
 
 namespace gpuvec {
 
-// A call's arguments, in the order of the formals. Null stands for one that was left out.
-struct Given {
-  static constexpr int most = 6;
-
-  const char* name;
-  SEXP caller;  // in which the name of a function is looked up
-  std::array<SEXP, most> values = {};
-  int count = 0;
-  SEXP draws = R_NilValue;                        // the door's
-  mutable std::optional<i64> key = std::nullopt;  // from R's generator, for all tries of a draw
-
-  SEXP operator[](int index) const { return values[index]; }
-  // Whether the first `required` are there, and none after the first `allowed`.
-  bool has(int required, int allowed) const;
-};
-
-// Real numbers, at least one, with no labels and no class of their own. Those of a handle are on
-// the device.
-bool is_bare(SEXP x);
-
 // Gives R's NULL to decline.
 using Shortcut = SEXP (*)(Call& call, const Given& given);
+
+// Each with the names of its functions.
+using Shortcuts = std::vector<std::pair<Shortcut, std::vector<std::string_view>>>;
 
 // Null if the function has none.
 Shortcut shortcut_for(std::string_view name);
 
+// In shortcuts_arrays.cpp: subscripts, shapes, and the makers of arrays.
+
+Shortcuts shortcuts_for_arrays();
+
+// seq_along(), which only nests reach.
+SEXP count_along(Call& call, const Given& given);
+
+// `i + 1` and the like for a compact sequence, as another. R would write out each element, and a
+// subscript would then read them all. Null for any other call on plain values.
+SEXP shifted_sequence(const Given& given);
+
+// In shortcuts_maths.cpp: element-wise functions, summaries and products.
+
+Shortcuts shortcuts_for_maths();
+
+// Any operator, and any Math function of one argument.
+SEXP operate(Call& call, const Given& given);
+SEXP transform(Call& call, const Given& given);
+
 // Whether the shortcut of `name` takes a function, and knows the one that `f` is or names.
 bool takes_as_function(std::string_view name, SEXP f, SEXP caller);
 
-bool are_shortcuts_used();
-// For tests. Returns whether they were in use.
-bool use_shortcuts(bool are_used);
+// Tests turn this off, to compare each shortcut with its version.
+inline bool are_shortcuts_used = true;
 
 }  // namespace gpuvec

@@ -21,8 +21,6 @@
 namespace gpuvec {
 namespace {
 
-constexpr auto longest_vector = static_cast<f64>(R_XLEN_T_MAX);
-
 // Up to this many negative subscripts become jumps in the kernel; more become a mask.
 constexpr i64 max_skips = 8;
 

@@ -21,6 +21,7 @@ class Queue {
       add_thread();
     if (threads_ == 0) return false;
     tasks_.push_back(std::move(task));
+    ++added_;
     changed_.notify_all();
     return true;
   }
@@ -31,6 +32,8 @@ class Queue {
     if (drops_waiting) tasks_.clear();
     changed_.wait(lock, [this] { return tasks_.empty() && running_ == 0; });
   }
+
+  int added() const { return added_; }
 
   // A forked child has none of the threads.
   bool is_own() const { return generation_ == host::fork_generation(); }
@@ -65,7 +68,7 @@ class Queue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> tasks_;
-  int threads_ = 0, running_ = 0;
+  int threads_ = 0, running_ = 0, added_ = 0;
   int generation_ = host::fork_generation();
 };
 
@@ -91,6 +94,8 @@ bool start(std::function<void()> task, int threads) {
   host::before_forks(finish);
   return queue().add(std::move(task), threads);
 }
+
+int started() { return queue().added(); }
 
 void finish() { queue().finish(false); }
 

@@ -11,6 +11,9 @@ namespace gpuvec::background {
 // Has `task` run, on one of at most `threads`. It must not throw. False if no thread can start.
 bool start(std::function<void()> task, int threads);
 
+// How many tasks have been started.
+int started();
+
 // Until all have ended.
 void finish();
 

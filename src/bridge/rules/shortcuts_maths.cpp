@@ -1,27 +1,16 @@
-#include "bridge/rules/shortcuts.h"
-
 #include <algorithm>
 #include <climits>
 #include <cmath>
-#include <string>
-#include <unordered_map>
-#include <utility>
-#include <vector>
 
-#include "bridge/mask/binding.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/matrix_operand.h"
-#include "bridge/object/operand.h"
 #include "bridge/rules/elementwise.h"
 #include "bridge/rules/operation.h"
 #include "bridge/rules/promotion.h"
-#include "bridge/rules/subsetting.h"
+#include "bridge/rules/shortcuts.h"
 #include "bridge/rules/total.h"
-#include "bridge/runtime/idleness.h"
 #include "bridge/runtime/placing.h"
-#include "bridge/runtime/randomness.h"
 #include "core/algorithms/margins.h"
-#include "core/algorithms/sampling.h"
 #include "core/algorithms/search.h"
 #include "core/graph/passes.h"
 #include "core/graph/planner.h"
@@ -31,214 +20,11 @@
 namespace gpuvec {
 namespace {
 
-bool are_in_use = true;
-
-bool is_bare_double(SEXP x) { return is_bare(x) && type_of_operand(x) == Type::f64; }
-// Whether the call belongs on the device for the sake of `x` itself.
-bool leads(SEXP x) { return Rf_isObject(x) == TRUE || placing().attempt != nullptr; }
-bool is_vector(SEXP x) { return Rf_getAttrib(x, R_DimSymbol) == R_NilValue; }
-
-// The plain number or flag that `x` is, or else NaN.
-f64 number_in(SEXP x) {
-  const bool is_number = is_bare(x) && Rf_xlength(x) == 1 && find_handle(x) == nullptr;
-  return is_number ? Rf_asReal(x) : ops::na<f64>();
-}
-
-// 0 or 1, or -1 for what is no plain flag.
-int flag_in(SEXP x, bool by_default) {
-  if (x == nullptr) return static_cast<int>(by_default);
-  return TYPEOF(x) == LGLSXP && number_in(x) >= 0 ? static_cast<int>(number_in(x) > 0) : -1;
-}
-
-// The first of `names` whose function in base R is `f`, or is what `f` names or wraps; or null.
-const char* which_function(SEXP f, SEXP caller, std::initializer_list<const char*> names) {
-  static SEXP wrapped = Rf_install("gpuvec_original");
-  if (TYPEOF(f) == STRSXP && Rf_xlength(f) == 1 && STRING_ELT(f, 0) != R_BlankString) {
-    f = safely([&] {
-      SEXP found = peek(Rf_installChar(STRING_ELT(f, 0)), caller);
-      return found != nullptr ? found : R_NilValue;
-    });
-  }
-  if (TYPEOF(f) == CLOSXP && Rf_getAttrib(f, wrapped) != R_NilValue) f = Rf_getAttrib(f, wrapped);
-  const auto is_it = [f](const char* name) { return Rf_eval(Rf_install(name), R_BaseEnv) == f; };
-  const auto* found = std::find_if(names.begin(), names.end(), is_it);
-  return found != names.end() ? *found : nullptr;
-}
-
-SEXP make_shaped(Call& call, const Matrix& matrix, SEXPTYPE r_type) {
-  const Shield dim(safely([] { return Rf_allocVector(INTSXP, 2); }));
-  INTEGER(dim)[0] = static_cast<int>(matrix.rows);
-  INTEGER(dim)[1] = static_cast<int>(matrix.columns);
-  return make_array(call, matrix.node, r_type, {0, dim});
-}
-
 SEXP with_attributes_like(SEXP result, SEXP model) {
   const Shield held(result);
   copy_attributes(result, model);
   mark_as_gpu_array(result);
   return result;
-}
-
-// Subscripts and shapes.
-
-// A list of those from the second argument up to `end`; or NULL.
-SEXP subscripts_in(const Given& given, int end) {
-  const int count = end - 1;
-  if (!is_bare(given[0]) || !leads(given[0]) || count < 1) return R_NilValue;
-  if (count == 1 ? given[1] == nullptr : count != Rf_length(shape_of(given[0]).dim))
-    return R_NilValue;
-  const auto is_usual = [](SEXP subscript) { return subscript == nullptr || is_bare(subscript); };
-  if (!std::all_of(&given.values[1], &given.values[1] + count, is_usual)) return R_NilValue;
-  SEXP list = safely([count] { return Rf_allocVector(VECSXP, count); });
-  for (int k = 0; k < count; ++k)
-    SET_VECTOR_ELT(list, k, given[k + 1] != nullptr ? given[k + 1] : R_MissingArg);
-  return list;
-}
-
-// R would count the list's references for ever, and a loop could then not release its arrays.
-SEXP after_emptying(SEXP subscripts, SEXP result) {
-  for (R_xlen_t k = 0; k < Rf_xlength(subscripts); ++k) SET_VECTOR_ELT(subscripts, k, R_NilValue);
-  return result;
-}
-
-// The last argument is `drop`.
-SEXP subset(Call& call, const Given& given) {
-  const Shield subscripts(subscripts_in(given, given.count - 1));
-  const int drops = flag_in(given[given.count - 1], true);
-  if (subscripts == R_NilValue || drops < 0) return R_NilValue;
-  return after_emptying(subscripts,
-                        Rf_xlength(subscripts) > 1
-                            ? pick_block(call, given[0], subscripts, R_NilValue, drops != 0)
-                            : pick(call, given[0], select_elements(call, given[0], given[1])));
-}
-
-SEXP subassign(Call& call, const Given& given) {
-  const Shield subscripts(subscripts_in(given, given.count - 1));
-  SEXP value = given[given.count - 1];
-  if (subscripts == R_NilValue || !is_bare(value)) return R_NilValue;
-  return after_emptying(subscripts, with_assigned(call, given[0], subscripts, value));
-}
-
-SEXP transpose(Call& call, const Given& given) {
-  SEXP x = given[0];
-  if (!given.has(1, 1) || !is_bare(x) || Rf_isMatrix(x) == FALSE) return R_NilValue;
-  const Shield result(
-      make_shaped(call, transposed(matrix_of(call, x, type_of_operand(x))), TYPEOF(x)));
-  copy_other_attributes(result, x);
-  mark_as_gpu_array(result);
-  return result;
-}
-
-SEXP drop(Call& call, const Given& given) {
-  SEXP x = given[0];
-  if (!is_bare(x) || Rf_isMatrix(x) == FALSE || (Rf_nrows(x) > 1 && Rf_ncols(x) > 1))
-    return R_NilValue;
-  const Shield result(make_result(call, node_of(call, x, "x"), TYPEOF(x)));
-  copy_other_attributes(result, x);
-  mark_as_gpu_array(result);
-  return result;
-}
-
-SEXP joined(Call& call, const std::vector<SEXP>& operands) {
-  if (!std::all_of(operands.begin(), operands.end(), is_bare_double)) return R_NilValue;
-  std::vector<NodePtr> pieces;
-  pieces.reserve(operands.size());
-  f64 length = 0;
-  for (SEXP operand : operands) {
-    pieces.push_back(node_of(call, operand, "..."));
-    checked_length(length += static_cast<f64>(pieces.back()->length()));
-  }
-  return make_array(call, join(call.engine(), Type::f64, std::move(pieces)), REALSXP);
-}
-
-SEXP concatenate(Call& call, const Given& given) {
-  return joined(call, {given.values.begin(), given.values.begin() + given.count});
-}
-
-SEXP unlist(Call& call, const Given& given) {
-  SEXP list = given[0];
-  if (!given.has(1, 3) || flag_in(given[1], true) < 0 || flag_in(given[2], true) < 0 ||
-      TYPEOF(list) != VECSXP || Rf_isObject(list) == TRUE ||
-      Rf_getAttrib(list, R_NamesSymbol) != R_NilValue) {
-    return R_NilValue;
-  }
-  std::vector<SEXP> pieces(Rf_xlength(list));
-  for (R_xlen_t k = 0; k < Rf_xlength(list); ++k) pieces[k] = VECTOR_ELT(list, k);
-  return std::any_of(pieces.begin(), pieces.end(), leads) ? joined(call, pieces) : R_NilValue;
-}
-
-SEXP as_vector(Call& call, const Given& given) {
-  SEXP x = given[0];
-  if (!given.has(1, 1) || !is_bare(x) || is_single(type_of_operand(x))) return R_NilValue;
-  return make_array(call, node_of(call, x, "x"), TYPEOF(x));
-}
-
-// Making arrays. Under gpu_run(), the versions weigh whether that pays.
-
-bool is_long(f64 length) {
-  const f64 least = min_length();
-  return least >= 1 && length >= least && placing().attempt == nullptr;
-}
-
-bool is_extent(f64 x) { return x >= 1 && x <= INT_MAX && x == std::trunc(x); }
-f64 count_in(SEXP x) { return TYPEOF(x) != LGLSXP ? number_in(x) : 0; }
-
-SEXP filled(Call& call, SEXP data, f64 rows, f64 columns) {
-  const auto length = static_cast<f64>(Rf_xlength(data));
-  const bool is_wanted = Rf_isObject(data) == TRUE || is_long(rows * columns);
-  if (!is_extent(rows) || !is_extent(columns) || rows * columns > 0x1p52 || !is_wanted ||
-      std::fmod(rows * columns, length) != 0) {
-    return R_NilValue;
-  }
-  NodePtr values = repeat(node_of(call, data, "data"), 1, static_cast<i64>(rows * columns));
-  return make_shaped(call, {std::move(values), static_cast<i64>(rows), static_cast<i64>(columns)},
-                     TYPEOF(data));
-}
-
-SEXP matrix(Call& call, const Given& given) {
-  if (!given.has(1, 3) || !is_bare(given[0])) return R_NilValue;
-  const auto length = static_cast<f64>(Rf_xlength(given[0]));
-  const f64 columns = given[2] != nullptr ? count_in(given[2]) : 1;
-  const f64 rows = given[1] != nullptr ? count_in(given[1]) : length / columns;
-  return filled(call, given[0], rows, given[2] != nullptr ? columns : length / rows);
-}
-
-SEXP array(Call& call, const Given& given) {
-  SEXP dim = given[1];
-  const bool is_usual = given.has(2, 3) && (given[2] == nullptr || given[2] == R_NilValue) &&
-                        is_bare(given[0]) && is_bare(dim) && TYPEOF(dim) != LGLSXP &&
-                        Rf_xlength(dim) == 2 && find_handle(dim) == nullptr;
-  const auto at = [dim](int k) {
-    return TYPEOF(dim) == INTSXP ? INTEGER_ELT(dim, k) : REAL_ELT(dim, k);
-  };
-  return is_usual ? filled(call, given[0], at(0), at(1)) : R_NilValue;
-}
-
-bool has_own_draws(const Given& given) {
-  static SEXP option = Rf_install("gpuvec.draws");
-  SEXP draws = given.draws != R_NilValue ? given.draws : Rf_GetOption1(option);
-  if (TYPEOF(draws) != STRSXP || Rf_xlength(draws) != 1) return draws == R_NilValue;
-  const std::string_view choice = CHAR(STRING_ELT(draws, 0));
-  return choice == "mixed" || choice == "gpu";
-}
-
-SEXP sample(Call& call, const Given& given) {
-  SEXP x = given[0];
-  if (!given.has(1, 3) || !is_bare(x) || Rf_isObject(x) == FALSE || Rf_xlength(x) < 2)
-    return R_NilValue;
-  const i64 members = Rf_xlength(x);
-  const f64 size = given[1] != nullptr ? count_in(given[1]) : static_cast<f64>(members);
-  const int replaces = flag_in(given[2], false);
-  if (!is_extent(size) || !is_long(size) || replaces < 0 || !has_own_draws(given) ||
-      (replaces == 0 && size > static_cast<f64>(members))) {
-    return R_NilValue;
-  }
-  const NodePtr source = node_of(call, x, "x");
-  EntropyOfR entropy(given.key);
-  NodePtr picked = Node::gather(source, sample_positions(call.engine(), entropy, members,
-                                                         static_cast<i64>(size), replaces != 0));
-  keep_apart_if_small(call.engine(), picked, *source);
-  return make_array(call, std::move(picked), TYPEOF(x));
 }
 
 // Element by element.
@@ -448,18 +234,10 @@ SEXP product(Call& call, const Given& given) {
       REALSXP);
 }
 
-std::unordered_map<std::string_view, Shortcut> all_shortcuts() {
-  const std::vector<std::pair<Shortcut, std::vector<std::string_view>>> rows = {
-      {subset, {"["}},
-      {subassign, {"[<-"}},
-      {transpose, {"t"}},
-      {drop, {"drop"}},
-      {concatenate, {"c"}},
-      {unlist, {"unlist"}},
-      {as_vector, {"as.vector"}},
-      {matrix, {"matrix"}},
-      {array, {"array"}},
-      {sample, {"sample"}},
+}  // namespace
+
+Shortcuts shortcuts_for_maths() {
+  return {
       {parallel_extreme, {"pmax", "pmin"}},
       {choice, {"ifelse"}},
       {distribution,
@@ -474,44 +252,22 @@ std::unordered_map<std::string_view, Shortcut> all_shortcuts() {
       {line_totals, {"colMeans", "colSums", "rowMeans", "rowSums"}},
       {apply_summary, {"apply"}},
       {product, {"%*%", "crossprod", "tcrossprod"}}};
-  std::unordered_map<std::string_view, Shortcut> by_name;
-  for (const auto& [shortcut, names] : rows) {
-    for (const std::string_view name : names) by_name[name] = shortcut;
-  }
-  return by_name;
 }
 
-}  // namespace
-
-bool is_bare(SEXP x) {
-  if (x == nullptr || !is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_xlength(x) == 0) return false;
-  SEXP object = find_handle(x);
-  if (object != nullptr ? !handle_of(object).node() : Rf_isObject(x) == TRUE) return false;
-  const Shape shape = shape_of(x);
-  return shape.names == R_NilValue && shape.dimnames == R_NilValue && Rf_xlength(shape.dim) != 1 &&
-         Rf_xlength(Rf_getAttrib(x, R_ClassSymbol)) <= 1 &&
-         (shape.dim == R_NilValue || Rf_getAttrib(shape.dim, R_NamesSymbol) == R_NilValue);
+SEXP operate(Call& call, const Given& given) {
+  if (!std::all_of(given.values.begin(), given.values.begin() + given.count, is_operand))
+    return R_NilValue;
+  if (given.count == 2) return binary(call, given.name, given[0], "e1", given[1], "e2");
+  return given.count == 1 ? unary(call, given.name, given[0]) : R_NilValue;
 }
 
-bool Given::has(int required, int allowed) const {
-  const auto is_there = [](SEXP value) { return value != nullptr; };
-  return std::all_of(values.begin(), values.begin() + required, is_there) &&
-         std::none_of(values.begin() + allowed, values.end(), is_there);
-}
-
-Shortcut shortcut_for(std::string_view name) {
-  static const auto* const by_name = new auto(all_shortcuts());
-  const auto found = by_name->find(name);
-  return are_in_use && found != by_name->end() ? found->second : nullptr;
+SEXP transform(Call& call, const Given& given) {
+  return given.count == 1 ? operate(call, given) : R_NilValue;
 }
 
 bool takes_as_function(std::string_view name, SEXP f, SEXP caller) {
   if (name == "apply") return summary_in(f, caller) != nullptr;
   return (name == "sweep" || name == "outer") && arithmetic_in(f, "", caller) != nullptr;
 }
-
-bool are_shortcuts_used() { return are_in_use; }
-
-bool use_shortcuts(bool are_used) { return std::exchange(are_in_use, are_used); }
 
 }  // namespace gpuvec
