@@ -189,6 +189,30 @@ cpp_fft <- function(z, inverse, every_axis, r_call) {
     .Call(`_gpuvec_cpp_fft`, z, inverse, every_axis, r_call)
 }
 
+cpp_holdings <- function(x) {
+    .Call(`_gpuvec_cpp_holdings`, x)
+}
+
+cpp_codes <- function(x) {
+    .Call(`_gpuvec_cpp_codes`, x)
+}
+
+cpp_as_placed <- function(x, model) {
+    .Call(`_gpuvec_cpp_as_placed`, x, model)
+}
+
+cpp_defer_text <- function(call, length) {
+    .Call(`_gpuvec_cpp_defer_text`, call, length)
+}
+
+cpp_code_text <- function(text) {
+    .Call(`_gpuvec_cpp_code_text`, text)
+}
+
+cpp_host_memory <- function() {
+    .Call(`_gpuvec_cpp_host_memory`)
+}
+
 cpp_generator <- function(kind, seed, offset, r_call) {
     .Call(`_gpuvec_cpp_generator`, kind, seed, offset, r_call)
 }
@@ -449,6 +473,10 @@ cpp_tally <- function(x, bins, r_call) {
     .Call(`_gpuvec_cpp_tally`, x, bins, r_call)
 }
 
+cpp_cluster <- function(gaps, members, linkage, r_call) {
+    .Call(`_gpuvec_cpp_cluster`, gaps, members, linkage, r_call)
+}
+
 cpp_begin_placing <- function(start_seconds) {
     invisible(.Call(`_gpuvec_cpp_begin_placing`, start_seconds))
 }
@@ -475,6 +503,14 @@ cpp_attempt <- function() {
 
 cpp_call_guarded <- function() {
     .Call(`_gpuvec_cpp_call_guarded`)
+}
+
+cpp_attempt_function <- function(work, context, package) {
+    .Call(`_gpuvec_cpp_attempt_function`, work, context, package)
+}
+
+cpp_is_placing <- function() {
+    .Call(`_gpuvec_cpp_is_placing`)
 }
 
 cpp_may_place <- function(length, nanoseconds) {

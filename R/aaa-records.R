@@ -22,6 +22,24 @@ declare <- function(names, ...) {
   the$declarations <- c(the$declarations, list(match.call()))
 }
 
+# The versions of R's compiled routines, by their names. R/mask-routines.R describes them.
+routine_versions <- new.env(parent = emptyenv())
+
+# `owner` is the function of R's that a reason should name. A version that `is_attempt` is tried only
+# on long data. Any other is always called, with a function that calls R's routine as `.ctx`.
+declare_routine <- function(routine, owner, version, is_attempt = TRUE) {
+  routine_versions[[routine]] <- list(
+    owner = owner, version = substitute(version), is_attempt = is_attempt
+  )
+}
+
+# The versions for data frames, factors and dates, by the functions' names: see R/frame-objects.R.
+object_versions <- new.env(parent = emptyenv())
+
+for_objects <- function(names, version) {
+  the$object_declarations <- c(the$object_declarations, list(match.call()))
+}
+
 # - `topic`: its heading in the manual. A function has one if, and only if, it runs on the device.
 # - `method`: the version that R's own dispatch reaches. `alone` says that there is such a method,
 #   here or in a file of the class. `host_method` asks for one that only fetches the array.
@@ -42,13 +60,16 @@ declare <- function(names, ...) {
 # - `joins`: R's own code gathers results, and must keep resident ones on the device.
 # - `lookup`: makes, from R's function and a mask's state, what stands for syntax under that mask.
 # - `iterates`: makes the task by which a call is compiled as a loop. See R/loop-apply.R.
+# - `placed_code`: the rule by which R's own code runs on the device. See R/mask-code.R.
+# - `generic`: for a method, the names of the generic that must lend its wrapper.
 # - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients. Those for
 #   loops are listed in R/loop-rules.R, as many are for functions that need no record.
 new_record <- function(name, package = "base", topic = NULL, method = NULL,
                        alone = !is.null(method), host_method = FALSE, version = NULL, data = NULL,
                        first = NULL, when = "resident", sized_by = data, draws = FALSE,
                        placed = version, otherwise = "host", needs = NULL, hides_class = FALSE,
-                       joins = FALSE, lookup = NULL, iterates = NULL, batch = NULL,
+                       joins = FALSE, lookup = NULL, iterates = NULL, placed_code = NULL,
+                       generic = NULL, batch = NULL,
                        loop = all_loop_rules()[[name]], derivative = NULL) {
   environment()
 }
@@ -60,10 +81,29 @@ add_records <- function(declaration) {
     stopifnot(is.null(records[[name]]))
     records[[name]] <- eval(as.call(c(new_record, name, fields)), list(name = name), topenv())
   }
-  is_masked <- any(c("version", "joins", "lookup", "iterates") %in% names(fields))
+  is_masked <- any(c("version", "joins", "lookup", "iterates", "placed_code") %in% names(fields))
   if (is_masked) the$masked <- c(the$masked, names)
+  for (name in if ("generic" %in% names(fields)) names) {
+    for (generic in records[[name]]$generic) {
+      the$lent_methods[[generic]] <- c(the$lent_methods[[generic]], name)
+    }
+    the$masked <- union(the$masked, records[[name]]$generic)
+  }
   the$by_address <- NULL
   if (any(c("method", "host_method") %in% names(fields))) lapply(names, register_record)
+}
+
+# A masked primitive costs every loop some time, so those wait for the first as_gpu_frame().
+add_object_versions <- function(declaration) {
+  for (name in eval(declaration$names, topenv())) {
+    scope <- list2env(list(name = name), parent = topenv())
+    do.call(delayedAssign, list(name, declaration$version, scope, object_versions))
+    if (!is.primitive(r_function(name))) the$masked <- union(the$masked, name)
+  }
+}
+
+takes_objects <- function(name) {
+  exists(name, object_versions, inherits = FALSE)
 }
 
 r_function <- function(name) {

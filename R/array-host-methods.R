@@ -21,6 +21,10 @@ declare(c("bitstring", "edit", "relist"), "utils", host_method = TRUE)
 #' @export
 as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...,
                                     nm = deparse1(substitute(x))) {
+  # Within transform(), a new column stays with the others.
+  if (!is.null(the$code) && is.null(dim(x))) {
+    return(as.data.frame.vector(x, row.names, optional, ..., nm = nm))
+  }
   values <- pull(x, sys.call())
   if (is.null(dim(values))) {
     as.data.frame(values, row.names, optional, ..., nm = nm)

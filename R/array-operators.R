@@ -36,7 +36,7 @@ declare(
 )
 declare(
   if (getRversion() >= "4.3.0") binary_operators,
-  topic = "Operators and maths", alone = TRUE, batch = elementwise_rule(name, "any")
+  topic = "Operators and maths", alone = TRUE, when = "mixed", batch = elementwise_rule(name, "any")
 )
 
 operate_alone <- function(generic, x, .ctx) {

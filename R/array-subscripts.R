@@ -27,12 +27,37 @@ position_of_element <- function(x, subscripts, .ctx) {
   }
 }
 
+# Whether picking names by `subscript`, from an axis of this `extent`, would download or take long.
+is_long_index <- function(subscript, extent) {
+  is_real(subscript) && length(subscript) > 1 && is.null(dim(subscript)) &&
+    (has_node(subscript) || min(length(subscript), extent) >= large_length)
+}
+
+# The `count` names that `subscript` picks, which R makes only if they are read.
+picked_names <- function(names, subscript, count, of_vector = TRUE) {
+  subscript <- cpp_as_placed(subscript, NULL)
+  if (is.logical(subscript) && count == length(names) && isTRUE(all(cpp_codes(subscript)))) {
+    return(names)
+  }
+  in_memory(subscript)
+  cpp_defer_text(as.call(list(if (of_vector) names_at else `[`, names, subscript)), count)
+}
+
+names_at <- function(names, subscript) {
+  names(stats::setNames(logical(length(names)), names)[subscript])
+}
+
 # The subscripts of x[i, j, ...] as the bridge takes them, and the dimnames that they pick.
 resolve_axes <- function(x, subscripts, .ctx, with_labels = TRUE) {
   labels <- axis_labels(x)
   gaps <- cpp_gaps(subscripts)
   for (k in seq_along(subscripts)[!gaps]) {
     if (is_index(subscripts[[k]]) && (!with_labels || is.null(labels[[k]]))) next
+    if (is_long_index(subscripts[[k]], dim(x)[k])) {
+      count <- length(cpp_pick_elements(counting(dim(x)[k]), subscripts[[k]], .ctx))
+      labels[k] <- list(if (count > 0) picked_names(labels[[k]], subscripts[[k]], count, FALSE))
+      next
+    }
     axis <- `attributes<-`(
       seq_len(dim(x)[k]),
       list(dim = c(dim(x)[k], 1L), dimnames = if (!is.null(labels)) list(labels[[k]], NULL))

@@ -58,6 +58,9 @@ pick <- function(x, subscripts, drop, .ctx) {
 pick_elements <- function(x, subscript, drop, .ctx) {
   if (is_index(subscript) && is.null(names(x)) && length(dim(x)) != 1) {
     cpp_pick_elements(x, subscript, .ctx)
+  } else if (is.null(dim(x)) && is_long_index(subscript, length(x))) {
+    values <- cpp_pick_elements(flatten(x, .ctx), subscript, .ctx)
+    reshape_to(values, new_shape(names = picked_names(names(x), subscript, length(values))), .ctx)
   } else {
     cpp_gather(x, pick_positions("[", x, list(subscript, drop = drop), .ctx), .ctx)
   }

@@ -71,7 +71,7 @@ as_host <- function(x) {
   if (is_sparse(x)) {
     return(to_matrix_package(x, sys.call()))
   }
-  if (holds_resident(x)) map_items(x, as_host) else x
+  if (holds_resident(x) || cpp_holdings(x)$has_handles) map_items(x, as_host) else x
 }
 
 map_items <- function(x, f, ...) {

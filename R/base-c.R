@@ -23,7 +23,9 @@ c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
 
 concatenate <- function(values, named, .ctx) {
   has_names <- !is.null(names(values)) || !all(vapply(values, function(x) is.null(names(x)), NA))
-  labels <- if (has_names && named) {
+  labels <- if (has_names && named && length(values) == 1 && is.null(names(values))) {
+    names(values[[1]])
+  } else if (has_names && named) {
     names(do.call(c, lapply(values, function(x) if (!is.null(x)) positions_of(x))))
   }
   join(values, vapply(values, length, 0), 1, new_shape(names = labels), .ctx)

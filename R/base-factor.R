@@ -1,5 +1,4 @@
-# Coding numbers by their levels. Factors and tables live on the host, so only their codes and
-# counts are computed on the device.
+# Coding values by their levels. Levels and tables live on the host, and codes on the device.
 
 # The rising values of `x`, each once and none missing.
 distinct_values <- function(x, .ctx) {
@@ -11,16 +10,44 @@ distinct_values <- function(x, .ctx) {
 coded <- function(x, .ctx) {
   if (is_real(x)) {
     coded_numbers(flatten(x, .ctx), .ctx)
+  } else if (is.factor(x)) {
+    list(codes = cpp_codes(x), levels = levels(x))
   } else if (is.atomic(x) && !is.null(x) && !is_resident(x)) {
-    groups <- as.factor(x)
-    list(codes = as_gpu(as.integer(groups)), levels = levels(groups))
+    found <- distinct_of(x, .ctx)
+    groups <- as.factor(found$values)
+    list(codes = cpp_take(as.integer(groups), found$places, .ctx), levels = levels(groups))
   }
+}
+
+# A short vector like `x`, with each of its `values`, and the `places` there of all its elements.
+# What R makes of those values, it would make of `x`. NaN must not be among numbers.
+distinct_of <- function(x, .ctx) {
+  if (is.character(x) && !is.object(x)) {
+    found <- cpp_code_text(x)
+    return(list(values = as.vector(x[found$firsts]), places = as_gpu(found$codes)))
+  }
+  numbers <- if (is_real(x) || is_coded(x)) cpp_codes(x)
+  if (is.null(numbers) || any(is.nan(numbers))) {
+    return(list(values = x, places = counting(length(x))))
+  }
+  if (is.factor(x)) {
+    present <- which(as_host(cpp_tally(numbers, max(nlevels(x), 1), .ctx)) > 0)
+    places <- cpp_take(match(seq_len(nlevels(x)), present), numbers, .ctx)
+  } else {
+    present <- distinct_values(numbers, .ctx)
+    places <- cpp_count_reached(numbers, present, .ctx)
+  }
+  values <- c(as_host(present), if (anyNA(numbers)) NA)
+  list(
+    values = with_kind_of(values, x),
+    places = choose_by(is.na(numbers), length(values), places, .ctx)
+  )
 }
 
 # NaN would be a level, and numbers that print alike would share one.
 coded_numbers <- function(x, .ctx) {
   ends <- cpp_describe(x, .ctx)[2:3]
-  is_narrow <- max(abs(ends)) < 2^30 && ends[2] - ends[1] < min(2^16, 4 * length(x))
+  is_narrow <- max(abs(ends)) < 2^30 && ends[2] - ends[1] < min(2^22, 4 * length(x))
   if (is_narrow && !(is.double(x) && any(x != trunc(x) | is.nan(x), na.rm = TRUE))) {
     return(coded_by_counting(x, as.integer(ends), .ctx))
   }
@@ -28,9 +55,12 @@ coded_numbers <- function(x, .ctx) {
     return(NULL)
   }
   values <- distinct_values(x, .ctx)
-  levels <- as.character(as_host(values))
+  distinct <- as_host(values)
+  levels <- as.character(distinct)
   codes <- choose_by(is.na(x), NA, cpp_count_reached(x, values, .ctx), .ctx)
-  if (!anyDuplicated(levels)) list(codes = codes, levels = levels)
+  # Only neighbours that are close need their text made.
+  close <- which(!diff(as.double(distinct)) > 1e-13 * abs(distinct[-1]))
+  if (!any(levels[close] == levels[close + 1])) list(codes = codes, levels = levels)
 }
 
 # Whole numbers between near `ends` need no sort.
@@ -77,16 +107,22 @@ device_factor <- function(x, ..., .ctx) {
   if (missing(x) || !is_real(x) || length(x) == 0 || any(is.nan(x))) {
     return(NULL)
   }
-  values <- flatten(x, .ctx)
-  distinct <- distinct_values(values, .ctx)
-  model <- c(as_host(distinct), if (anyNA(values)) NA)
-  model <- call_on_host("factor", c(list(model), as_host(list(...))), .ctx)
-  places <- choose_by(is.na(values), length(model), cpp_count_reached(values, distinct, .ctx), .ctx)
-  factor_like(model, stats::setNames(cpp_take(unclass(model), places, .ctx), names(x)))
+  by_levels(x, function(values) call_on_host("factor", c(list(values), as_host(list(...))), .ctx), .ctx)
 }
 
-factor_like <- function(model, codes) {
-  structure(as_host(codes), levels = levels(model), class = class(model))
+# The factor that `f` would make of `x`.
+by_levels <- function(x, f, .ctx) {
+  found <- distinct_of(x, .ctx)
+  model <- f(found$values)
+  factor_like(model, cpp_take(as.integer(model), found$places, .ctx), names(x))
+}
+
+# Long codes stay on the device.
+factor_like <- function(model, codes, names = NULL) {
+  is_kept <- length(codes) >= min_length() || isTRUE(current_attempt()$gives_class)
+  codes <- if (is_kept) cpp_as_placed(in_memory(codes), NULL) else as_host(codes)
+  kind <- attributes(model)[names(attributes(model)) != "names"]
+  `attributes<-`(codes, c(list(names = names), kind))
 }
 
 declare(

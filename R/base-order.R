@@ -21,12 +21,16 @@ device_order <- function(..., na.last = TRUE, decreasing = FALSE,
   as_subscripts(positions, length(keys[[1]]), .ctx)
 }
 
-# R ranks a factor, or text in the locale's order, for us. NULL if the key is of no use.
+# R ranks the distinct values of text, in the locale's order. NULL if the key is of no use.
 ordering_key <- function(key, method, .ctx) {
-  if (!is_resident(key) && (is.factor(key) || (is.character(key) && method != "radix"))) {
-    key <- as.vector(xtfrm(key))
+  if (is_real(key)) {
+    flatten(key, .ctx)
+  } else if (is_coded(key)) {
+    cpp_codes(key)
+  } else if (is.character(key) && !is_resident(key) && method != "radix") {
+    found <- distinct_of(key, .ctx)
+    cpp_take(as.vector(xtfrm(found$values)), found$places, .ctx)
   }
-  if (is_real(key)) flatten(key, .ctx)
 }
 
 can_order <- function(keys, na.last, decreasing, method) {
@@ -39,5 +43,5 @@ can_order <- function(keys, na.last, decreasing, method) {
 declare(
   "order",
   topic = "Order and search", version = device_order, batch = batch_order,
-  needs = "keys of one length that are real numbers, factors or text in the locale's order"
+  needs = "keys of one length that are real numbers, factors, dates or text in the locale's order"
 )

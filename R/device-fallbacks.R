@@ -71,7 +71,7 @@ record_placed_read <- function(x) {
   name <- function_name_in(call)
   reason <- if (is.null(call)) {
     "R read its values on the host, as printing, `for` and a loop over single elements do."
-  } else if (is.null(records[[name]]$topic)) {
+  } else if (is.null(c(records[[name]]$topic, records[[name]]$generic))) {
     reason_for_lack(name)
   } else {
     given <- grep(label_for(name), the$reasons, fixed = TRUE, value = TRUE)

@@ -12,13 +12,29 @@ device_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ..., .ctx) { # nolint: obj
   }
   tol <- check_number(tol, "tol", .ctx)
   if (!is_all_finite(x)) abort_like("bad_argument", qr(NA_real_), .ctx)
-  # R decides the rank wherever rounding could sway the decision.
+  pivoted_qr(x, tol, .ctx)
+}
+
+# The decomposition of the finite matrix `x`, with dependent columns moved to the end as R moves
+# them. The triangle of `x` has columns of the same lengths and angles, so R finds those in that.
+# NULL where rounding could sway the choice.
+pivoted_qr <- function(x, tol, .ctx) {
   doubtful <- max(2 * tol, if (cpp_is_single(x)) 1e-4 else 0)
-  found <- cpp_qr(x, doubtful, new_shape(dim(x), dimnames(x)), .ctx)
-  if (!is.null(found)) {
-    parts <- list(qr = found$qr, rank = min(dim(x)), qraux = found$qraux, pivot = seq_len(ncol(x)))
-    structure(parts, class = "qr")
+  decompose <- function(x) cpp_qr(x, doubtful, new_shape(dim(x), dimnames(x)), .ctx)
+  found <- decompose(x)
+  verdict <- list(rank = min(dim(x)), pivot = seq_len(ncol(x)))
+  if (!found$is_full) {
+    rows <- min(dim(x))
+    triangle <- as_host(cpp_upper_triangle(found$qr, rows, new_shape(c(rows, ncol(x))), .ctx))
+    judge <- function(tol) unclass(base::qr(triangle, tol))[c("rank", "pivot")]
+    verdict <- if (tol >= 1e-12 && !cpp_is_single(x) && all(is.finite(triangle))) judge(tol / 2)
+    if (is.null(verdict) || !identical(verdict, judge(doubtful))) {
+      return(decline(.ctx, "a column is so nearly dependent that rounding could decide the rank"))
+    }
+    if (is.unsorted(verdict$pivot)) found <- decompose(x[, verdict$pivot, drop = FALSE])
   }
+  parts <- list(qr = found$qr, rank = verdict$rank, qraux = found$qraux, pivot = verdict$pivot)
+  structure(parts, class = "qr")
 }
 
 # Whether it is in LINPACK's form, and its parts fit each other.
@@ -130,7 +146,7 @@ device_qr_r <- function(qr, complete = FALSE, ..., .ctx) {
 declare(
   "qr",
   topic = "Linear algebra", method = device_qr,
-  needs = "a real matrix whose rank is clearly full, and `LAPACK = FALSE`"
+  needs = "a real matrix whose rank is clear, and `LAPACK = FALSE`"
 )
 declare(
   c("qr.coef", "qr.fitted", "qr.Q", "qr.qty", "qr.qy", "qr.R", "qr.resid", "qr.solve"),

@@ -105,10 +105,10 @@ named_rules(
 
 # These compile only where their arguments are the same in every iteration.
 known_only_functions <- c(
-  "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "df",
-  "dhyper", "dist", "eigen", "factor", "gl", "identical", "is.character", "is.data.frame",
-  "is.list", "levels", "nchar", "nlevels", "paste", "paste0", "pf", "phyper", "ppoints", "qbeta",
-  "qbinom", "qchisq", "qf", "qgamma", "qpois", "rownames", "sprintf", "tolower", "toupper"
+  "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "dhyper",
+  "dist", "eigen", "factor", "gl", "identical", "is.character", "is.data.frame", "is.list",
+  "levels", "nchar", "nlevels", "paste", "paste0", "phyper", "poly", "ppoints", "rownames",
+  "sprintf", "tolower", "toupper"
 )
 rule_for(known_only_functions, NULL)
 

@@ -18,11 +18,21 @@ lend <- function(name, owner, value, keeps_code = FALSE) {
 
 assign_keeping_code <- function(name, value, frame) {
   written <- eval(as.call(c(substitute, as.name(name))), frame)
-  if (is.name(written) && !identical(frame, globalenv())) {
-    scope <- list2env(stats::setNames(list(value), as.character(written)), parent = frame)
+  scope <- if (!identical(frame, globalenv())) scope_giving(written, value, frame)
+  if (!is.null(scope)) {
     do.call(delayedAssign, list(name, written, scope, frame))
   } else {
     assign(name, value, frame)
+  }
+}
+
+# An environment in which `code` gives `value`, with no other effect; NULL for a constant.
+scope_giving <- function(code, value, parent) {
+  force(value)
+  if (is.name(code) && !startsWith(as.character(code), "..")) {
+    list2env(stats::setNames(list(value), as.character(code)), parent = parent)
+  } else if (is.call(code)) {
+    scope_giving(code[[1]], function(...) value, parent)
   }
 }
 

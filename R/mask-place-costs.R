@@ -15,11 +15,13 @@
 #   lists        a list has long elements on the device
 #   lends        a list has long elements, so the function to call on them gets its wrapper
 #   joins        none: R's own code runs, and gathers its results by wrappers
+#   code         none: R/mask-code.R decides whether R's own code runs on the device
+#   objects      none, but for data frames, factors and dates: see R/frame-objects.R
 #   classed      none: the function is masked for the sake of the user's own arrays
 
 kinds_by_topic <- c(
   "A plain first argument" = "quick", Distributions = "operands", "Element by element" = "operands",
-  Groups = "groups", "Joining results" = "joins", "Linear algebra" = "operands",
+  Groups = "groups", "Joining results" = "joins", "Linear algebra" = "operands", Models = "operands",
   "Making arrays" = "follows", "Operators and maths" = "maths", "Order and search" = "operands",
   "Rows and columns" = "operands", Statistics = "operands", "Types and shapes" = "follows"
 )
@@ -56,8 +58,10 @@ take_frames <- c(
 placed_names <- function() {
   if (is.null(the$placed_names)) {
     has_topic <- unlist(eapply(records, function(record) !is.null(record$topic)))
+    # A method such as confint.default() may be called by its own name.
+    methods <- intersect(unlist(the$lent_methods), getNamespaceExports("stats"))
     the$placed_names <- setdiff(
-      union(names(which(has_topic)), c(kinds_by_name$lends, "Map")), never_placed
+      union(names(which(has_topic)), c(kinds_by_name$lends, "Map", methods)), never_placed
     )
   }
   the$placed_names
@@ -67,6 +71,8 @@ placing_kind <- function(record) {
   named <- Filter(function(names) record$name %in% names, kinds_by_name)
   if (length(named) > 0) {
     names(named)
+  } else if (!record$alone && is.null(record$version) && !isTRUE(record$joins)) {
+    if (takes_objects(record$name)) "objects" else "code"
   } else if (record$name %in% c(binary_operators, "!")) {
     "operator"
   } else if (record$otherwise == "placing") {
@@ -82,7 +88,7 @@ placing_rule <- function(record) {
     name <- record$name
     kind <- placing_kind(record)
     f <- r_function(name)
-    cost <- c(costs_by_topic[record$topic], 20 * record$draws, 100 * (name == "apply"))
+    cost <- c(costs_by_topic[c(record$topic, "")[1]], 20 * record$draws, 100 * (name == "apply"))
     version <- record$placed
     if (name %in% c("cbind", "rbind", "table")) version <- labelling_version(c(version, f)[[1]])
     is_generic <- !is.primitive(f) && "UseMethod" %in% all.names(body(f))
@@ -106,6 +112,8 @@ inspected_arguments <- function(record, kind) {
   f <- r_function(record$name)
   if (kind == "lends") {
     c("args", "X", "x")
+  } else if (kind == "objects") {
+    setdiff(names(formals(f)), "...")
   } else if (is.null(record$version) && !is.primitive(f) && !"..." %in% names(formals(f))[1]) {
     names(formals(f))[1]
   }

@@ -91,7 +91,7 @@ is_finite_difference <- function() {
 # A maker of arrays learns its length within the attempt, and asks here.
 admits <- function(length) {
   .ctx <- current_attempt()
-  if (is.null(.ctx) || .ctx$length > 1 || .ctx$record$rule$kind != "makes") {
+  if (is.null(.ctx) || .ctx$length > 1 || !identical(.ctx$record$rule$kind, "makes")) {
     return(TRUE)
   }
   # gpuvec's own numbers may depend on nothing but the code and the sizes.
@@ -105,7 +105,7 @@ admits <- function(length) {
 guard_attempt <- function(.ctx) {
   record <- .ctx$record
   # A coercion has no call of its own in R's warning.
-  if (record$rule$is_coercion) .ctx$call <- do.call(sys.call, list(-1), envir = .ctx$wrapper)
+  if (isTRUE(record$rule$is_coercion) && is.null(.ctx$gives_class)) .ctx$call <- do.call(sys.call, list(-1), envir = .ctx$wrapper)
   seed <- if (record$draws) globalenv()$.Random.seed
   result <- NULL
   .ctx$guard <- environment()

@@ -96,11 +96,17 @@ reach_package_function <- function(f, record) {
     return(f)
   }
   if (is.null(utils::gethash(the$reached, f))) {
-    is_wrapped <- !is.null(c(record$version, record$iterates)) || isTRUE(record$joins)
+    is_wrapped <- !is.null(record) && has_wrapper(record)
     meaning <- if (is.null(record)) class_blind(f) else f
     utils::sethash(the$reached, f, if (is_wrapped) new_wrapper(f, record) else meaning)
   }
   utils::gethash(the$reached, f)
+}
+
+has_wrapper <- function(record) {
+  !is.null(c(record$version, record$iterates, record$placed_code)) || record$joins ||
+    record$name %in% names(the$lent_methods) ||
+    (takes_objects(record$name) && record$name %in% the$masked)
 }
 
 # Within a package, that package's functions are its author's own.

@@ -211,7 +211,9 @@ lay_placing_mask <- function(state) {
   }
   if (!run$is_resting) {
     cpp_lay_bindings(state$mask, notes$bindings)
-    if (is.null(cpp_owner_of("map_dbl", state$home))) unbind_name(state, "map_dbl")
+    for (name in c("bs", "map_dbl", "ns", "splineDesign")) {
+      if (is.null(cpp_owner_of(name, state$home))) unbind_name(state, name)
+    }
   } else {
     cpp_lay_bindings(state$mask, notes$bindings[lasting])
     if (run$draws != "R") pin_draws(state)

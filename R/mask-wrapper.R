@@ -26,23 +26,31 @@
 
 # `rule` makes it a wrapper for gpu_run(): see R/mask-place-costs.R.
 new_wrapper <- function(f, record, when = record$when, draws = NULL, rule = NULL) {
+  if (is.null(record$version) && is.null(rule) && when != "mixed") when <- "objects"
   wrapper <- if (is.primitive(f)) {
     dots <- formals(function(...) NULL)
     as.function(c(dots, wrapper_test(record, when, dots, f, draws, rule)), the$namespace)
   } else {
-    body <- cpp_compiled_body(f)
-    if (!is.null(record$iterates)) {
-      body <- call("if", iteration_test(record, draws), quote(.ctx), body)
-    }
-    if (!is.null(record$version) || isFALSE(rule$kind == "joins")) {
-      test <- wrapper_test(record, when, formals(f), NULL, draws, rule)
-      body <- call("if", test, quote(.ctx), body)
-    }
+    body <- wrapper_body(f, record, when, draws, rule)
     home <- if (record$joins) joining_mask(!is.null(rule)) else environment(f)
     as.function(c(formals(f), list(body)), home)
   }
   attributes(wrapper) <- c(attributes(f), gpuvec_original = f, gpuvec_name = record$name)
   if (isS4(f)) asS4(wrapper, complete = FALSE) else wrapper
+}
+
+# Each test that the record calls for goes in front of those before it.
+wrapper_body <- function(f, record, when, draws, rule) {
+  body <- cpp_compiled_body(f)
+  if (!is.null(record$placed_code)) body <- code_test(record, body)
+  if (record$name %in% names(the$lent_methods)) body <- lending_test(record, body)
+  if (!is.null(record$iterates)) body <- call("if", iteration_test(record, draws), quote(.ctx), body)
+  has_test <- !is.null(record$version) || takes_objects(record$name) ||
+    (!is.null(rule) && !rule$kind %in% c("code", "joins"))
+  if (has_test) {
+    body <- call("if", wrapper_test(record, when, formals(f), NULL, draws, rule), quote(.ctx), body)
+  }
+  body
 }
 
 # src/bridge/mask/inspection.h gives the meaning of the plan's fields.

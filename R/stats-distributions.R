@@ -3,16 +3,16 @@
 # The operands that each one's operations take after the first, in terms of R's arguments.
 distribution_parameters <- alist(
   beta = list(shape1, shape2), binom = list(size, prob), cauchy = list(location, scale),
-  chisq = list(df / 2, 2L), exp = list(1 / rate, 0L), gamma = list(shape, scale),
+  chisq = list(df / 2, 2L), exp = list(1 / rate, 0L), f = list(df1, df2),
+  gamma = list(shape, scale),
   lnorm = list(meanlog, sdlog), logis = list(location, scale), nbinom = list(size, prob),
   nbinom_mu = list(size, mu), norm = list(mean, sd), pois = list(lambda, 0L), t = list(df, 0L),
   unif = list(min, max), weibull = list(shape, scale)
 )
 
 distribution_functions <- function() {
-  invertible <- c("cauchy", "exp", "lnorm", "logis", "norm", "t", "unif", "weibull")
   all <- setdiff(names(distribution_parameters), "nbinom_mu")
-  c(paste0("d", all), paste0("p", all), paste0("q", invertible))
+  c(paste0("d", all), paste0("p", all), paste0("q", setdiff(all, "nbinom")))
 }
 
 # It has the arguments and the defaults of R's function. What follows from the choice of arguments
@@ -90,7 +90,7 @@ form_in <- function(frame) {
 
 compute_distribution <- function(name, form, operands, .ctx) {
   x <- operands[[1]]
-  if (name == "pbeta") require_proper_shapes(operands[[2]], operands[[3]])
+  if (name %in% c("pbeta", "qbeta")) require_proper_shapes(operands[[2]], operands[[3]])
   if (name == "pnorm" && form %% 2 == 0 && is_standard(operands[[2]], operands[[3]])) {
     return(cpp_compute(name, list(if (form == 0) x else -x), length(x), .ctx))
   }

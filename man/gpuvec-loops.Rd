@@ -48,7 +48,7 @@ It may also use the distributions of \link{gpuvec-functions}. The result of \cod
 R works out a call whose arguments are the same in every iteration, once. It may have
 any arguments, and may also be one of:
 
-\code{array}, \code{as.character}, \code{as.matrix}, \code{character}, \code{chol2inv}, \code{colnames}, \code{cov2cor}, \code{df}, \code{dhyper}, \code{dist}, \code{eigen}, \code{factor}, \code{gl}, \code{identical}, \code{is.character}, \code{is.data.frame}, \code{is.list}, \code{levels}, \code{nchar}, \code{nlevels}, \code{paste}, \code{paste0}, \code{pf}, \code{phyper}, \code{ppoints}, \code{qbeta}, \code{qbinom}, \code{qchisq}, \code{qf}, \code{qgamma}, \code{qpois}, \code{rownames}, \code{sprintf}, \code{tolower}, \code{toupper}.
+\code{array}, \code{as.character}, \code{as.matrix}, \code{character}, \code{chol2inv}, \code{colnames}, \code{cov2cor}, \code{dhyper}, \code{dist}, \code{eigen}, \code{factor}, \code{gl}, \code{identical}, \code{is.character}, \code{is.data.frame}, \code{is.list}, \code{levels}, \code{nchar}, \code{nlevels}, \code{paste}, \code{paste0}, \code{phyper}, \code{poly}, \code{ppoints}, \code{rownames}, \code{sprintf}, \code{tolower}, \code{toupper}.
 }
 
 \section{Random numbers}{

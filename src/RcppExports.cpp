@@ -529,6 +529,67 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_holdings
+SEXP cpp_holdings(SEXP x);
+RcppExport SEXP _gpuvec_cpp_holdings(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_holdings(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_codes
+SEXP cpp_codes(SEXP x);
+RcppExport SEXP _gpuvec_cpp_codes(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_codes(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_as_placed
+SEXP cpp_as_placed(SEXP x, SEXP model);
+RcppExport SEXP _gpuvec_cpp_as_placed(SEXP xSEXP, SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_as_placed(x, model));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_defer_text
+SEXP cpp_defer_text(SEXP call, double length);
+RcppExport SEXP _gpuvec_cpp_defer_text(SEXP callSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_defer_text(call, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_code_text
+SEXP cpp_code_text(const Rcpp::CharacterVector& text);
+RcppExport SEXP _gpuvec_cpp_code_text(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_code_text(text));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_host_memory
+double cpp_host_memory();
+RcppExport SEXP _gpuvec_cpp_host_memory() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_host_memory());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_generator
 SEXP cpp_generator(const std::string& kind, double seed, double offset, SEXP r_call);
 RcppExport SEXP _gpuvec_cpp_generator(SEXP kindSEXP, SEXP seedSEXP, SEXP offsetSEXP, SEXP r_callSEXP) {
@@ -1269,6 +1330,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cluster
+SEXP cpp_cluster(SEXP gaps, SEXP members, int linkage, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_cluster(SEXP gapsSEXP, SEXP membersSEXP, SEXP linkageSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type gaps(gapsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cluster(gaps, members, linkage, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_begin_placing
 void cpp_begin_placing(double start_seconds);
 RcppExport SEXP _gpuvec_cpp_begin_placing(SEXP start_secondsSEXP) {
@@ -1329,6 +1403,27 @@ RcppExport SEXP _gpuvec_cpp_call_guarded() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     rcpp_result_gen = Rcpp::wrap(cpp_call_guarded());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_attempt_function
+SEXP cpp_attempt_function(SEXP work, SEXP context, SEXP package);
+RcppExport SEXP _gpuvec_cpp_attempt_function(SEXP workSEXP, SEXP contextSEXP, SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type work(workSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type context(contextSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_attempt_function(work, context, package));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_placing
+bool cpp_is_placing();
+RcppExport SEXP _gpuvec_cpp_is_placing() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_is_placing());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2080,6 +2175,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_svd", (DL_FUNC) &_gpuvec_cpp_svd, 4},
     {"_gpuvec_cpp_eigen", (DL_FUNC) &_gpuvec_cpp_eigen, 4},
     {"_gpuvec_cpp_fft", (DL_FUNC) &_gpuvec_cpp_fft, 4},
+    {"_gpuvec_cpp_holdings", (DL_FUNC) &_gpuvec_cpp_holdings, 1},
+    {"_gpuvec_cpp_codes", (DL_FUNC) &_gpuvec_cpp_codes, 1},
+    {"_gpuvec_cpp_as_placed", (DL_FUNC) &_gpuvec_cpp_as_placed, 2},
+    {"_gpuvec_cpp_defer_text", (DL_FUNC) &_gpuvec_cpp_defer_text, 2},
+    {"_gpuvec_cpp_code_text", (DL_FUNC) &_gpuvec_cpp_code_text, 1},
+    {"_gpuvec_cpp_host_memory", (DL_FUNC) &_gpuvec_cpp_host_memory, 0},
     {"_gpuvec_cpp_generator", (DL_FUNC) &_gpuvec_cpp_generator, 4},
     {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
     {"_gpuvec_cpp_loop_operation", (DL_FUNC) &_gpuvec_cpp_loop_operation, 3},
@@ -2145,6 +2246,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_duplicated", (DL_FUNC) &_gpuvec_cpp_duplicated, 5},
     {"_gpuvec_cpp_order_statistics", (DL_FUNC) &_gpuvec_cpp_order_statistics, 3},
     {"_gpuvec_cpp_tally", (DL_FUNC) &_gpuvec_cpp_tally, 3},
+    {"_gpuvec_cpp_cluster", (DL_FUNC) &_gpuvec_cpp_cluster, 4},
     {"_gpuvec_cpp_begin_placing", (DL_FUNC) &_gpuvec_cpp_begin_placing, 1},
     {"_gpuvec_cpp_end_placing", (DL_FUNC) &_gpuvec_cpp_end_placing, 0},
     {"_gpuvec_cpp_set_only_read", (DL_FUNC) &_gpuvec_cpp_set_only_read, 1},
@@ -2152,6 +2254,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_set_attempt", (DL_FUNC) &_gpuvec_cpp_set_attempt, 1},
     {"_gpuvec_cpp_attempt", (DL_FUNC) &_gpuvec_cpp_attempt, 0},
     {"_gpuvec_cpp_call_guarded", (DL_FUNC) &_gpuvec_cpp_call_guarded, 0},
+    {"_gpuvec_cpp_attempt_function", (DL_FUNC) &_gpuvec_cpp_attempt_function, 3},
+    {"_gpuvec_cpp_is_placing", (DL_FUNC) &_gpuvec_cpp_is_placing, 0},
     {"_gpuvec_cpp_may_place", (DL_FUNC) &_gpuvec_cpp_may_place, 2},
     {"_gpuvec_cpp_left_to_r", (DL_FUNC) &_gpuvec_cpp_left_to_r, 0},
     {"_gpuvec_cpp_foresee_work", (DL_FUNC) &_gpuvec_cpp_foresee_work, 1},

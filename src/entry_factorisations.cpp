@@ -100,11 +100,12 @@ SEXP cpp_cholesky(SEXP x, SEXP shape, SEXP r_call) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_qr(SEXP x, double tolerance, SEXP shape, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) -> SEXP {
-    const std::optional<Qr> found = factor_qr(call.engine(), matrix_of(call, x), tolerance);
-    if (!found) return R_NilValue;
-    const Shield compact(make_numbers(call, found->compact.node, shape));
-    const Shield scales(make_numbers(call, found->scales, R_NilValue));
-    return List::create(Named("qr") = SEXP{compact}, Named("qraux") = SEXP{scales});
+    const Qr found = factor_qr(call.engine(), matrix_of(call, x));
+    const bool is_full = has_full_rank(call.engine(), found.compact, tolerance);
+    const Shield compact(make_numbers(call, found.compact.node, shape));
+    const Shield scales(make_numbers(call, found.scales, R_NilValue));
+    return List::create(Named("qr") = SEXP{compact}, Named("qraux") = SEXP{scales},
+                        Named("is_full") = is_full);
   });
 }
 

@@ -1,10 +1,14 @@
 // Entry points that set the ALTREP object up, and follow it through R's serializer.
 #include "bridge/object/altrep.h"
+#include "bridge/object/deferred_text.h"
 
 using namespace gpuvec;
 
 // [[Rcpp::init]]
-void register_altrep_classes(DllInfo* dll) { make_altrep_classes(dll); }
+void register_altrep_classes(DllInfo* dll) {
+  make_altrep_classes(dll);
+  make_deferred_text_class(dll);
+}
 
 // [[Rcpp::export(rng = false)]]
 void cpp_learn_wrappers(const Rcpp::Function& wrap) { learn_wrappers(wrap); }

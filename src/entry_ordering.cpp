@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bridge/object/operand.h"
+#include "core/algorithms/clustering.h"
 #include "core/algorithms/order_statistics.h"
 #include "core/algorithms/search.h"
 #include "core/graph/planner.h"
@@ -152,5 +153,17 @@ SEXP cpp_tally(SEXP x, int bins, SEXP r_call) {
     if (codes->type() != Type::i32 || bins < 1)
       call.reject("x", x, "integers, with at least one bin");
     return make_array(call, to_precision(tally(call.engine(), codes, bins), Type::f64), REALSXP);
+  });
+}
+
+// See core/algorithms/clustering.h. `linkage` counts from zero.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_cluster(SEXP gaps, SEXP members, int linkage, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) {
+    const auto doubles = [&](SEXP x) { return to_precision(operand_node(call, x), Type::f64); };
+    return make_array(
+        call,
+        cluster(call.engine(), doubles(gaps), doubles(members), static_cast<ops::Linkage>(linkage)),
+        REALSXP);
   });
 }

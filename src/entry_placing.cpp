@@ -63,6 +63,14 @@ SEXP cpp_attempt() { return placing().attempt != nullptr ? placing().attempt : R
 SEXP cpp_call_guarded() { return call_guarded(); }
 
 // [[Rcpp::export(rng = false)]]
+SEXP cpp_attempt_function(SEXP work, SEXP context, SEXP package) {
+  return attempt_function(work, context, package);
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_placing() { return placing().is_on; }
+
+// [[Rcpp::export(rng = false)]]
 bool cpp_may_place(double length, double nanoseconds) {
   const bool is_long = length >= static_cast<double>(least_placed()) && length <= R_XLEN_T_MAX;
   return is_long && may_place(static_cast<i64>(length), nanoseconds);

@@ -17,6 +17,13 @@
 namespace gpuvec::cpu {
 namespace {
 
+// A team for ops/linkage.h.
+struct OneThread {
+  static constexpr i32 rank = 0, size = 1;
+  static void sync() {}
+  static ops::Neighbour least(ops::Neighbour best) { return best; }
+};
+
 // malloc() gives larger blocks back to the system, and touching fresh pages is dearer than most
 // work.
 constexpr std::size_t smallest_spare = std::size_t{128} << 10;
@@ -113,6 +120,16 @@ class CpuBackend final : public Backend {
     for (const i32* code = codes; code < codes + length; ++code) {
       if (*code >= 1 && *code <= bins) ++counts[*code - 1];
     }
+  }
+
+  void find_neighbours(const ops::Clustering& all) override {
+    OneThread team;
+    for (i32 cluster = 0; cluster < all.size; ++cluster) ops::find_neighbour(team, all, cluster);
+  }
+
+  void merge_clusters(const ops::Clustering& all, i64 budget) override {
+    OneThread team;
+    ops::merge_clusters(team, all, budget);
   }
 
   void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) override {

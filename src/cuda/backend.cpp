@@ -9,6 +9,7 @@
 #include "core/graph/type_info.h"
 #include "core/runtime/error.h"
 #include "core/runtime/memory.h"
+#include "cuda/clustering.h"
 #include "cuda/codegen.h"
 #include "cuda/copy.h"
 #include "cuda/device.h"
@@ -207,6 +208,14 @@ class CudaBackend final : public Backend {
 
   void tally(const i32* codes, i64 length, i64* counts, i32 bins) override {
     check(tally_codes(codes, length, counts, bins, stream()), "counting");
+  }
+
+  void find_neighbours(const ops::Clustering& all) override {
+    check(launch_neighbours(all, stream()), "finding neighbours");
+  }
+
+  void merge_clusters(const ops::Clustering& all, i64 budget) override {
+    check(launch_merges(all, budget, stream()), "merging clusters");
   }
 
   void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) override {

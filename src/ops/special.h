@@ -4,7 +4,7 @@
 #include "ops/closed_forms.h"
 #include "ops/complex_math.h"
 #include "ops/gamma.h"
-#include "ops/incomplete_beta.h"
+#include "ops/quantiles.h"
 #include "ops/random_counts.h"
 #include "ops/random_gamma.h"
 #include "ops/random_sample.h"

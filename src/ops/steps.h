@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ops/accumulators.h"
-#include "ops/small_arrays.h"
+#include "ops/least_squares.h"
 #include "ops/table.h"
 
 namespace gpuvec::steps {
@@ -99,7 +99,8 @@ GPUVEC_FN i32 is_spent(DrawStream& stream, i32 used) {
   X(most) X(as_real) X(as_count) X(is_inside) X(recycled) X(is_ragged) X(cube) X(fourth_power) \
   X(accumulate) X(accumulate_product) X(total_of) X(mean_of) X(highest) X(lowest) X(claim)     \
   X(stream_key) X(stream_position) X(is_spent) X(sort) X(order) X(ranked) X(rank_by)           \
-  X(sort_weights) X(resolve_subscripts) X(factorise) X(substitute) X(one_norm) X(cholesky)
+  X(sort_weights) X(resolve_subscripts) X(factorise) X(substitute) X(one_norm) X(cholesky)     \
+  X(least_squares) X(unscaled_covariance)
 // clang-format on
 
 }  // namespace gpuvec::steps

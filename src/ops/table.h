@@ -185,6 +185,13 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(r_pnbinom,            "pnbinom",     just<f64>,                4096, nans)         \
   X(r_dnbinom_mu,         "dnbinom_mu",  just<f64>,                256, nans)          \
   X(r_pnbinom_mu,         "pnbinom_mu",  just<f64>,                4096, nans)         \
+  X(r_qgamma,             "qgamma",      just<f64>,               32768, nans)         \
+  X(r_qbeta,              "qbeta",       just<f64>,               32768, nans)         \
+  X(r_qpois,              "qpois",       just<f64>,               16384, nans)         \
+  X(r_qbinom,             "qbinom",      just<f64>,               16384, nans)         \
+  X(r_df,                 "df",          just<f64>,                 256, nans)         \
+  X(r_pf,                 "pf",          just<f64>,                4096, nans)         \
+  X(r_qf,                 "qf",          just<f64>,               32768, nans)         \
   X(r_beta,               "beta",        just<f64>,                384, nans)          \
   X(r_choose,             "choose",      just<f64>,                384, nans)          \
   X(z_sqrt,               "sqrt",        complexes,                  64, nans_in)      \

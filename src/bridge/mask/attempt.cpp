@@ -13,8 +13,9 @@
 namespace gpuvec {
 namespace {
 
+// With no `plan`, `arguments` is a function to call.
 struct Attempt {
-  SEXP plan, frame, context, arguments;
+  SEXP package, plan, frame, context, arguments;
   Inspection* inspection;
   i64 mark;
 };
@@ -22,7 +23,7 @@ struct Attempt {
 const Attempt* awaited = nullptr;
 
 SEXP package_function(const Attempt& attempt, const char* name) {
-  return Rf_eval(Rf_install(name), VECTOR_ELT(attempt.plan, package_field));
+  return Rf_eval(Rf_install(name), attempt.package);
 }
 
 // A call under construction. It keeps itself protected until finish().
@@ -141,19 +142,33 @@ SEXP guard(const Attempt& attempt) {
   return result;
 }
 
+SEXP conclude(SEXP result) {
+  PROTECT(result);
+  raise_placed_warnings(false);
+  // A version returns a function for a last step that must not be repeated.
+  if (Rf_isFunction(result) == TRUE) result = evaluate(Rf_lang1(result), R_BaseEnv);
+  UNPROTECT(1);
+  return result;
+}
+
 }  // namespace
 
 SEXP call_guarded() {
   const Attempt& attempt = *awaited;
   placing().attempt = attempt.context;
-  SEXP result = PROTECT(call_version(attempt));
-  const bool warns_alike = Rf_asLogical(rule_of(attempt.plan, warns_alike_field)) == TRUE;
+  const bool has_plan = attempt.plan != nullptr;
+  SEXP result =
+      PROTECT(has_plan ? call_version(attempt) : evaluate(Rf_lang1(attempt.arguments), R_BaseEnv));
+  const bool warns_alike =
+      has_plan && Rf_asLogical(rule_of(attempt.plan, warns_alike_field)) == TRUE;
+  const bool gives_class =
+      !has_plan && Rf_asLogical(Rf_eval(Rf_install("gives_class"), attempt.context)) == TRUE;
   SEXP plain = result == R_NilValue ? result : Call::run(R_NilValue, [&](Call& call) {
     if (!warns_alike && has_unsettled()) settle_kept(call.engine(), attempt.mark);
     if (!warns_alike && placing().causes > attempt.mark) call.engine().read_warnings();
     if (!warns_alike && Call::withdraw_warnings(attempt.mark)) return R_NilValue;
     ++placing().tally.placed;
-    return without_class(call, result);
+    return gives_class ? result : without_class(call, result);
   });
   UNPROTECT(1);
   return plain;
@@ -164,7 +179,8 @@ SEXP run_attempt(SEXP plan, SEXP frame, SEXP context, SEXP arguments, Inspection
   SEXP result = R_NilValue;
   // A version may ask for more arguments, which are evaluated outside the attempt.
   for (bool goes_on = true; goes_on;) {
-    result = guard({plan, frame, context, arguments, &inspection, placing().causes});
+    result = guard({VECTOR_ELT(plan, package_field), plan, frame, context, arguments, &inspection,
+                    placing().causes});
     SEXP wanted = R_existsVarInFrame(context, wanted_field) == TRUE ? Rf_eval(wanted_field, context)
                                                                     : R_NilValue;
     goes_on = result == R_NilValue && wanted != R_NilValue;
@@ -172,12 +188,12 @@ SEXP run_attempt(SEXP plan, SEXP frame, SEXP context, SEXP arguments, Inspection
       Rf_eval(Rf_installChar(STRING_ELT(wanted, k)), frame);
     }
   }
-  PROTECT(result);
-  raise_placed_warnings(false);
-  // A version returns a function for a last step that must not be repeated.
-  if (Rf_isFunction(result) == TRUE) result = evaluate(Rf_lang1(result), R_BaseEnv);
-  UNPROTECT(1);
+  result = conclude(result);
   return result != R_NilValue ? result : nullptr;
+}
+
+SEXP attempt_function(SEXP work, SEXP context, SEXP package) {
+  return conclude(guard({package, nullptr, nullptr, context, work, nullptr, placing().causes}));
 }
 
 }  // namespace gpuvec

@@ -11,6 +11,10 @@ namespace gpuvec {
 // leaves the call to R's own function.
 SEXP run_attempt(SEXP plan, SEXP frame, SEXP context, SEXP arguments, Inspection& inspection);
 
+// The same for a function of no arguments. The class of its result stays if the context's
+// `gives_class` is TRUE. NULL if the attempt has failed.
+SEXP attempt_function(SEXP work, SEXP context, SEXP package);
+
 // The part that runs within the handlers of R's guard_attempt().
 SEXP call_guarded();
 

@@ -5,8 +5,10 @@
 
 #include "bridge/mask/wrapper.h"
 #include "bridge/object/altrep.h"
+#include "bridge/object/holdings.h"
 #include "bridge/object/operand.h"
 #include "bridge/runtime/idleness.h"
+#include "bridge/runtime/placing.h"
 
 namespace gpuvec {
 namespace {
@@ -61,6 +63,7 @@ Inspection::Inspection(SEXP plan, SEXP frame)
       inspect(Rf_eval(TAG(formal), frame), *role);
     }
   }
+  if (when_ == "objects") applies = false;
   // A short draw in a loop must not run the version's R code.
   if (is_sized_ && !has_resident && size_bound < min_length()) applies = false;
 }
@@ -76,6 +79,13 @@ void Inspection::inspect(SEXP value, int role) {
   applies |= has_resident || (when_ == "within" && holds(value, true, !is_placing_));
   if (is_placing_) measure(data, 0);
   has_s4 |= Rf_isS4(value) != FALSE;
+  look_for_object(value);
+}
+
+void Inspection::look_for_object(SEXP value) {
+  if (has_object || !is_foreign(value)) return;
+  has_object =
+      is_object_for_device(value, is_placing_ ? static_cast<f64>(least_placed()) : HUGE_VAL);
 }
 
 // A method of another class may take the remaining arguments as code, as data.table's `[` does.
@@ -87,6 +97,7 @@ void Inspection::inspect_dots(bool is_primitive, int role) {
     const bool has_method = when_ == "later" && head != nullptr && Rf_isObject(head) == TRUE;
     if (has_method || (is_primitive && head != nullptr && is_foreign(head))) {
       first = head;
+      look_for_object(head);
       applies = false;
       return;
     }

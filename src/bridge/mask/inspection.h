@@ -52,8 +52,12 @@ class Inspection {
   bool is_on_device = false;
   bool has_s4 = false;
 
+  // Whether an argument is a data frame, a factor or the like that is worth the device.
+  bool has_object = false;
+
  private:
   void inspect(SEXP value, int role);
+  void look_for_object(SEXP value);
   void inspect_dots(bool is_primitive, int role);
   void measure(SEXP value, int columns);
 

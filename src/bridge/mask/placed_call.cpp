@@ -40,9 +40,9 @@ f64 selection_size(SEXP x, Dots& dots, int end) {
   f64 size = 1;
   for (int k = 1; k < (has_axes ? 1 + Rf_length(dim) : std::min(end, 2)); ++k) {
     SEXP index = dots.at(k);
-    const bool leaves_out = is_plain_numbers(index) && TYPEOF(index) != CPLXSXP &&
-                            Rf_xlength(index) > 0 && find_handle(index) == nullptr &&
-                            Rf_asReal(index) < 0;
+    const bool leaves_out =
+        index != nullptr && (TYPEOF(index) == INTSXP || TYPEOF(index) == REALSXP) &&
+        Rf_xlength(index) > 0 && find_handle(index) == nullptr && Rf_asReal(index) < 0;
     const bool spans_axis = index == nullptr || TYPEOF(index) == LGLSXP || leaves_out;
     const R_xlen_t extent = has_axes ? INTEGER(dim)[k - 1] : Rf_xlength(x);
     size *= static_cast<f64>(spans_axis ? extent : Rf_xlength(index));
@@ -52,8 +52,7 @@ f64 selection_size(SEXP x, Dots& dots, int end) {
 
 i64 subscript_length(Inspection& inspection, int end) {
   SEXP x = inspection.evaluated_dots > 0 ? inspection.dots.at(0) : nullptr;
-  // Names would make each position cross the bus.
-  if (!is_plain_numbers(x) || Rf_getAttrib(x, R_NamesSymbol) != R_NilValue) return 0;
+  if (!is_plain_numbers(x)) return 0;
   const i64 length = Rf_xlength(x);
   const auto size =
       static_cast<i64>(std::min(selection_size(x, inspection.dots, end), longest_vector));
@@ -147,7 +146,7 @@ i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
   const auto least = static_cast<f64>(least_placed());
   const auto longest = static_cast<f64>(inspection.longest_size);
   // Matrix's methods give its own classes, where the versions give arrays.
-  if (kind == "classed" || inspection.has_s4) return 0;
+  if (kind == "classed" || kind == "objects" || inspection.has_s4) return 0;
   if (kind == "pairs") return pair_length(plan, inspection);
   // The version works out the length of these.
   if (kind == "makes") return std::max(inspection.size_bound, longest) >= least ? 1 : 0;

@@ -1,6 +1,7 @@
 #include "bridge/mask/wrapper.h"
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -12,6 +13,7 @@
 #include "bridge/mask/placed_call.h"
 #include "bridge/mask/usual_call.h"
 #include "bridge/object/altrep.h"
+#include "bridge/object/holdings.h"
 #include "bridge/object/operand.h"
 #include "bridge/rules/elementwise.h"
 #include "bridge/runtime/placing.h"
@@ -99,6 +101,40 @@ SEXP call_version(SEXP context, SEXP frame, SEXP arguments, bool& has_resident) 
   return has_resident ? call_on_context(frame, context_symbol(), "version", arguments) : R_NilValue;
 }
 
+// R releases a frame's arguments on return only if nothing refers to the frame.
+void close_context(SEXP context, SEXP frame) {
+  define(context, "frame", R_NilValue);
+  define(context, "wrapper", R_NilValue);
+  R_removeVarFromFrame(context_symbol(), frame);
+}
+
+// The result of the function's version for objects, which R/frame-objects.R describes; or null.
+SEXP run_on_objects(SEXP plan, SEXP frame, Inspection& inspection) {
+  SEXP package = VECTOR_ELT(plan, package_field);
+  SEXP name = Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0));
+  SEXP versions = Rf_eval(Rf_install("object_versions"), package);
+  if (placing().attempt != nullptr || R_existsVarInFrame(versions, name) == FALSE) return nullptr;
+  if (Rf_isFunction(Rf_eval(name, versions)) == FALSE) {
+    inspection.applies = true;  // Its usual version takes them.
+    return nullptr;
+  }
+  if (VECTOR_ELT(plan, primitive_field) != R_NilValue) {
+    // The methods of other data frames may take a subscript as code.
+    SEXP classes = Rf_getAttrib(inspection.first, R_ClassSymbol);
+    if (TYPEOF(inspection.first) == VECSXP && Rf_xlength(classes) > 1) return nullptr;
+    inspection.evaluate_dots();
+  }
+  SEXP record = Rf_eval(name, Rf_eval(Rf_install("records"), package));
+  SEXP context = PROTECT(new_context(record, name, frame, false));
+  Rf_defineVar(context_symbol(), context, frame);
+  SEXP unknown = nullptr;
+  SEXP arguments = PROTECT(given_arguments(plan, frame, unknown));
+  SEXP result = PROTECT(call_on_context(frame, package, "call_on_objects", arguments));
+  close_context(context, frame);
+  UNPROTECT(3);
+  return result != R_NilValue ? result : nullptr;
+}
+
 // The result of the version, or of the host after it. Null leaves the call to R's own function.
 // `placed_length` is zero unless this is an attempt.
 SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_length = 0) {
@@ -137,10 +173,7 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_lengt
     }
   }
   PROTECT(result != nullptr ? result : R_NilValue);
-  // R releases a frame's arguments on return only if nothing refers to the frame.
-  define(context, "frame", R_NilValue);
-  define(context, "wrapper", R_NilValue);
-  R_removeVarFromFrame(context_symbol(), frame);
+  close_context(context, frame);
   UNPROTECT(3);
   return result;
 }
@@ -154,6 +187,8 @@ SEXP run_classed(SEXP plan, SEXP frame, Inspection& inspection) {
 // Null leaves the call to R's own function.
 SEXP run_inspected(SEXP plan, SEXP frame, Inspection& inspection) {
   if (inspection.is_incomplete) return nullptr;
+  if (SEXP result = inspection.has_object ? run_on_objects(plan, frame, inspection) : nullptr)
+    return result;
   if (field_of_plan(plan, placing_field) == R_NilValue) {
     return inspection.applies ? run_classed(plan, frame, inspection) : nullptr;
   }
@@ -209,7 +244,8 @@ SEXP run_placing_primitive(SEXP plan, SEXP frame) {
   return beneath_call(shown, run_primitive, plan, frame, package);
 }
 
-// An operator's wrapper before R 4.3. Loops repeat it, so the usual operands take short cuts.
+// An operator's wrapper, which R 4.3 needs only for factors and dates. Loops repeat it, so the
+// usual operands take short cuts.
 SEXP run_operator(SEXP plan, SEXP frame) {
   SEXP primitive = VECTOR_ELT(plan, primitive_field);
   const int count = count_dots(frame);
@@ -227,8 +263,12 @@ SEXP run_operator(SEXP plan, SEXP frame) {
     return evaluate(Rf_lang3(primitive, x, y), R_BaseEnv);
   }
   SEXP result = nullptr;
-  if (is_array(x) != is_array(y) && is_foreign(is_array(x) ? y : x) && Rf_isS4(x) == FALSE &&
-      Rf_isS4(y) == FALSE) {
+  if (is_object_for_device(x, HUGE_VAL) || is_object_for_device(y, HUGE_VAL)) {
+    Inspection inspection(plan, frame);
+    if (SEXP found = run_on_objects(plan, frame, inspection)) return found;
+  }
+  if (running_r_version() < R_Version(4, 3, 0) && is_array(x) != is_array(y) &&
+      is_foreign(is_array(x) ? y : x) && Rf_isS4(x) == FALSE && Rf_isS4(y) == FALSE) {
     Inspection inspection(plan, frame);
     result = run_version(plan, frame, inspection);
   } else if ((is_array(x) || is_array(y)) && !is_foreign(x) && !is_foreign(y) && is_operand(x) &&

@@ -13,19 +13,6 @@
 namespace gpuvec {
 namespace {
 
-// A column of R is as long as the one that it came from.
-bool has_full_rank(Engine& engine, const Matrix& factored, f64 tolerance) {
-  const i64 order = factored.shorter_side();
-  const Matrix square = corner(factored, order, order);
-  const Matrix triangle = upper_triangle(square.with(magnitudes(square.node)));
-  const NodePtr shares =
-      compute(Op::divide, triangle.node, Node::gather(diagonal_of(triangle), columns_of(triangle)));
-  const NodePtr growth =
-      compute(Op::r_sqrt, column_sums(engine, triangle.with(compute(Op::square, shares))));
-  const NodePtr is_kept = compute(Op::less, growth, alongside(growth, 1 / tolerance));
-  return count_truths(engine, is_kept).trues == order;
-}
-
 NodePtr is_below(const NodePtr& positions, i64 limit) {
   return compute(Op::less, positions, alongside(positions, limit));
 }
@@ -41,9 +28,13 @@ Qr as_linpack(const Matrix& factored, const NodePtr& scales) {
   const i64 order = scales->length();
   // The last row is never reflected.
   const i64 reflections = std::min(order, factored.rows - 1);
-  const NodePtr was_left =
-      compute(Op::logical_and, compute(Op::equal, scales, constant_of(type, 0, order)),
+  const NodePtr zeros = constant_of(type, 0, order);
+  // Both leave a column of which nothing remains.
+  const NodePtr is_reflected =
+      compute(Op::logical_and, compute(Op::not_equal, diagonal_of(factored), zeros),
               is_below(Node::position(order), reflections));
+  const NodePtr was_left =
+      compute(Op::logical_and, compute(Op::equal, scales, zeros), is_reflected);
   const NodePtr own_scales = compute(Op::select, was_left, constant_of(type, 2, order), scales);
 
   const NodePtr& values = factored.node;
@@ -62,10 +53,22 @@ Qr as_linpack(const Matrix& factored, const NodePtr& scales) {
 
 }  // namespace
 
-std::optional<Qr> factor_qr(Engine& engine, const Matrix& matrix, f64 tolerance) {
+// A column of R is as long as the one that it came from.
+bool has_full_rank(Engine& engine, const Matrix& factored, f64 tolerance) {
+  const i64 order = factored.shorter_side();
+  const Matrix square = corner(factored, order, order);
+  const Matrix triangle = upper_triangle(square.with(magnitudes(square.node)));
+  const NodePtr shares =
+      compute(Op::divide, triangle.node, Node::gather(diagonal_of(triangle), columns_of(triangle)));
+  const NodePtr growth =
+      compute(Op::r_sqrt, column_sums(engine, triangle.with(compute(Op::square, shares))));
+  const NodePtr is_kept = compute(Op::less, growth, alongside(growth, 1 / tolerance));
+  return count_truths(engine, is_kept).trues == order;
+}
+
+Qr factor_qr(Engine& engine, const Matrix& matrix) {
   const Matrix factored = writable(engine, matrix);
   const NodePtr scales = triangularise(engine, factored);
-  if (!has_full_rank(engine, factored, tolerance)) return std::nullopt;
   const Qr qr = as_linpack(factored, scales);
   return Qr{matrix.with(stored_copy(engine, to_precision(qr.compact.node, matrix.type()))),
             stored_copy(engine, to_precision(qr.scales, matrix.type()))};

@@ -4,8 +4,6 @@
 // instead of v. It also reflects a column that is already zero there, which LAPACK leaves.
 #pragma once
 
-#include <optional>
-
 #include "core/linalg/matrix.h"
 
 namespace gpuvec {
@@ -15,9 +13,11 @@ struct Qr {
   NodePtr scales;  // R's `qraux`
 };
 
-// Of a finite matrix that is not empty. There is none if some column keeps no more than `tolerance`
-// of its length once those before it are taken out: that needs pivoting, which cuSOLVER lacks.
-std::optional<Qr> factor_qr(Engine& engine, const Matrix& matrix, f64 tolerance);
+// Of a finite matrix that is not empty, with no pivoting.
+Qr factor_qr(Engine& engine, const Matrix& matrix);
+
+// Whether each column keeps more than `tolerance` of its length once those before it are taken out.
+bool has_full_rank(Engine& engine, const Matrix& factored, f64 tolerance);
 
 // The first `rank` reflections, or their transpose, times `sides`, which has the same type.
 Matrix apply_q(Engine& engine, const Qr& qr, i64 rank, Form form, const Matrix& sides);

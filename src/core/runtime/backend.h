@@ -13,6 +13,7 @@
 #include "core/loop/job.h"
 #include "core/runtime/twisters.h"
 #include "core/runtime/user_code.h"
+#include "ops/linkage.h"
 #include "ops/margins.h"
 #include "ops/reducers.h"
 #include "ops/scanners.h"
@@ -124,6 +125,10 @@ class Backend {
 
   // Adds to `counts` how often each of 1 to `bins` occurs in `codes`.
   virtual void tally(const i32* codes, i64 length, i64* counts, i32 bins) = 0;
+
+  // The two steps of ops/linkage.h: the first neighbours, and then some of the merges.
+  virtual void find_neighbours(const ops::Clustering& all) = 0;
+  virtual void merge_clusters(const ops::Clustering& all, i64 budget) = 0;
 
   // Stable, and rising. Each missing value goes to one end or the other.
   virtual void sort(Type type, const void* values, void* sorted, i64 length, Memory& memory) = 0;
