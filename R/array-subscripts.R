@@ -40,7 +40,20 @@ picked_names <- function(names, subscript, count, of_vector = TRUE) {
     return(names)
   }
   in_memory(subscript)
-  cpp_defer_text(as.call(list(if (of_vector) names_at else `[`, names, subscript)), count)
+  deferred_names(if (of_vector) names_at else `[`, names, subscript, count)
+}
+
+# The `count` names that pick(names, subscript) gives. The subscript is a placed handle.
+deferred_names <- function(pick, names, subscript, count) {
+  cpp_defer_text(as.call(list(make_names, pick, names, subscript)), count)
+}
+
+# Names live on the host, so reading their subscript is no fallback.
+make_names <- function(pick, names, subscript) {
+  recorded <- the$fallbacks
+  the$fallbacks <- NULL
+  on.exit(the$fallbacks <- recorded)
+  pick(names, subscript)
 }
 
 names_at <- function(names, subscript) {

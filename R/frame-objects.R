@@ -17,7 +17,7 @@
 call_on_objects <- function(..., .ctx) {
   values <- arguments(...)
   found <- cpp_holdings(values)
-  if (!found$has_handles && !cpp_is_placing()) {
+  if ((!found$has_handles && !cpp_is_placing()) || has_users_object_method(values, .ctx)) {
     return(NULL)
   }
   .ctx$has_handles <- found$has_handles
@@ -25,6 +25,15 @@ call_on_objects <- function(..., .ctx) {
   .ctx$length <- 1
   version <- object_versions[[.ctx$record$name]]
   cpp_attempt_function(function() call_with(version, c(values, .ctx = .ctx)), .ctx, the$namespace)
+}
+
+has_users_object_method <- function(values, .ctx) {
+  classes <- unique(unlist(lapply(values[!cpp_gaps(values)], oldClass)))
+  for (name in paste(c(.ctx$record$name, "Ops", "Summary"), rep(classes, each = 3), sep = ".")) {
+    owner <- cpp_owner_of(name, .ctx$frame)
+    if (!is.null(owner) && !is_package(owner) && is.null(state_of(owner))) return(TRUE)
+  }
+  FALSE
 }
 
 # A version asks this once it knows its work: `length` elements, which take R `cost` nanoseconds each.

@@ -77,8 +77,7 @@ picked_row_names <- function(x, rows, .ctx) {
   if (is_clear || rows$count < 100) {
     return(if (is_clear && .row_names_info(x) < 0) rows$host else row_names_at(names, rows$host))
   }
-  positions <- cpp_as_placed(rows$positions, NULL)
-  cpp_defer_text(as.call(list(row_names_at, names, positions)), rows$count)
+  deferred_names(row_names_at, names, cpp_as_placed(rows$positions, NULL), rows$count)
 }
 
 row_names_at <- function(names, positions) {
@@ -131,6 +130,20 @@ for_objects("[", function(...) {
   }
 })
 
+# The bridge calls this for a `[` that was declined after its subscripts had been evaluated.
+subscript_as_called <- function(.call, ...) {
+  withCallingHandlers(
+    call_with(`[`, list(), environment(), parent.frame(2)),
+    gpuvec_relay = identity,
+    error = function(error) {
+      if (identical(as.list(error$call)[-1], list(quote(...)))) {
+        error$call <- as.call(c(error$call[[1]], as.list(.call)[-1]))
+        stop(error)
+      }
+    }
+  )
+}
+
 # NULL if a column is of no kind that the device knows.
 incomplete_rows <- function(columns, extent, .ctx) {
   is_known <- function(x) {
@@ -177,7 +190,7 @@ omitting <- function(class) {
 for_objects(c("na.exclude", "na.omit"), omitting(substring(name, 4)))
 declare(c("na.exclude", "na.fail", "na.omit"), "stats", topic = "Data frames")
 declare(
-  c("na.fail.default", "na.omit.default"), "stats",
+  c("na.exclude.default", "na.fail.default", "na.omit.default"), "stats",
   placed_code = code_rule("handles", class = "restored"), data = "object",
   generic = sub(".default", "", name, fixed = TRUE)
 )

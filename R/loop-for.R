@@ -89,8 +89,11 @@ translate_turn <- function(body, indices, frame, ranges) {
   list2env(list(frame = frame, assigned = c(written$all, indices)), unit)
   scope <- new_scope(home = frame)
   scope$is_frame <- TRUE
+  body <- with_rows_as_fields(body, setdiff(written$into, written$whole), frame)
   body <- with_fields_as_names(body, setdiff(written$into, written$whole), scope)
   sort_variables(scope, body, indices, ranges)
+  scope$privates <- setdiff(scope$privates, ".row")
+  scope$marks$.row <- NULL
   if (!all(scope$privates %in% written$whole)) refuse("it assigns a whole element of an outer list")
   positions <- rev(split_iteration(rev(lapply(ranges, function(range) size_of(as_numbers(range))))))
   scope$vars[indices] <- lapply(seq_along(ranges), function(level) {

@@ -26,7 +26,8 @@ named_rules(
   suppressWarnings = translate_quietly, missing = translate_missing,
   match.arg = translate_match_arg, force = translate_first, invisible = translate_first,
   with = translate_with, replicate = translate_replicate, ifelse = translate_ifelse,
-  cbind = translate_bind(FALSE), rbind = translate_bind(TRUE)
+  cbind = translate_bind(FALSE), rbind = translate_bind(TRUE), lm = translate_model("lm"),
+  glm = translate_model("glm")
 )
 
 rule_for(
@@ -90,6 +91,18 @@ named_rules(
   sd = defined_by(defined_sd), cov = defined_by(defined_cov), cor = defined_by(defined_cor)
 )
 
+rule_for(c("confint", "confint.default"), intervals_rule(name))
+rule_for(c("coef", "coefficients"), of_fit(function(x) x$coefficients, c("glm", "lm", "summary")))
+rule_for(c("fitted", "fitted.values"), of_fit(function(x) x$fitted.values))
+rule_for(c("resid", "residuals"), of_fit(function(x) x$residuals, "lm"))
+rule_for(c("as.factor", "factor"), loop_factor)
+named_rules(
+  summary = loop_summary, predict = loop_predict, AIC = loop_aic,
+  vcov = of_fit(function(x) x$.dispersion * x$.unscaled), deviance = of_fit(function(x) x$.deviance),
+  sigma = of_fit(function(x) sqrt(x$.dispersion), "lm"), nobs = of_fit(function(x) x$.count),
+  df.residual = of_fit(function(x) x$df.residual)
+)
+
 # These draw, call functions, or make what costs nothing until it is read.
 rule_for(sampler_names, sampler_rule(name), "impure")
 rule_for(c("double", "integer", "logical", "numeric"), zeros_rule(type_named(name)), "impure")
@@ -106,7 +119,7 @@ named_rules(
 # These compile only where their arguments are the same in every iteration.
 known_only_functions <- c(
   "array", "as.character", "as.matrix", "character", "chol2inv", "colnames", "cov2cor", "dhyper",
-  "dist", "eigen", "factor", "gl", "identical", "is.character", "is.data.frame", "is.list",
+  "dist", "eigen", "gl", "identical", "is.character", "is.data.frame", "is.list",
   "levels", "nchar", "nlevels", "paste", "paste0", "phyper", "poly", "ppoints", "rownames",
   "sprintf", "tolower", "toupper"
 )
@@ -168,7 +181,8 @@ costs_in_r <- c(
   cor = 12000, cor.test = 90000, cov = 12000, data.frame = 1e5, mad = 50000, mean = 2500,
   median = 25000, order = 10000, quantile = 60000, rank = 10000, sample = 4000, sd = 8000,
   seq = 3000, solve = 10000, sort = 20000, t.test = 70000,
-  var = 7000
+  var = 7000, lm = 6e5, glm = 2e6, summary = 2.5e5, vcov = 2.5e5, confint = 4e5,
+  confint.default = 4e5, predict = 4e5
 )
 
 cost_in_r <- function(callee) {

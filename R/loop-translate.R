@@ -167,12 +167,14 @@ require_no_method <- function(f, name, home) {
   }
 }
 
+fit_classes <- c("glm", "lm", "summary.glm", "summary.lm")
+
 has_users_method <- function(home, generic) {
   is_users_own <- function(name) {
     owner <- cpp_owner_of(name, home)
     !is.null(owner) && !is_package(owner)
   }
-  any(vapply(paste(generic, implicit_classes, sep = "."), is_users_own, NA))
+  any(vapply(paste(generic, c(implicit_classes, fit_classes), sep = "."), is_users_own, NA))
 }
 
 is_inlined <- function(f) {
@@ -381,7 +383,7 @@ shape_functions <- c(
 # Another class may have methods with effects.
 is_hoistable <- function(value) {
   usual <- c("data.frame", "factor", "gpu_array", "ordered", "table", "tbl", "tbl_df")
-  !is.function(value) && !is.environment(value) && all(oldClass(value) %in% usual)
+  !is.function(value) && !is.environment(value) && all(oldClass(value) %in% c(usual, fit_classes))
 }
 
 call_closure <- function(x, promises, is_used = TRUE) {

@@ -10,6 +10,7 @@
 #
 #   type, least, tag    the types that it may have, from `loop_types`. It is held in the greatest,
 #                       and where there are several the register `tag` says which R would have
+#   categories          the known text or factor from which its elements were picked, if any
 #   size, extents       a length, and any dimensions: each a known integer, or an integer scalar
 #   labels, margins     names and dimnames, or `unknown_labels`, which also stands for any attribute
 #   array               the array that holds a vector, if one does
@@ -43,7 +44,10 @@ plain_type <- function(type) {
 
 # `typing` is any list with a type's fields, such as another value.
 new_scalar <- function(typing, reg, ...) {
-  list(kind = "numbers", type = typing$type, least = typing$least, tag = typing$tag, reg = reg, ...)
+  list(
+    kind = "numbers", type = typing$type, least = typing$least, tag = typing$tag,
+    categories = typing$categories, reg = reg, ...
+  )
 }
 
 new_vector <- function(typing, size, at, ..., from = list()) {
@@ -199,9 +203,10 @@ numbers_for_known <- function(x) {
   type <- type_of_known(value)
   if (is_gpu(value)) unit$reads_arrays <- TRUE
   shape <- known_shape(x)
+  categories <- if (type >= text_type) x
   if (type >= text_type) x <- text_codes(x)
   if (length(value) != 1 || !is.null(shape$extents)) {
-    return(c(known_vector(x, type, shape$size), shape[-1]))
+    return(replace(c(known_vector(x, type, shape$size), shape[-1]), "categories", list(categories)))
   }
   reg <- if (is.null(x$slot)) {
     constant(as.vector(x$value))

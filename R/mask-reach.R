@@ -105,8 +105,7 @@ reach_package_function <- function(f, record) {
 
 has_wrapper <- function(record) {
   !is.null(c(record$version, record$iterates, record$placed_code)) || record$joins ||
-    record$name %in% names(the$lent_methods) ||
-    (takes_objects(record$name) && record$name %in% the$masked)
+    record$name %in% names(the$lent_methods) || takes_objects(record$name)
 }
 
 # Within a package, that package's functions are its author's own.

@@ -95,6 +95,7 @@ declare(
 fit_methods <- list(
   anova = c("glm", "lm"), AIC = "default", BIC = "default", confint = c("default", "lm"),
   cooks.distance = c("glm", "lm"), deviance = "lm", fitted = "default", hatvalues = "lm",
+  influence = c("glm", "lm"),
   logLik = c("glm", "lm"), napredict = "exclude", naresid = "exclude", nobs = c("glm", "lm"),
   predict = c("glm", "lm", "mlm"), residuals = c("glm", "lm"), rstandard = c("glm", "lm"),
   summary = c("glm", "lm", "mlm"), vcov = c("glm", "lm", "mlm"), weights = c("default", "glm")

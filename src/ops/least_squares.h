@@ -32,14 +32,14 @@ GPUVEC_FN void rotate_row(Reals factor, f64 weight, i32 width) {
   }
 }
 
-// The last of the `width` columns is the response. The coefficients go to the factor's spare
-// column, and the sum of squared residuals after them. Returns 0 if R might find a column
-// dependent.
-GPUVEC_LONG_FN i32 least_squares(Reals columns, Reals weights, Reals factor, i32 rows, i32 width) {
+// Each row's `width` numbers lie together, and the last is its response. The coefficients go to the
+// factor's spare column, and the sum of squared residuals after them. Returns 0 if R might find a
+// column dependent.
+GPUVEC_LONG_FN i32 least_squares(Reals design, Reals weights, Reals factor, i32 rows, i32 width) {
   const i32 spare = width * width;
   for (i32 k = 0; k < spare; ++k) factor[k] = 0;
   for (i32 i = 0; i < rows; ++i) {
-    for (i32 j = 0; j < width; ++j) factor[spare + j] = columns[i + j * rows];
+    for (i32 j = 0; j < width; ++j) factor[spare + j] = design[i * width + j];
     rotate_row(factor, weights[i], width);
   }
   const i32 last = width - 1;

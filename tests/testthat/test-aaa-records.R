@@ -19,7 +19,7 @@ test_that("gpu_functions() says where each function runs, and what it says holds
   expect_same(list(row("sum"), row("pnorm"), row("svd")), list(
     c(TRUE, TRUE, TRUE), c(FALSE, TRUE, TRUE), c(FALSE, TRUE, FALSE)
   ))
-  expect_false(any(c("lm", "kernapply", "get", "as.character") %in% functions$name))
+  expect_false(any(c("loess", "kernapply", "get", "as.character") %in% functions$name))
   expect_same(anyDuplicated(functions$name), 0L)
 
   # Each function that takes one matrix is tried as its row says.
@@ -28,7 +28,7 @@ test_that("gpu_functions() says where each function runs, and what it says holds
   for (k in seq_len(nrow(functions))) {
     f <- r_function(functions$name[k])
     works <- tryCatch(is.atomic(suppressWarnings(f(values))), error = function(e) FALSE)
-    if (!works || grepl("^r[a-z]+$|^(sample|seq)$", functions$name[k])) next
+    if (!works || grepl("^r[a-z]+$|^(ns|poly|sample|seq)$", functions$name[k])) next
     tried <- tried + 1
     f <- if (functions$alone[k]) get(functions$name[k]) else gpu_function(f)
     profile <- suppressWarnings(gpu_profile(f(as_gpu(values))))
@@ -40,7 +40,7 @@ test_that("gpu_functions() says where each function runs, and what it says holds
 test_that("a function is known by what it is, and not by its name", {
   expect_same(record_of(stats::pnorm, "renamed")$name, "pnorm")
   expect_null(record_of(function(q) q, "pnorm"))
-  expect_null(record_of(stats::lm, "pnorm"))
+  expect_null(record_of(stats::loess, "pnorm"))
 })
 
 test_that("an outcome must be a value, unless the test declares otherwise", {

@@ -2,7 +2,7 @@ test_that("each fallback has a reason in the user's terms", {
   x <- as_gpu(c(2, 1, 4, 3))
   m <- as_gpu(matrix(c(2, 1, 4, 3), 2))
   calls <- alist(
-    lm(1:4 ~ x + 1), toString(x), pnorm(x + 1), cut(x, 2), for (value in x + 1) NULL, x == "a",
+    lowess(x), toString(x), pnorm(x + 1), cut(x, 2), for (value in x + 1) NULL, x == "a",
     c(x, list(1)), chol(crossprod(m), pivot = TRUE), with_gpu(eigen(m)),
     with_gpu(pt(x, 1, ncp = 1)),
     with_gpu(cor(x, x, method = "kendall")), with_gpu(dist(m, "binary")), with_gpu(symnum(x > 1)),

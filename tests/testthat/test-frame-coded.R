@@ -21,5 +21,5 @@ test_that("functions of factors and dates give R's objects", {
   expect_objects(data = list(d = d), on_device = FALSE, alist(
     d$g < "b", d$g + 1, d$g == d$s, d$day + as.difftime(1, units = "weeks"), format(d$day)
   ))
-  must_fail(expect_objects(alist(d$g == d$o, d$day + d$day, max(d$g)), list(d = d), on_device = FALSE))
+  must_fail(expect_objects(alist(d$day + d$day, max(d$g)), list(d = d), on_device = FALSE))
 })

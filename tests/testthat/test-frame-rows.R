@@ -15,7 +15,7 @@ test_that("row subscripts give R's rows, row names and attributes", {
     head(d), d[1:3], d[d$z > 0.5, NULL]
   ))
   must_fail(expect_objects(data = list(d = d), on_device = FALSE, alist(
-    d[d$z > 0.5, "absent"], d[c(-1, 2:200), ], d[201:400, ]
+    d[d$z > 0.5, c("x", "absent")], d[c(-1, 2:200), ], d[201:400, ]
   )))
 })
 
@@ -51,4 +51,19 @@ test_that("names that nothing reads are never made, and those that are read are 
   changed <- row.names(e)
   changed[1] <- "first"
   expect_same(c(changed[1:2], row.names(e)[1]), c("first", "2", "1"))
+})
+
+test_that("a declined subscript is evaluated once, and its error shows the user's call", {
+  d <- mixed_frame()
+  count <- 0
+  rows <- function() {
+    count <<- count + 1
+    d$z > 0.5
+  }
+  withr::local_options(gpuvec.min_length = 100)
+  error <- tryCatch(gpu_run(d[rows(), "absent", drop = FALSE]), error = identity)
+  expect_same(conditionCall(error), quote(`[.data.frame`(d, rows(), "absent", drop = FALSE)))
+  expect_same(count, 1)
+  `[.factor` <- function(x, ...) "the user's"
+  expect_same(gpu_run(d$g[d$z > 0.1]), "the user's")
 })

@@ -25,14 +25,14 @@ test_that("the functions of a decomposition give R's answers, whatever its rank"
   )
   for (x in list(tall, deficient, t(tall), tall[1:4, ])) {
     for (y in list(setNames(rnorm(nrow(x)), rownames(x)), labelled(random_matrix(nrow(x), 2)))) {
-      for (f in uses) may_fail(expect_algebra(f, x, y, on_host = identical(x, deficient)))
+      for (f in uses) may_fail(expect_algebra(f, x, y))
       expect_algebra(function(y, x) qr.coef(qr(x), y), y, x, on_host = NA)
     }
-    may_fail(expect_algebra(function(x) qr.solve(x), x, on_host = identical(x, deficient)))
-    may_fail(expect_algebra(function(x) solve(qr(x)), x, on_host = identical(x, deficient)))
+    may_fail(expect_algebra(function(x) qr.solve(x), x))
+    may_fail(expect_algebra(function(x) solve(qr(x)), x))
   }
-  profile <- gpu_profile(with_gpu(qr.coef(qr(as_gpu(deficient)), 1:30)))
-  expect_same(profile$fallbacks$fun, "qr")
+  nearly <- cbind(tall, tall[, 1] + 1e-7 * qr.resid(qr(tall), rnorm(30)) * sd(tall[, 1]))
+  expect_match(gpu_profile(qr(as_gpu(nearly)))$fallbacks$reason, "rounding could decide")
 })
 
 test_that("R's own functions read a decomposition that is on the device", {
@@ -76,9 +76,8 @@ test_that("what cuSOLVER lacks goes to the host, and what R refuses is refused",
     expect_algebra(function(x) qr.coef(qr(x), c(1:5, odd)), x, on_host = TRUE)
   }
   must_fail(expect_algebra(function(x) qr.coef(qr(x), 1:5), x))
-  for (other in list(cbind(x, 0), cbind(0, x), 0 * x, x + 1i, x[0, ])) {
-    expect_algebra(function(x) qr(x), other, on_host = TRUE)
-  }
+  for (other in list(cbind(x, 0), cbind(0, x), 0 * x)) expect_algebra(function(x) qr(x), other)
+  for (other in list(x + 1i, x[0, ])) expect_algebra(function(x) qr(x), other, on_host = TRUE)
   expect_algebra(function(x) qr(x, tol = 0.99), x, on_host = TRUE)
   expect_algebra(function(x) qr(1e200 * x)$rank + qr(1e-200 * x)$rank, x)
   expect_algebra(function(x) qr.coef(qr(x, LAPACK = TRUE), 1:6), x, on_host = TRUE)

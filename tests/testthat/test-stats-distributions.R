@@ -16,6 +16,7 @@ families <- list(
     mean <- spread_out(n, -4, 3)
     list(x = round(abs(mean + sqrt(mean + 1) * z)), mean)
   },
+  f = function(n, z) list(x = exp(z / 3), spread_out(n, -1, 2), spread_out(n, -1, 2)),
   t = function(n, z) list(x = z * sample(c(1, 1e3, 1e60), n, TRUE), spread_out(n, -2, 6)),
   beta = function(n, z) list(x = plogis(z / 3), spread_out(n, -4, 1.3), spread_out(n, -4, 2)),
   binom = function(n, z) {
@@ -99,6 +100,39 @@ test_that("qt() is within 1e-12 of R's, and inverts pt() where R's loses digits"
   expect_lt(max(abs(as_host(round_trip) / t - 1)), 1e-12)
 })
 
+test_that("the quantiles that have no closed form are R's", {
+  set.seed(71)
+  p <- c(runif(300), spread_out(50, -8, 0))
+  shapes <- list(spread_out(350, -0.5, 3), spread_out(350, -0.5, 3))
+  cases <- list(
+    qgamma = shapes[1], qchisq = shapes[2], qbeta = shapes, qf = lapply(shapes, `+`, 1),
+    qpois = shapes[1], qbinom = list(round(shapes[[1]]), runif(350))
+  )
+  for (name in names(cases)) {
+    for (form in forms_of("q")) {
+      arguments <- c(list(x = if (isTRUE(form$log.p)) log(p) else p), cases[[name]])
+      expect_distribution(name, arguments, form, if (name %in% c("qchisq", "qf", "qgamma")) 10 else 1e-290)
+    }
+  }
+})
+
+test_that("those quantiles invert their distribution functions, far into both tails", {
+  set.seed(72)
+  x <- spread_out(200, -30, 2)
+  a <- spread_out(200, -1, 2)
+  there_and_back <- gpu_function(function(q, p, x, ...) q(p(x, ..., log.p = TRUE), ..., log.p = TRUE))
+  expect_inverse <- function(q, p, x, ..., tolerance = 1e-12) {
+    found <- as_host(there_and_back(gpu_function(q), gpu_function(p), as_gpu(x), ...))
+    expect_lte(max(abs(found - x) / pmax(x, 1e-290)), tolerance)
+  }
+  expect_inverse(qgamma, pgamma, x, a)
+  expect_inverse(qgamma, pgamma, a + 1 / x, a, lower.tail = FALSE)
+  expect_inverse(qbeta, pbeta, x / 200, a, rev(a))
+  expect_inverse(qf, pf, x, a, rev(a))
+  expect_inverse(qpois, ppois, 0:60 + 0, 17.5, tolerance = 0)
+  expect_same(as_host(with_gpu(qbinom(as_gpu(pbinom(0:20, 20, 0.5)), 20, 0.5))), 0:20 + 0)
+})
+
 test_that("ends, degenerate parameters and invalid ones give R's values and warnings", {
   points <- c(-Inf, -2, 0, 0.25, 1, 2, 30, Inf, NA, NaN)
   parameters <- c(-2, 0, 0.25, 1, 2, 30, NA)
@@ -109,7 +143,10 @@ test_that("ends, degenerate parameters and invalid ones give R's values and warn
     grid <- expand.grid(setdiff(points, if (is_counted) 0.25), first, first / (1 + is_counted))
     grid <- unname(as.list(grid[!(is.nan(grid[[1]]) & is.na(grid[[2]] + grid[[3]])), ]))
     if (grepl("^.(chisq|exp|pois|t)$", name)) grid[[3]] <- NULL
-    for (form in forms_of(substr(name, 1, 1))) expect_distribution(name, grid, form)
+    # R's df() gives NaN at infinity for some degrees, and its qf() loses the digits of small values.
+    if (name == "df") grid <- lapply(grid, `[`, !grid[[1]] %in% Inf)
+    floor <- if (name == "qf") 1 else 1e-290
+    for (form in forms_of(substr(name, 1, 1))) expect_distribution(name, grid, form, floor)
   }
   at_ends <- with_gpu(pbeta(as_gpu(c(0, 0, 1, 0)), c(0, 0, 1, 1), c(0, 2, 0, 0)))
   expect_same(as_host(at_ends), c(0.5, 1, 1, 0))
@@ -155,7 +192,7 @@ test_that("arguments recycle, keep attributes, and are never ignored", {
   expect_each_plain(calls, x = labelled(matrix(1:6, 2)))
   others <- alist(
     pchisq(x, 2, ncp = 1), dt(x, 3, 1), dgamma(x, 2, 2, 0.5), dgamma(x, 2, 2, 2), dgamma(x),
-    dnorm(x, "a"), dnorm(x, log = 1), dnbinom(x, 1, 0.5, 2), qgamma(x / 9, 2)
+    dnorm(x, "a"), dnorm(x, log = 1), dnbinom(x, 1, 0.5, 2), qchisq(x / 9, 2, ncp = 1)
   )
   may_fail(expect_each_plain(others, x = c(1, 2), on_host = TRUE))
 })

@@ -214,9 +214,9 @@ bool is_bound_for_own_method(SEXP plan, const Inspection& inspection) {
 
 // `[` dispatches before it evaluates its subscripts, so its method would see them disguised. Null
 // for the other primitives.
-SEXP subset_declined(SEXP plan, SEXP frame) {
+SEXP subset_declined(SEXP plan, SEXP frame, const char* helper) {
   if (std::string_view(name_in(plan)) != "[") return nullptr;
-  SEXP function = Rf_eval(Rf_install("pick_as_called"), VECTOR_ELT(plan, package_field));
+  SEXP function = Rf_eval(Rf_install(helper), VECTOR_ELT(plan, package_field));
   SEXP call = PROTECT(quoted(PROTECT(copy_of_call(PROTECT(call_of(frame))))));
   SEXP result = evaluate(Rf_lang3(function, call, R_DotsSymbol), frame);
   UNPROTECT(3);
@@ -229,7 +229,10 @@ SEXP run_primitive(SEXP plan, SEXP frame) {
   if (result == nullptr && is_bound_for_own_method(plan, inspection)) {
     inspection.evaluate_dots();
     result = try_shortcut(plan, frame, inspection);
-    if (result == R_NilValue) result = subset_declined(plan, frame);
+    if (result == R_NilValue) result = subset_declined(plan, frame, "pick_as_called");
+  } else if (result == nullptr && inspection.evaluated_dots > 1 && inspection.first != nullptr &&
+             is_foreign(inspection.first)) {
+    result = subset_declined(plan, frame, "subscript_as_called");
   }
   if (result != nullptr) return result;
   return call_primitive(VECTOR_ELT(plan, primitive_field), frame, inspection.dots,
