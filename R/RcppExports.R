@@ -509,6 +509,14 @@ cpp_attempt_function <- function(work, context, package) {
     .Call(`_gpuvec_cpp_attempt_function`, work, context, package)
 }
 
+cpp_least_placed <- function() {
+    .Call(`_gpuvec_cpp_least_placed`)
+}
+
+cpp_lower_least_placed <- function(length) {
+    invisible(.Call(`_gpuvec_cpp_lower_least_placed`, length))
+}
+
 cpp_is_placing <- function() {
     .Call(`_gpuvec_cpp_is_placing`)
 }

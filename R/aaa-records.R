@@ -93,7 +93,7 @@ add_records <- function(declaration) {
   if (any(c("method", "host_method") %in% names(fields))) lapply(names, register_record)
 }
 
-# A masked primitive costs every loop some time, so those wait for the first as_gpu_frame().
+# A masked primitive costs every loop some time, so those wait until as_gpu_frame() meets a factor.
 add_object_versions <- function(declaration) {
   for (name in eval(declaration$names, topenv())) {
     scope <- list2env(list(name = name), parent = topenv())

@@ -43,7 +43,7 @@ picked_names <- function(names, subscript, count, of_vector = TRUE) {
   deferred_names(if (of_vector) names_at else `[`, names, subscript, count)
 }
 
-# The `count` names that pick(names, subscript) gives. The subscript is a placed handle.
+# The `count` names that pick(names, subscript) gives. The subscript must not change.
 deferred_names <- function(pick, names, subscript, count) {
   cpp_defer_text(as.call(list(make_names, pick, names, subscript)), count)
 }

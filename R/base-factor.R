@@ -94,7 +94,9 @@ device_table <- function(..., .ctx) {
   level <- c(values[["deparse.level"]], 1)[1]
   names(values) <- binding_labels(blanks, as.list(substitute(list(...)))[-1], level)
   has_options <- any(...names() %in% names(formals(table)))
-  crossed <- if (!has_options) cross_coded(values, length(..1), .ctx)
+  is_frame <- length(values) == 1 && is.data.frame(..1) && length(..1) > 1
+  factors <- if (is_frame) as.list(..1) else values
+  crossed <- if (!has_options) cross_coded(factors, length(factors[[1]]), .ctx)
   if (is.null(crossed)) {
     return(call_on_host("table", values, .ctx))
   }
@@ -107,7 +109,9 @@ device_factor <- function(x, ..., .ctx) {
   if (missing(x) || !is_real(x) || length(x) == 0 || any(is.nan(x))) {
     return(NULL)
   }
-  by_levels(x, function(values) call_on_host("factor", c(list(values), as_host(list(...))), .ctx), .ctx)
+  by_levels(
+    x, function(values) call_on_host("factor", c(list(values), as_host(list(...))), .ctx), .ctx
+  )
 }
 
 # The factor that `f` would make of `x`.
@@ -119,7 +123,7 @@ by_levels <- function(x, f, .ctx) {
 
 # Long codes stay on the device.
 factor_like <- function(model, codes, names = NULL) {
-  is_kept <- length(codes) >= min_length() || isTRUE(current_attempt()$gives_class)
+  is_kept <- length(codes) >= least_placed() || isTRUE(current_attempt()$gives_class)
   codes <- if (is_kept) cpp_as_placed(in_memory(codes), NULL) else as_host(codes)
   kind <- attributes(model)[names(attributes(model)) != "names"]
   `attributes<-`(codes, c(list(names = names), kind))

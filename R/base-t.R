@@ -15,7 +15,13 @@ device_as_matrix <- function(x, ..., .ctx) {
 }
 
 device_drop <- function(x, .ctx) {
-  if (is_numbers(x)) with_new_attribute(x, function(x, value) drop(x), NULL, .ctx)
+  # R's own drop() would make the names of a long column, in order to copy them.
+  if (is_numbers(x) && is.matrix(x) && sum(dim(x) == 1) == 1) {
+    shape <- new_shape(names = axis_labels(x)[[which(dim(x) != 1)]])
+    with_attributes_of(reshape_to(x, shape, .ctx), x)
+  } else if (is_numbers(x)) {
+    with_new_attribute(x, function(x, value) drop(x), NULL, .ctx)
+  }
 }
 
 device_t <- function(x, .ctx) {

@@ -81,8 +81,13 @@ keeping_kind <- function(name) {
     if (is_plain_coded(x, .ctx) && !any(vapply(list(...), is.object, NA))) {
       model <- f(with_kind_of(vector(typeof(x), 1) + 1L, x), ...)
       values <- f(cpp_codes(x), ...)
-      is_summary <- !is_gpu(values)
-      if (!is_summary) column_with(values, attributes(model), .ctx) else with_attributes(values, attributes(model))
+      if (typeof(values) != typeof(model)) {
+        NULL
+      } else if (is_gpu(values)) {
+        column_with(values, attributes(model), .ctx)
+      } else {
+        with_attributes(values, attributes(model))
+      }
     }
   }
 }

@@ -50,8 +50,10 @@ for_objects("unique", function(x, ..., .ctx) {
 
 split_frame <- function(x, f, drop = FALSE, .ctx) {
   extent <- if (is_plain_frame(x) && is_flag(drop) && !is.language(f)) frame_rows_in(x) else 0
-  crossed <- if (is_worth(extent, 30, .ctx)) cross_coded(if (is.list(f)) f else list(f), extent, .ctx)
-  if (is.null(crossed) || 100 * extent / crossed$cells < min(min_length(), extent)) {
+  crossed <- if (is_worth(extent, 30, .ctx)) {
+    cross_coded(if (is.list(f)) f else list(f), extent, .ctx)
+  }
+  if (is.null(crossed) || 100 * extent / crossed$cells < min(least_placed(), extent)) {
     return(decline(.ctx, "its groups are short, or are not of one length"))
   }
   labels <- levels(interaction(lapply(crossed$levels, function(x) factor(NULL, x, exclude = NULL))))
@@ -63,7 +65,9 @@ split_frame <- function(x, f, drop = FALSE, .ctx) {
   order <- in_memory(as_type(groups$order, "integer", .ctx))
   # Each column goes to the device once.
   is_wanted <- function(column) is_picked_on_device(column, list(count = extent, extent = extent))
-  x <- map_items(x, function(column) if (is_wanted(column) && !is_gpu(column)) cpp_as_placed(column, column) else column)
+  x <- map_items(x, function(column) {
+    if (is_wanted(column) && !is_gpu(column)) cpp_as_placed(column, column) else column
+  })
   piece <- function(end, size) {
     rows <- new_rows(order[seq.int(end - size + 1, length.out = size)], extent)
     rows$may_repeat <- FALSE
@@ -90,7 +94,9 @@ grouped_rows <- function(parts, .ctx) {
   changes <- lapply(keys, function(key) starts_run(in_memory(cpp_take(key, order, .ctx)), .ctx))
   starts <- in_memory(counting(members)[Reduce(`|`, changes)])
   sizes <- replace_missing(shifted(starts, 1), members + 1, .ctx) - starts
-  list(order = order, layout = ragged_layout(sizes, members), firsts = cpp_take(order, starts, .ctx))
+  list(
+    order = order, layout = ragged_layout(sizes, members), firsts = cpp_take(order, starts, .ctx)
+  )
 }
 
 # nolint start: object_name_linter. The argument's name is R's.
@@ -150,6 +156,8 @@ declare(
 )
 declare(
   c("aggregate.data.frame", "aggregate.default", "aggregate.formula"), "stats",
-  placed_code = code_rule(if (name == "aggregate.formula") "always" else "long", class = "restored"),
+  placed_code = code_rule(
+    if (name == "aggregate.formula") "always" else "long", class = "restored"
+  ),
   data = if (name != "aggregate.formula") "x", generic = "aggregate"
 )

@@ -56,14 +56,18 @@ distinct_rows <- function(columns, .ctx) {
   is_first <- places == counting(length(places))
   firsts <- new_rows(counting(length(places))[is_first], length(places))
   values <- lapply(columns, function(column) as_host(pick_column(unname(column), firsts, .ctx)))
-  list(values = list2DF(stats::setNames(values, seq_along(values))), places = cpp_take(cumsum(is_first), places, .ctx))
+  list(
+    values = list2DF(stats::setNames(values, seq_along(values))),
+    places = cpp_take(cumsum(is_first), places, .ctx)
+  )
 }
 
 # What R compares: one key as it is, but a factor by its labels; and several as one text.
 tuple_labels <- function(frames) {
   if (length(frames[[1]]) == 1) {
     labels <- lapply(frames, function(x) if (is.factor(x[[1]])) as.character(x[[1]]) else x[[1]])
-    if (identical(oldClass(labels[[1]]), oldClass(labels[[2]])) && is.character(labels[[1]]) == is.character(labels[[2]])) {
+    if (identical(oldClass(labels[[1]]), oldClass(labels[[2]])) &&
+        is.character(labels[[1]]) == is.character(labels[[2]])) {
       return(labels)
     }
     leave_to_r("The keys of merge() are of different kinds.")
@@ -108,8 +112,13 @@ paired_rows <- function(sides, pairs, .ctx) {
 
 # NULL unless `by` names or numbers distinct columns.
 key_columns <- function(by, x) {
-  places <- if (is.character(by)) match(by, names(x)) else if (is.numeric(by)) match(by, seq_along(x))
-  is_clear <- !anyNA(places) && !anyDuplicated(places) && !anyDuplicated(names(x)) && !"row.names" %in% by
+  places <- if (is.character(by)) {
+    match(by, names(x))
+  } else if (is.numeric(by)) {
+    match(by, seq_along(x))
+  }
+  is_clear <- !anyNA(places) && !anyDuplicated(places) && !anyDuplicated(names(x)) &&
+    !"row.names" %in% by
   if (length(by) == 0) integer() else if (is_clear) places
 }
 
@@ -120,14 +129,18 @@ merge_frames <- function(x, y, by = intersect(names(x), names(y)), by.x = by, by
   extents <- if (is.data.frame(x) && is.data.frame(y)) c(frame_rows_in(x), frame_rows_in(y)) else 0
   keys <- if (min(extents) > 0) list(key_columns(by.x, x), key_columns(by.y, y))
   is_cross <- identical(keys, list(integer(), integer()))
-  if (is.null(keys) || !is_worth(if (is_cross) min(prod(extents), 2^31) else max(extents), 2000, .ctx)) {
+  if (is.null(keys) ||
+      !is_worth(if (is_cross) min(prod(extents), 2^31) else max(extents), 2000, .ctx)) {
     return(NULL)
   }
   frames <- list(x, y)
   is_usual <- base::all(
     length(keys[[1]]) == length(keys[[2]]), is_cross || length(keys[[1]]) > 0,
-    are_flags(all.x, all.y, sort), ...names() %in% c("no.dups", "suffixes"), ...length() == length(...names()),
-    vapply(c(unclass(x), unclass(y)), function(column) is.atomic(column) && is.null(dim(column)), NA)
+    are_flags(all.x, all.y, sort), ...names() %in% c("no.dups", "suffixes"),
+    ...length() == length(...names()),
+    vapply(
+      c(unclass(x), unclass(y)), function(column) is.atomic(column) && is.null(dim(column)), NA
+    )
   )
   like_r <- function(x, y) merge(x, y, by.x = by.x, by.y = by.y, all.x = all.x, all.y = all.y, ...)
   if (is_usual && (is_cross || sorts_as_r_does(.ctx))) {
@@ -155,7 +168,9 @@ join_frames <- function(frames, keys, keeps_alone, sorts, like_r, .ctx) {
   if (is.null(codes)) {
     return(NULL)
   }
-  sides <- Map(function(side, keeps) c(side, keeps_alone = keeps), matched_keys(codes, .ctx), keeps_alone)
+  sides <- Map(
+    function(side, keeps) c(side, keeps_alone = keeps), matched_keys(codes, .ctx), keeps_alone
+  )
   pairs <- sum(sides[[1]]$sizes * sides[[2]]$sizes)
   alone <- vapply(sides, function(side) side$alone * side$keeps_alone, 0)
   refusal <- refuse_large_join(pairs + sum(alone), frames, length(keys[[1]]), .ctx)
@@ -165,7 +180,11 @@ join_frames <- function(frames, keys, keeps_alone, sorts, like_r, .ctx) {
   if (sorts && any(keeps_alone) && !any(alone > 0)) {
     return(join_frames(frames, keys, c(FALSE, FALSE), sorts, like_r, .ctx))
   }
-  rows <- if (length(keys[[1]]) == 0) crossed_rows(lengths(codes)) else paired_rows(sides, pairs, .ctx)
+  rows <- if (length(keys[[1]]) == 0) {
+    crossed_rows(lengths(codes))
+  } else {
+    paired_rows(sides, pairs, .ctx)
+  }
   if (sorts && !any(alone > 0)) {
     order <- cpp_order_by(list(cpp_take(codes[[1]], rows[[1]]$paired, .ctx)), 0, TRUE, .ctx)
     for (k in 1:2) rows[[k]]$paired <- cpp_take(rows[[k]]$paired, order, .ctx)
@@ -175,7 +194,9 @@ join_frames <- function(frames, keys, keeps_alone, sorts, like_r, .ctx) {
 
 crossed_rows <- function(extents) {
   layout <- even_layout(extents[2], extents[1])
-  lapply(list(slice_places(layout), slice_owners(layout)), function(x) list(paired = x, alone = numeric()))
+  lapply(list(slice_places(layout), slice_owners(layout)), function(x) {
+    list(paired = x, alone = numeric())
+  })
 }
 
 # A last step that raises the error, if neither the device nor R could hold the result.
@@ -185,7 +206,9 @@ refuse_large_join <- function(rows, frames, shared, .ctx) {
   bytes <- rows * sum(widths) * (1 - shared / length(columns))
   memory <- gpu_memory()
   # Each needs about three times the result while it works.
-  room <- max(cpp_host_memory(), min(memory$limit - memory$used, memory$free + memory$reserved - memory$used))
+  room <- max(
+    cpp_host_memory(), min(memory$limit - memory$used, memory$free + memory$reserved - memory$used)
+  )
   if (rows > .Machine$integer.max || 3 * bytes + 16 * rows > room) {
     message <- sprintf(
       "The result of merge() would have %s rows and take %s, which is too much for the memory. Do keys repeat on both sides?",
@@ -208,15 +231,21 @@ joined_frame <- function(frames, keys, rows, sorts, like_r, .ctx) {
   places <- list(
     c(rows[[1]]$paired, rows[[1]]$alone, gaps[[2]]), c(rows[[2]]$paired, gaps[[1]], rows[[2]]$alone)
   )
-  pick <- function(columns, places, extent) lapply(columns, pick_column, new_rows(places, extent), .ctx)
+  pick <- function(columns, places, extent) {
+    lapply(columns, pick_column, new_rows(places, extent), .ctx)
+  }
   shared <- .subset(frames[[1]], keys[[1]])
   sources <- places[[1]]
   if (length(rows[[2]]$alone) > 0) {
-    shared <- Map(stacked_key, shared, .subset(frames[[2]], keys[[2]]), .subset(model, seq_along(shared)))
+    shared <- Map(
+      stacked_key, shared, .subset(frames[[2]], keys[[2]]), .subset(model, seq_along(shared))
+    )
     sources <- choose_by(is.na(sources), places[[2]] + extents[1], sources, .ctx)
   }
   if (sorts) {
-    by <- lapply(unname(shared), function(key) cpp_take(ordering_key(key, "shell", .ctx), sources, .ctx))
+    by <- lapply(unname(shared), function(key) {
+      cpp_take(ordering_key(key, "shell", .ctx), sources, .ctx)
+    })
     order <- cpp_order_by(by, numeric(length(by)), TRUE, .ctx)
     sources <- cpp_take(sources, order, .ctx)
     places <- lapply(places, cpp_take, order, .ctx)
@@ -238,7 +267,11 @@ stacked_key <- function(x, y, model) {
     return(c(x, y))
   }
   codes <- lapply(list(x, y), function(key) {
-    if (is.factor(key)) cpp_take(match(levels(key), levels(model)), cpp_codes(key), NULL) else cpp_codes(key)
+    if (is.factor(key)) {
+      cpp_take(match(levels(key), levels(model)), cpp_codes(key), NULL)
+    } else {
+      cpp_codes(key)
+    }
   })
   values <- concatenate(codes, FALSE, NULL)
   if (is_gpu(x)) values else `attributes<-`(cpp_as_placed(values, NULL), kind_of(model))
@@ -247,6 +280,7 @@ stacked_key <- function(x, y, model) {
 for_objects("merge.data.frame", merge_frames)
 declare(
   "merge",
-  topic = "Data frames", needs = "columns that are vectors, keys that are columns, and no `incomparables`"
+  topic = "Data frames",
+  needs = "columns that are vectors, keys that are columns, and no `incomparables`"
 )
 declare("merge.data.frame", generic = "merge")

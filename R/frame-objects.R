@@ -11,17 +11,17 @@
 # long. If it declines, the call goes on as any other. TRUE in place of a version says that the
 # function's usual one takes objects.
 #
-# Its numbers keep the class gpu_array if the context `gives_class`.
+# Its context says whether the door `places` plain data, and whether the result `gives_class`.
 
 # The bridge calls this.
 call_on_objects <- function(..., .ctx) {
   values <- arguments(...)
   found <- cpp_holdings(values)
-  if ((!found$has_handles && !cpp_is_placing()) || has_users_object_method(values, .ctx)) {
+  if ((!found$has_handles && !.ctx$places) || has_users_object_method(values, .ctx)) {
     return(NULL)
   }
   .ctx$has_handles <- found$has_handles
-  .ctx$gives_class <- found$has_arrays || !cpp_is_placing()
+  .ctx$gives_class <- found$has_arrays || !.ctx$places
   .ctx$length <- 1
   version <- object_versions[[.ctx$record$name]]
   cpp_attempt_function(function() call_with(version, c(values, .ctx = .ctx)), .ctx, the$namespace)
@@ -77,7 +77,7 @@ with_kind_of <- function(values, x) {
 
 # The gpu_array `values` as a column with these attributes, and not the class.
 column_with <- function(values, attributes, .ctx) {
-  is_kept <- .ctx$gives_class || length(values) >= min_length()
+  is_kept <- .ctx$gives_class || length(values) >= least_placed()
   `attributes<-`(if (is_kept) cpp_as_placed(values, NULL) else as_host(values), attributes)
 }
 

@@ -13,7 +13,9 @@ new_rows <- function(positions, extent, is_all = FALSE) {
     positions = if (is_all) positions else in_memory(positions), count = length(positions),
     extent = extent, is_all = is_all
   ))
-  delayedAssign("host", if (is_all) seq_len(extent) else as.integer(as_host(rows$positions)), assign.env = rows)
+  delayedAssign(
+    "host", if (is_all) seq_len(extent) else as.integer(as_host(rows$positions)), assign.env = rows
+  )
   rows
 }
 
@@ -21,7 +23,9 @@ rows_for <- function(subscript, extent, .ctx) {
   subscript <- cpp_codes(subscript)
   is_all <- is.logical(subscript) && length(subscript) == extent && isTRUE(all(subscript))
   everyone <- gpu_seq(extent)
-  rows <- new_rows(if (is_all) everyone else cpp_pick_elements(everyone, subscript, .ctx), extent, is_all)
+  rows <- new_rows(
+    if (is_all) everyone else cpp_pick_elements(everyone, subscript, .ctx), extent, is_all
+  )
   rows$may_repeat <- !is.logical(subscript)
   rows
 }
@@ -31,7 +35,7 @@ is_picked_on_device <- function(column, rows) {
   is_usual <- has_real_storage(column) && all(oldClass(column) %in% carried_classes) &&
     length(dim(column)) %in% c(0, 2) && !isS4(column)
   is_usual && (has_node(column) || is_gpu(column) ||
-    (cpp_is_placing() && rows$count >= max(min_length(), rows$extent / 16)))
+    (cpp_is_placing() && rows$count >= max(least_placed(), rows$extent / 16)))
 }
 
 pick_column <- function(column, rows, .ctx) {
@@ -50,17 +54,25 @@ pick_column <- function(column, rows, .ctx) {
     return(reshape_to(values, shape, .ctx))
   }
   model <- `attributes<-`(vector(typeof(column)), kind_of(column))
-  column_with(values, c(stats::setNames(shape, c("dim", "dimnames", "names")), attributes(model[0])), .ctx)
+  column_with(
+    values, c(stats::setNames(shape, c("dim", "dimnames", "names")), attributes(model[0])), .ctx
+  )
 }
 
 column_shape <- function(column, rows) {
   pick <- function(labels, of_vector) {
-    if (rows$is_all || is.null(labels)) labels else picked_names(labels, rows$positions, rows$count, of_vector)
+    if (rows$is_all || is.null(labels)) {
+      labels
+    } else {
+      picked_names(labels, rows$positions, rows$count, of_vector)
+    }
   }
   if (!is.matrix(column)) {
     return(new_shape(names = pick(names(column), TRUE)))
   }
-  if (anyNA(rows$positions)) leave_to_r("Only R knows whether a matrix has the rows that are asked for.")
+  if (anyNA(rows$positions)) {
+    leave_to_r("Only R knows whether a matrix has the rows that are asked for.")
+  }
   labels <- axis_labels(column)
   if (!is.null(labels)) labels[1] <- list(pick(labels[[1]], FALSE))
   new_shape(c(rows$count, ncol(column)), labels)
@@ -69,19 +81,31 @@ column_shape <- function(column, rows) {
 # Rows that repeat, or are missing, get names that R makes unique, if they are ever read.
 picked_row_names <- function(x, rows, .ctx) {
   names <- attr(x, "row.names")
+  stored <- .row_names_info(x, 0L)
+  is_counting <- is.integer(stored) && is.na(stored[1])
   if (rows$is_all) {
-    return(if (is.integer(.row_names_info(x, 0L)) && length(.row_names_info(x, 0L)) == 2 && length(names) > 2) c(NA, length(names)) else names)
+    # Picked rows are not automatic ones, which a negative count would say.
+    return(if (is_counting && length(names) > 2) c(NA, length(names)) else names)
   }
-  is_clear <- is.integer(names) && !anyNA(rows$positions) &&
+  if (is.integer(names) && are_distinct_rows(rows, .ctx)) {
+    if (is_counting) rows$host else names[rows$host]
+  } else if (rows$count < 100) {
+    row_names_at(names, rows$host)
+  } else {
+    deferred_names(row_names_at, names, cpp_as_placed(rows$positions, NULL), rows$count)
+  }
+}
+
+are_distinct_rows <- function(rows, .ctx) {
+  !anyNA(rows$positions) &&
     !(rows$may_repeat && any(cpp_tally(rows$positions, rows$extent, .ctx) > 1))
-  if (is_clear || rows$count < 100) {
-    return(if (is_clear && .row_names_info(x) < 0) rows$host else row_names_at(names, rows$host))
-  }
-  deferred_names(row_names_at, names, cpp_as_placed(rows$positions, NULL), rows$count)
 }
 
 row_names_at <- function(names, positions) {
-  attr(structure(list(), row.names = names, class = "data.frame")[positions, , drop = FALSE], "row.names")
+  attr(
+    structure(list(), row.names = names, class = "data.frame")[positions, , drop = FALSE],
+    "row.names"
+  )
 }
 
 # These `columns` of `x`, with the attributes of `model`.
@@ -90,16 +114,27 @@ pick_rows <- function(x, rows, .ctx, columns = seq_along(x), model = x) {
   frame_like(picked, model, picked_row_names(x, rows, .ctx))
 }
 
+# A loop over single rows is quicker on the host's copy of a placed column.
+are_rows_worth <- function(i, extent, cost, .ctx) {
+  if (!is_real(i) || (is.logical(i) && length(i) > extent)) {
+    return(FALSE)
+  }
+  spans_all <- is.logical(i) || (length(i) > 0 && !has_node(i) && isTRUE(i[[1]] < 0))
+  count <- if (spans_all) extent else length(i)
+  (count > 16 || .ctx$gives_class) && is_worth(count, cost, .ctx)
+}
+
 # R resolves `j` and `drop` on a stand-in whose columns hold their own numbers.
 subscript_frame <- function(x, i, j, drop, .ctx) {
   extent <- frame_rows_in(x)
-  has_rows <- !missing(i) && is_real(i) && !(is.logical(i) && length(i) > extent)
-  if (!has_rows || !is_worth(if (is.logical(i)) extent else length(i), 10 * length(x), .ctx)) {
+  if (missing(i) || !are_rows_worth(i, extent, 10 * length(x), .ctx)) {
     return(NULL)
   }
   stand_in <- frame_like(lapply(seq_along(x), rep, 2), x, c(NA, -2L))
   options <- if (!missing(drop)) list(drop = drop)
-  model <- do.call(`[`, c(list(stand_in, 1:2), if (missing(j)) list(substitute()) else list(as_host(j)), options))
+  model <- do.call(
+    `[`, c(list(stand_in, 1:2), if (missing(j)) list(substitute()) else list(as_host(j)), options)
+  )
   rows <- rows_for(i, extent, .ctx)
   if (!is.data.frame(model)) {
     if (!is.null(model)) pick_column(.subset2(x, model[1]), rows, .ctx)
@@ -113,7 +148,7 @@ subscript_coded <- function(x, i, drop = FALSE, .ctx) {
     if (isTRUE(drop) && is.factor(x) && is_worth(length(x), 40, .ctx)) {
       by_levels(x, function(values) values[, drop = TRUE], .ctx)
     }
-  } else if (isFALSE(drop) && is_real(i) && is_worth(length(i), 10, .ctx)) {
+  } else if (isFALSE(drop) && are_rows_worth(i, length(x), 10, .ctx)) {
     pick_column(x, rows_for(i, length(x), .ctx), .ctx)
   }
 }
@@ -162,7 +197,9 @@ incomplete_rows <- function(columns, extent, .ctx) {
 }
 
 for_objects("complete.cases", function(..., .ctx) {
-  columns <- do.call(c, lapply(list(...), function(x) if (is.data.frame(x)) unclass(x) else list(x)))
+  columns <- do.call(
+    c, lapply(list(...), function(x) if (is.data.frame(x)) unclass(x) else list(x))
+  )
   extent <- NROW(..1)
   marks <- if (is_worth(extent, 3 * length(columns), .ctx)) incomplete_rows(columns, extent, .ctx)
   if (!is.null(marks)) !marks

@@ -23,7 +23,7 @@ as_gpu_frame <- function(x) {
   if (missing(x)) abort_missing("x", sys.call())
   .ctx <- sys.call()
   if (!is.data.frame(x)) abort_argument("x", x, "a data frame", .ctx)
-  the$masked <- union(the$masked, names(object_versions))
+  if (any(vapply(x, is_coded, NA))) the$masked <- union(the$masked, names(object_versions))
   map_items(x, function(column) {
     if (is_gpu(column) && has_node(column)) {
       column

@@ -10,13 +10,17 @@ most_coefficients <- 32
 loop_formula <- function(code, data, scope) {
   if (!is_head(code, "~")) {
     given <- translate(code, scope)
-    if (!inherits(given$value, "formula")) refuse("its formula is not written out, or made before the loop")
+    if (!inherits(given$value, "formula")) {
+      refuse("its formula is not written out, or made before the loop")
+    }
     scope <- new_scope(home = derive(environment, given))
     code <- pin(derive(function(formula) `attributes<-`(formula, NULL), given))
   }
   columns <- if (!is.null(data)) list2DF(lapply(data, function(item) 0))
   terms <- unless_noisy(stats::terms(eval(code, baseenv()), data = columns))
-  if (is.null(terms) || attr(terms, "response") != 1) refuse("its formula has no response, or is not valid")
+  if (is.null(terms) || attr(terms, "response") != 1) {
+    refuse("its formula has no response, or is not valid")
+  }
   list(terms = terms, scope = scope)
 }
 
@@ -53,7 +57,9 @@ stand_in_for <- function(x) {
     pin(derive(function(x) unname(sort(droplevels(as.factor(x))))[1], x$categories))
   } else if (!is.null(x$extents)) {
     labels <- margin_labels(x, 2)
-    if (is.list(labels) || x$type == logical_type) refuse("a matrix in its model has names that may vary")
+    if (is.list(labels) || x$type == logical_type) {
+      refuse("a matrix in its model has names that may vary")
+    }
     matrix(1, 1, pin(x$extents[[2]], "a matrix's width"), dimnames = list(NULL, labels))
   } else if (x$type == logical_type) {
     factor(TRUE, c(FALSE, TRUE))
@@ -83,7 +89,10 @@ design_columns <- function(terms, variables, home) {
     choices <- expand.grid(lapply(term, function(part) seq_len(part$width)))
     .mapply(dots = choices, MoreArgs = NULL, function(...) {
       Map(part = term, column = list(...), function(part, column) {
-        list(place = part$place, column = column, levels = levels(frame[[part$place]]), values = part$coding[, column])
+        list(
+          place = part$place, column = column, levels = levels(frame[[part$place]]),
+          values = part$coding[, column]
+        )
       })
     })
   })
@@ -98,7 +107,10 @@ row_cells <- function(x, k) {
   if (is.null(x$extents)) {
     return(element_of(x, k))
   }
-  vapply(seq_len(pin(x$extents[[2]], "a matrix's width")) - 1L, function(j) cell_of(x, k, constant(j)), 0L)
+  vapply(
+    seq_len(pin(x$extents[[2]], "a matrix's width")) - 1L, function(j) cell_of(x, k, constant(j)),
+    0L
+  )
 }
 
 design_factor <- function(part, x, cells) {
@@ -125,12 +137,21 @@ write_design <- function(layout, variables, subset = NULL, carried = integer()) 
   count <- copy_of(constant(0L))
   each_position(rows, function(k) {
     cells <- replace(variables, used, lapply(variables[used], row_cells, k))
-    is_kept <- if (is.null(subset)) constant(1L) else op("same", element_of(subset, k), constant(1L))
-    for (cell in unlist(cells[used])) is_kept <- op("select", op("is_na", cell), constant(0L), is_kept)
+    is_kept <- if (is.null(subset)) {
+      constant(1L)
+    } else {
+      op("same", element_of(subset, k), constant(1L))
+    }
+    for (cell in unlist(cells[used])) {
+      is_kept <- op("select", op("is_na", cell), constant(0L), is_kept)
+    }
     when(is_kept, {
       write_design_row(layout, variables, cells, array, op("times", count, constant(width)))
       for (j in seq_along(carried)) {
-        store_at(copies[[j]], count, convert(cells[[carried[j]]], variables[[carried[j]]]$type, double_type))
+        store_at(
+          copies[[j]], count,
+          convert(cells[[carried[j]]], variables[[carried[j]]]$type, double_type)
+        )
       }
       increment(count)
     })
@@ -144,8 +165,14 @@ write_design <- function(layout, variables, subset = NULL, carried = integer()) 
 
 write_design_row <- function(layout, variables, cells, array, start) {
   for (j in seq_along(layout$columns)) {
-    factors <- lapply(layout$columns[[j]], function(part) design_factor(part, variables[[part$place]], cells[[part$place]]))
-    value <- if (length(factors) == 0) constant(1) else Reduce(function(a, b) op("multiply", a, b), factors)
+    factors <- lapply(layout$columns[[j]], function(part) {
+      design_factor(part, variables[[part$place]], cells[[part$place]])
+    })
+    value <- if (length(factors) == 0) {
+      constant(1)
+    } else {
+      Reduce(function(a, b) op("multiply", a, b), factors)
+    }
     store_at(array, op("plus", start, constant(j - 1L)), value)
   }
 }
@@ -164,7 +191,9 @@ loop_least_squares <- function(design, response, weights) {
   weights <- scratch_copy(if (is_scalar(weights)) repeated(weights, design$size) else weights)
   room <- known(width * (width + 1L))
   factor <- new_array(double_type, room)
-  require_that(long_op("least_squares", design$array, weights, factor, design$size$reg, constant(width)))
+  require_that(
+    long_op("least_squares", design$array, weights, factor, design$size$reg, constant(width))
+  )
   spare <- function(k) load_at(factor, op("plus", constant(width * width), k))
   new_items(list(
     coefficients = stored(new_vector(plain_type(double_type), known(width - 1L), spare)),
@@ -178,7 +207,10 @@ loop_linear_predictor <- function(design, coefficients) {
   new_vector(plain_type(double_type), design$size, function(k) {
     start <- op("times", k, constant(design$width))
     terms <- lapply(seq_len(design$width - 1L) - 1L, function(j) {
-      op("multiply", load_at(design$array, op("plus", start, constant(j))), element_of(coefficients, constant(j)))
+      op(
+        "multiply", load_at(design$array, op("plus", start, constant(j))),
+        element_of(coefficients, constant(j))
+      )
     })
     Reduce(function(a, b) op("add", a, b), terms)
   })
@@ -189,11 +221,20 @@ loop_unscaled_covariance <- function(factor, labels) {
   size <- size_arithmetic("times", order, order)
   inverse <- new_array(double_type, size)
   long_op("unscaled_covariance", factor$array, inverse, constant(order$value + 1L))
-  in_array(plain_type(double_type), size, inverse, extents = list(order, order), margins = list(labels$value, labels$value))
+  in_array(
+    plain_type(double_type), size, inverse, extents = list(order, order),
+    margins = list(labels$value, labels$value)
+  )
 }
 
 loop_labelled <- function(x, rows, columns) {
-  with_shape_of(as_numbers(x), list(extents = lapply(lengths(list(pin(rows), pin(columns))), known), margins = list(pin(rows), pin(columns))))
+  with_shape_of(
+    as_numbers(x),
+    list(
+      extents = lapply(lengths(list(pin(rows), pin(columns))), known),
+      margins = list(pin(rows), pin(columns))
+    )
+  )
 }
 
 # R names these by the data's rows.
@@ -213,7 +254,9 @@ loop_factor <- function(x, levels, labels = levels) {
     return(call_definition(function(x, levels, model) model[match(x, levels)], x, levels, model))
   }
   x <- as_numbers(x)
-  if (is.null(x$categories) || !missing(labels)) refuse("a factor's levels may vary", "Give factor() its `levels`.")
+  if (is.null(x$categories) || !missing(labels)) {
+    refuse("a factor's levels may vary", "Give factor() its `levels`.")
+  }
   x[c("type", "least")] <- text_type + 1L
   x
 }

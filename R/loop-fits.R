@@ -21,7 +21,10 @@ coefficient_table <- function(fit, is_scaled) {
   scores <- as.vector(estimates) / errors
   tails <- if (is_scaled) pt(-abs(scores), fit$df.residual) else pnorm(-abs(scores))
   tests <- if (is_scaled) c("t value", "Pr(>|t|)") else c("z value", "Pr(>|z|)")
-  loop_labelled(c(as.vector(estimates), errors, scores, 2 * tails), names(estimates), c("Estimate", "Std. Error", tests))
+  loop_labelled(
+    c(as.vector(estimates), errors, scores, 2 * tails), names(estimates),
+    c("Estimate", "Std. Error", tests)
+  )
 }
 
 # The weighted sum of squares that the terms explain.
@@ -42,24 +45,30 @@ r_squared <- function(fit, has_offset) {
 f_statistic <- function(fit, has_offset) {
   if (has_offset || fit$rank == fit$.intercept) loop_lacks("fstatistic")
   terms <- fit$rank - fit$.intercept
-  c(value = explained_squares(fit) / terms / fit$.dispersion, numdf = terms, dendf = fit$df.residual)
+  c(
+    value = explained_squares(fit) / terms / fit$.dispersion, numdf = terms, dendf = fit$df.residual
+  )
 }
 
 defined_summary_lm <- function(fit, has_offset) {
   classed_result(
     coefficients = coefficient_table(fit, TRUE), sigma = sqrt(fit$.dispersion),
     df = c(fit$rank, fit$df.residual, fit$rank), r.squared = r_squared(fit, has_offset),
-    adj.r.squared = 1 - (1 - r_squared(fit, has_offset)) * ((fit$.count - fit$.intercept) / fit$df.residual),
+    adj.r.squared = 1 -
+      (1 - r_squared(fit, has_offset)) * ((fit$.count - fit$.intercept) / fit$df.residual),
     fstatistic = f_statistic(fit, has_offset), cov.unscaled = fit$.unscaled,
-    residuals = sqrt(fit$.weights) * fit$residuals, aliased = loop_lacks("aliased"), call = loop_lacks("call")
+    residuals = sqrt(fit$.weights) * fit$residuals, aliased = loop_lacks("aliased"),
+    call = loop_lacks("call")
   )
 }
 
 defined_summary_glm <- function(fit, has_offset) {
   classed_result(
     coefficients = coefficient_table(fit, fit$.is_scaled), deviance = fit$deviance, aic = fit$aic,
-    df.residual = fit$df.residual, null.deviance = fit$null.deviance, df.null = fit$df.null, iter = fit$iter,
-    dispersion = fit$.dispersion, df = c(fit$rank, fit$df.residual, fit$rank), cov.unscaled = fit$.unscaled,
+    df.residual = fit$df.residual, null.deviance = fit$null.deviance, df.null = fit$df.null,
+    iter = fit$iter,
+    dispersion = fit$.dispersion, df = c(fit$rank, fit$df.residual, fit$rank),
+    cov.unscaled = fit$.unscaled,
     cov.scaled = fit$.dispersion * fit$.unscaled, deviance.resid = loop_lacks("deviance.resid"),
     aliased = loop_lacks("aliased"), call = loop_lacks("call"), contrasts = loop_lacks("contrasts")
   )
@@ -69,7 +78,9 @@ loop_summary <- function(object) {
   kind <- fit_kind(object)
   if (!kind %in% c("glm", "lm")) refuse("it is asked of a summary")
   f <- if (kind == "lm") defined_summary_lm else defined_summary_glm
-  c(call_definition(f, object, known(object$model$has_offset)), list(model = list(name = "summary")))
+  c(
+    call_definition(f, object, known(object$model$has_offset)), list(model = list(name = "summary"))
+  )
 }
 
 defined_intervals <- function(fit, level, labels, is_student) {
@@ -77,7 +88,10 @@ defined_intervals <- function(fit, level, labels, is_student) {
   scores <- if (is_student) qt(tails, fit$df.residual) else qnorm(tails)
   errors <- sqrt(as.vector(diag(fit$.unscaled)) * fit$.dispersion)
   estimates <- as.vector(fit$coefficients)
-  loop_labelled(c(estimates + errors * scores[1L], estimates + errors * scores[2L]), names(fit$coefficients), labels)
+  loop_labelled(
+    c(estimates + errors * scores[1L], estimates + errors * scores[2L]), names(fit$coefficients),
+    labels
+  )
 }
 
 # confint() of a glm profiles the likelihood, which only R does.
@@ -89,7 +103,9 @@ intervals_rule <- function(name) {
     }
     level <- pin(level, "the level")
     labels <- colnames(function_of_r(name)(stats::lm(c(1, 2, 4) ~ 1), level = level))
-    all <- call_definition(defined_intervals, object, known(level), known(labels), known(is_student))
+    all <- call_definition(
+      defined_intervals, object, known(level), known(labels), known(is_student)
+    )
     loop_subset(all, parm, gap, drop = known(FALSE))
   }
 }
@@ -118,15 +134,21 @@ loop_predict <- function(object, newdata, type = known(NULL)) {
 # R's inverse links level off near the ends.
 predicted_means <- function(eta, link) {
   mu <- unlinked(eta, link)
-  switch(link, cauchit = , cloglog = , logit = , probit = stopifnot(mu > 1e-12, mu < 1 - 1e-12), log = stopifnot(mu > 1e-12), NULL)
+  switch(
+    link, cauchit = , cloglog = , logit = , probit = stopifnot(mu > 1e-12, mu < 1 - 1e-12),
+    log = stopifnot(mu > 1e-12), NULL
+  )
   mu
 }
 
 # The design of a fit's `model` for other `data`, which must have no gaps and no new levels.
 new_design <- function(model, data, rows) {
   codes <- as.list(attr(model$terms, "variables"))[-(1:2)]
-  is_rowwise <- all(all.vars(as.expression(codes)) %in% names(data)) && !"poly" %in% all.names(as.expression(codes))
-  if (length(codes) == 0 || !is_rowwise) refuse("its new data lack a variable, or its model has poly()")
+  is_rowwise <- all(all.vars(as.expression(codes)) %in% names(data)) &&
+    !"poly" %in% all.names(as.expression(codes))
+  if (length(codes) == 0 || !is_rowwise) {
+    refuse("its new data lack a variable, or its model has poly()")
+  }
   scope <- among_columns(data, model$scope)
   variables <- c(list(NULL), lapply(codes, model_variable, scope, TRUE))
   for (part in unlist(model$layout$columns, recursive = FALSE)) {
@@ -134,7 +156,9 @@ new_design <- function(model, data, rows) {
     is_alike <- (x$type >= text_type) == model$layout$is_coded[part$place] && is.null(x$extents) &&
       is.null(part$levels) == (x$type %in% c(integer_type, double_type))
     if (!is_alike) refuse("a variable of its new data is a matrix, or has another type")
-    if (x$type >= text_type) call_definition(function(x, levels) stopifnot(x %in% levels), x, known(part$levels))
+    if (x$type >= text_type) {
+      call_definition(function(x, levels) stopifnot(x %in% levels), x, known(part$levels))
+    }
   }
   design <- write_design(model$layout, variables)$design
   require_same_size(design$size, rows)

@@ -19,23 +19,41 @@ translate_model <- function(name) {
     parts <- model_parts(model, among_columns(data, model$scope), given, family)
     fit <- do.call(call_definition, quote = TRUE, c(
       if (name == "lm") defined_lm else defined_glm, parts$values, lapply(family, known),
-      labels = list(known(parts$layout$labels)), intercept = list(known(attr(model$terms, "intercept")))
+      labels = list(known(parts$layout$labels)),
+      intercept = list(known(attr(model$terms, "intercept")))
     ))
-    c(fit, list(model = c(model, name = name, parts["layout"], has_offset = !is_literal(parts$values$offset))))
+    c(
+      fit,
+      list(
+        model = c(
+          model, name = name, parts["layout"], has_offset = !is_literal(parts$values$offset)
+        )
+      )
+    )
   }
 }
 
 # The `layout` of the design, and the `values` that a definition takes.
 model_parts <- function(model, scope, given, family) {
   variables <- lapply(as.list(attr(model$terms, "variables"))[-1], model_variable, scope)
-  extras <- lapply(given[intersect(c("weights", "offset", "subset"), names(given))], model_variable, scope)
-  if (!is.null(extras$subset) && extras$subset$type != logical_type) refuse("its `subset` is not logical")
+  extras <- lapply(
+    given[intersect(c("weights", "offset", "subset"), names(given))], model_variable, scope
+  )
+  if (!is.null(extras$subset) && extras$subset$type != logical_type) {
+    refuse("its `subset` is not logical")
+  }
   layout <- design_columns(model$terms, variables, scope$home)
   offsets <- c(variables[attr(model$terms, "offset")], list(extras$offset)[!is.null(extras$offset)])
-  carried <- c(model_response(variables[[1]], family), list(weights = extras$weights)[!is.null(extras$weights)])
-  if (length(offsets) > 0) carried$offset <- Reduce(function(a, b) apply_named("+", list(a, b)), offsets)
+  carried <- c(
+    model_response(variables[[1]], family), list(weights = extras$weights)[!is.null(extras$weights)]
+  )
+  if (length(offsets) > 0) {
+    carried$offset <- Reduce(function(a, b) apply_named("+", list(a, b)), offsets)
+  }
   is_vector <- function(x) is.null(x$extents) && x$type <= double_type
-  if (!all(vapply(carried, is_vector, NA))) refuse("its response, weights or offset are not a vector of numbers")
+  if (!all(vapply(carried, is_vector, NA))) {
+    refuse("its response, weights or offset are not a vector of numbers")
+  }
   all <- c(list(NULL), variables[-1], unname(carried))
   written <- write_design(layout, all, extras$subset, length(variables) + seq_along(carried))
   values <- list(design = written$design, weights = known(1), offset = known(0))
@@ -70,7 +88,8 @@ defined_lm <- function(design, y, weights, offset, labels, intercept) {
     coefficients = setNames(solved$coefficients, labels),
     residuals = loop_by_row(y - offset - loop_linear_predictor(design, solved$coefficients)),
     fitted.values = loop_by_row(loop_linear_predictor(design, solved$coefficients) + offset),
-    rank = length(labels), df.residual = df, effects = loop_lacks("effects"), call = loop_lacks("call"),
+    rank = length(labels), df.residual = df, effects = loop_lacks("effects"),
+    call = loop_lacks("call"),
     contrasts = loop_lacks("contrasts"),
     .unscaled = loop_unscaled_covariance(solved$factor, labels), .dispersion = solved$squares / df,
     .deviance = solved$squares, .count = count, .weights = weights, .intercept = intercept,
@@ -83,7 +102,9 @@ loop_vector_or_null <- function(x) {
   if (is_literal(x)) known(NULL) else x
 }
 
-loop_links <- c("1/mu^2", "cauchit", "cloglog", "identity", "inverse", "log", "logit", "probit", "sqrt")
+loop_links <- c(
+  "1/mu^2", "cauchit", "cloglog", "identity", "inverse", "log", "logit", "probit", "sqrt"
+)
 loop_families <- c(
   "binomial", "Gamma", "gaussian", "inverse.gaussian", "poisson", "quasibinomial", "quasipoisson"
 )
@@ -94,10 +115,16 @@ loop_family <- function(code, scope) {
   if (is_head(code, loop_families) && length(code) <= 2) {
     # A link may be named without quotes.
     link <- lapply(as.list(code)[-1], function(x) {
-      if (is.name(x) && as.character(x) %in% loop_links) known(as.character(x)) else translate(x, scope)
+      if (is.name(x) && as.character(x) %in% loop_links) {
+        known(as.character(x))
+      } else {
+        translate(x, scope)
+      }
     })
     maker <- find_function(as.character(code[[1]]), scope)
-    if (!identical(maker$value, function_of_r(as.character(code[[1]])))) refuse("its family is your own")
+    if (!identical(maker$value, function_of_r(as.character(code[[1]])))) {
+      refuse("its family is your own")
+    }
     family <- known(unless_noisy(do.call(maker$value, lapply(link, pin))))
   } else {
     family <- translate(code, scope)
@@ -110,11 +137,15 @@ loop_family <- function(code, scope) {
 }
 
 standard_family <- function(family) {
-  is_maker <- is.function(family) && any(vapply(loop_families, function(name) identical(family, function_of_r(name)), NA))
+  is_maker <- is.function(family) &&
+    any(vapply(loop_families, function(name) identical(family, function_of_r(name)), NA))
   if (is_maker) family <- family()
-  is_named <- inherits(family, "family") && isTRUE(family$family %in% loop_families && family$link %in% loop_links)
+  is_named <- inherits(family, "family") &&
+    isTRUE(family$family %in% loop_families && family$link %in% loop_links)
   own <- if (is_named) do.call(function_of_r(family$family), list(family$link))
-  if (is_named && identical(family, own, ignore.environment = TRUE)) unclass(family)[c("family", "link")]
+  if (is_named && identical(family, own, ignore.environment = TRUE)) {
+    unclass(family)[c("family", "link")]
+  }
 }
 
 linked <- function(mu, link) {
@@ -128,7 +159,8 @@ unlinked <- function(eta, link) {
   switch(link, "1/mu^2" = , sqrt = stopifnot(eta > 0), NULL)
   switch(link,
     "1/mu^2" = 1 / sqrt(eta), cauchit = pcauchy(eta), cloglog = -expm1(-exp(eta)), identity = eta,
-    inverse = 1 / eta, log = exp(eta), logit = 1 / (1 + exp(-eta)), probit = pnorm(eta), sqrt = eta^2
+    inverse = 1 / eta, log = exp(eta), logit = 1 / (1 + exp(-eta)), probit = pnorm(eta),
+    sqrt = eta^2
   )
 }
 
@@ -140,7 +172,10 @@ link_slope <- function(eta, mu, link) {
 }
 
 family_variance <- function(mu, family) {
-  switch(family, binomial = , quasibinomial = mu * (1 - mu), gaussian = 1, Gamma = mu^2, inverse.gaussian = mu^3, mu)
+  switch(
+    family, binomial = , quasibinomial = mu * (1 - mu), gaussian = 1, Gamma = mu^2,
+    inverse.gaussian = mu^3, mu
+  )
 }
 
 times_log <- function(y, mu) {
@@ -169,7 +204,10 @@ family_start <- function(y, weights, family) {
     quasibinomial = stopifnot(y >= 0, y <= 1), poisson = stopifnot(y >= 0, y == trunc(y)),
     quasipoisson = stopifnot(y >= 0), gaussian = NULL, stopifnot(y > 0)
   )
-  switch(family, binomial = , quasibinomial = (weights * y + 0.5) / (weights + 1), poisson = , quasipoisson = y + 0.1, y)
+  switch(
+    family, binomial = , quasibinomial = (weights * y + 0.5) / (weights + 1), poisson = ,
+    quasipoisson = y + 0.1, y
+  )
 }
 
 # Without the count of coefficients.
@@ -182,14 +220,16 @@ family_aic <- function(y, trials, mu, weights, deviance, family) {
     },
     poisson = -2 * sum(weights * dpois(y, mu, log = TRUE)),
     gaussian = length(y) * (log(2 * pi * deviance / length(y)) + 1) + 2 - sum(log(weights + 0 * y)),
-    Gamma = 2 - 2 * sum(weights * dgamma(y, total / deviance, scale = mu * deviance / total, log = TRUE)),
+    Gamma = 2 -
+      2 * sum(weights * dgamma(y, total / deviance, scale = mu * deviance / total, log = TRUE)),
     inverse.gaussian = total * (1 + log(2 * pi * deviance / total)) + 3 * sum(weights * log(y)) + 2,
     NA_real_
   )
 }
 
 # Fisher's scoring, with the start and the test of convergence that ?glm.control gives.
-defined_glm <- function(design, y, weights, offset, family, link, labels, intercept, failures = NULL) {
+defined_glm <- function(design, y, weights, offset, family, link, labels, intercept,
+                        failures = NULL) {
   trials <- 1
   if (!is.null(failures)) {
     stopifnot(y == trunc(y), failures == trunc(failures))
@@ -217,15 +257,22 @@ defined_glm <- function(design, y, weights, offset, family, link, labels, interc
   }
   stopifnot(deviance > 1e-12)
   classed_result(
-    coefficients = setNames(solved$coefficients, labels), residuals = loop_by_row((y - mu) / link_slope(eta, mu, link)),
+    coefficients = setNames(solved$coefficients, labels),
+    residuals = loop_by_row((y - mu) / link_slope(eta, mu, link)),
     fitted.values = loop_by_row(mu), linear.predictors = loop_by_row(eta), rank = length(labels),
-    deviance = deviance, aic = family_aic(y, trials, mu, weights, deviance, family) + 2 * length(labels),
-    null.deviance = null_deviance(y, weights, offset, family, link, intercept), iter = steps, df.residual = df,
-    df.null = length(y) - intercept, converged = TRUE, boundary = FALSE, effects = loop_lacks("effects"),
+    deviance = deviance,
+    aic = family_aic(y, trials, mu, weights, deviance, family) + 2 * length(labels),
+    null.deviance = null_deviance(y, weights, offset, family, link, intercept), iter = steps,
+    df.residual = df,
+    df.null = length(y) - intercept, converged = TRUE, boundary = FALSE,
+    effects = loop_lacks("effects"),
     call = loop_lacks("call"), control = loop_lacks("control"), contrasts = loop_lacks("contrasts"),
     family = loop_lacks("family"), formula = loop_lacks("formula"), data = loop_lacks("data"),
-    .unscaled = loop_unscaled_covariance(solved$factor, labels), .deviance = deviance, .count = length(y),
-    .dispersion = switch(family, binomial = , poisson = 1, sum(working * ((y - mu) / link_slope(eta, mu, link))^2) / df),
+    .unscaled = loop_unscaled_covariance(solved$factor, labels), .deviance = deviance,
+    .count = length(y),
+    .dispersion = switch(
+      family, binomial = , poisson = 1, sum(working * ((y - mu) / link_slope(eta, mu, link))^2) / df
+    ),
     .is_scaled = switch(family, binomial = , poisson = FALSE, TRUE), .link = link
   )
 }

@@ -98,7 +98,8 @@ rule_for(c("resid", "residuals"), of_fit(function(x) x$residuals, "lm"))
 rule_for(c("as.factor", "factor"), loop_factor)
 named_rules(
   summary = loop_summary, predict = loop_predict, AIC = loop_aic,
-  vcov = of_fit(function(x) x$.dispersion * x$.unscaled), deviance = of_fit(function(x) x$.deviance),
+  vcov = of_fit(function(x) x$.dispersion * x$.unscaled),
+  deviance = of_fit(function(x) x$.deviance),
   sigma = of_fit(function(x) sqrt(x$.dispersion), "lm"), nobs = of_fit(function(x) x$.count),
   df.residual = of_fit(function(x) x$df.residual)
 )

@@ -186,24 +186,40 @@ with_rows_as_fields <- function(code, names, frame) {
   }
   target <- if (is_head(code, c("<-", "="))) code[[2]]
   is_row <- is_head(target, "[") && length(target) == 4 && is.null(names(target)) &&
-    is.name(target[[2]]) && as.character(target[[2]]) %in% names && is.name(target[[3]]) && nzchar(target[[3]])
+    is.name(target[[2]]) && as.character(
+      target[[2]]
+    ) %in% names && is.name(target[[3]]) && nzchar(target[[3]])
   before <- if (is_row) variable_before(as.character(target[[2]]), frame)
-  if (is_row && is_plain_frame(before$value)) row_assignments(target, code[[3]], before, frame) else code
+  if (is_row && is_plain_frame(before$value)) {
+    row_assignments(target, code[[3]], before, frame)
+  } else {
+    code
+  }
 }
 
 row_assignments <- function(target, value, before, frame) {
   all <- names(before$value)
   subscript <- as.list(target)[4]
-  columns <- if (cpp_gaps(subscript)) TRUE else pin(translate(subscript[[1]], new_scope(home = frame)), "a column")
+  columns <- if (cpp_gaps(subscript)) {
+    TRUE
+  } else {
+    pin(translate(subscript[[1]], new_scope(home = frame)), "a column")
+  }
   columns <- stats::setNames(all, all)[columns]
   rows <- pin(derive(frame_rows_in, before))
-  if (anyNA(columns) || anyDuplicated(c(columns, setdiff(all, columns))) || anyDuplicated(all) || rows == 0) {
+  if (anyNA(columns) || anyDuplicated(c(columns, setdiff(all, columns))) || anyDuplicated(all) ||
+      rows == 0) {
     refuse("it adds rows or columns to a data frame", "Make it with its final size.")
   }
   row <- target[[3]]
   assignments <- lapply(seq_along(columns), function(k) {
     bquote(.(call("$", target[[2]], as.name(columns[k])))[.(row)] <- .row[[.(k)]])
   })
-  test <- bquote(stopifnot(length(.row) == .(length(columns)), is.numeric(.(row)), length(.(row)) == 1, .(row) >= 1, .(row) <= .(rows)))
+  test <- bquote(
+    stopifnot(
+      length(.row) == .(length(columns)), is.numeric(.(row)), length(.(row)) == 1, .(row) >= 1,
+      .(row) <= .(rows)
+    )
+  )
   as.call(c(quote(`{`), call("<-", quote(.row), value), test, assignments))
 }

@@ -31,7 +31,9 @@ code_rule <- function(enters = "long", cost = 20, uploads = FALSE, class = "drop
 # The body of a wrapper. Its frame forces the data, so that their errors name the user's call.
 code_test <- function(record, compiled) {
   force_one <- function(name) bquote(if (!missing(.(name))) .(name))
-  enter <- as.call(list(call("$", the$namespace, quote(enter_code)), record$name, quote(environment())))
+  enter <- as.call(
+    list(call("$", the$namespace, quote(enter_code)), record$name, quote(environment()))
+  )
   as.call(c(
     quote(`{`), lapply(lapply(record$data, as.name), force_one),
     call("if", enter, quote(.code), compiled)
@@ -75,7 +77,7 @@ with_formula_variables <- function(data) {
 
 is_worth_entering <- function(rule, found, frame) {
   is_unknown <- rule$enters == "always" || found$cells == max_length
-  is_long <- rule$enters == "long" && cpp_is_placing() && found$cells >= min_length()
+  is_long <- rule$enters == "long" && cpp_is_placing() && found$cells >= least_placed()
   if (!is_unknown && !is_long && !found$has_handles) {
     return(FALSE)
   }
@@ -90,15 +92,15 @@ wake_code <- function(found) {
   scope <- the$code
   is_users <- found$has_arrays || (found$has_handles && !cpp_is_placing())
   scope$has_arrays <- any(scope$has_arrays, found$has_arrays)
-  if (is_users && is.null(scope$options)) {
-    scope$options <- options(gpuvec.min_length = min(min_length(), max(found$fewest_rows, 2)))
+  if (is_users && is.null(scope$has_begun)) {
     scope$has_begun <- !cpp_is_placing()
     if (scope$has_begun) cpp_begin_placing(0)
+    cpp_lower_least_placed(found$fewest_rows)
   }
 }
 
 place_argument <- function(argument, value, uploads, name, frame) {
-  is_wanted <- uploads && is_real(value) && length(value) >= min_length() && !has_node(value)
+  is_wanted <- uploads && is_real(value) && length(value) >= least_placed() && !has_node(value)
   placed <- if (holds_resident(value)) {
     without_arrays(value)
   } else if (is_wanted) {
@@ -138,12 +140,13 @@ leave_code <- function(frame, home, is_outermost, value) {
   }
   scope <- the$code
   the$code <- NULL
-  options(scope$options)
+  cpp_lower_least_placed(Inf)
   if (isTRUE(scope$has_begun)) {
     on.exit(cpp_end_placing())
     settle_statement()
   }
-  is_changed <- scope$restores_class && isTRUE(scope$has_arrays) && !is.null(value)
+  is_changed <- scope$restores_class && isTRUE(scope$has_arrays) &&
+    (is.list(value) || is_numbers(value))
   if (is_changed) frame$.code <- with_arrays(value)
   is_changed
 }
@@ -189,7 +192,9 @@ code_mask <- function(home, names = code_names()) {
   mask <- if (!is.null(key)) the$code_masks[[key]]
   if (is.null(mask)) {
     mask <- new.env(parent = home)
-    lapply(if (is.null(key)) intersect(names, code_names()) else code_names(), bind_in_code, mask, home)
+    lapply(
+      if (is.null(key)) intersect(names, code_names()) else code_names(), bind_in_code, mask, home
+    )
     if (!is.null(key)) the$code_masks[[key]] <- mask
   }
   mask
@@ -235,7 +240,9 @@ adapted_code <- function(code) {
   }
   head <- if (is.name(code[[1]])) as.character(code[[1]]) else ""
   for (k in setdiff(seq_along(code), if (head %in% c("<-", "=")) 2)) {
-    if (is.call(code[[k]]) && !head %in% c("quote", "expression")) code[[k]] <- adapted_code(code[[k]])
+    if (is.call(code[[k]]) && !head %in% c("quote", "expression")) {
+      code[[k]] <- adapted_code(code[[k]])
+    }
   }
   adapted_call(code, head)
 }
@@ -246,14 +253,31 @@ adapted_call <- function(code, head) {
     own("as_placed_code", code)
   } else if (head %in% routine_interfaces && deparse1(code[[2]]) %in% names(routine_versions)) {
     own("call_routine", deparse1(code[[2]]), as.list(code))
-  } else if (head == "<-" && is_call_of(code[[2]], "storage.mode") && identical(code[[3]], "double")) {
+  } else if (head == "<-" && is_call_of(code[[2]], "storage.mode") &&
+      identical(code[[3]], "double")) {
     call("{", call("<-", code[[2]][[2]], own("widened", code[[2]][[2]])), code)
+  } else if (head == "c" && length(code) == 3 && is_blanks(code[[3]])) {
+    own("padded_names", code[[2]], code[[3]][[3]])
   } else if (head == "::" && as.character(code[[3]]) %in% code_names()) {
     code[[3]]
   } else {
     if (head == "on.exit") code$add <- TRUE
     code
   }
+}
+
+is_blanks <- function(code) {
+  is_head(code, "rep.int") && length(code) == 3 && identical(code[[2]], "")
+}
+
+# A fit's `effects` have a blank name for each row, which few programs read.
+padded_names <- function(names, blanks) {
+  pad <- function(names, blanks) c(names, rep.int("", blanks))
+  if (blanks < large_length) {
+    return(pad(names, blanks))
+  }
+  environment(pad) <- baseenv()
+  deferred_names(pad, names, blanks, length(names) + blanks)
 }
 
 as_placed_code <- function(f) {

@@ -21,7 +21,8 @@
 
 kinds_by_topic <- c(
   "A plain first argument" = "quick", Distributions = "operands", "Element by element" = "operands",
-  Groups = "groups", "Joining results" = "joins", "Linear algebra" = "operands", Models = "operands",
+  Groups = "groups", "Joining results" = "joins", "Linear algebra" = "operands",
+  Models = "operands",
   "Making arrays" = "follows", "Operators and maths" = "maths", "Order and search" = "operands",
   "Rows and columns" = "operands", Statistics = "operands", "Types and shapes" = "follows"
 )

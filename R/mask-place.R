@@ -65,6 +65,11 @@ current_attempt <- function() {
   .Call(`_gpuvec_cpp_attempt`)
 }
 
+# The least length that gpuvec places by itself.
+least_placed <- function() {
+  .Call(`_gpuvec_cpp_least_placed`)
+}
+
 is_attempt <- function() {
   !is.null(current_attempt())
 }
@@ -105,7 +110,9 @@ admits <- function(length) {
 guard_attempt <- function(.ctx) {
   record <- .ctx$record
   # A coercion has no call of its own in R's warning.
-  if (isTRUE(record$rule$is_coercion) && is.null(.ctx$gives_class)) .ctx$call <- do.call(sys.call, list(-1), envir = .ctx$wrapper)
+  if (isTRUE(record$rule$is_coercion) && is.null(.ctx$gives_class)) {
+    .ctx$call <- do.call(sys.call, list(-1), envir = .ctx$wrapper)
+  }
   seed <- if (record$draws) globalenv()$.Random.seed
   result <- NULL
   .ctx$guard <- environment()

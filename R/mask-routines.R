@@ -26,7 +26,9 @@ call_routine <- function(.name, .interface, .routine, ...) {
   found <- cpp_holdings(values)
   is_long <- cpp_is_placing() && !is_attempt() && cpp_may_place(found$cells, 20 * found$cells)
   result <- if (is_long) {
-    attempt(entry$owner, shown, found$cells, function(.ctx) call_with(version, c(values, .ctx = .ctx)))
+    attempt(entry$owner, shown, found$cells, function(.ctx) {
+      call_with(version, c(values, .ctx = .ctx))
+    })
   }
   if (is.null(result)) native(...) else result
 }
@@ -52,5 +54,5 @@ has_real_storage <- function(x) {
 # `values` as an attempt gives them, with the attributes of `model`, which has their length.
 placed_like <- function(values, model) {
   result <- cpp_as_placed(values, model)
-  if (length(result) < min_length()) as_host(result) else result
+  if (length(result) < least_placed()) as_host(result) else result
 }

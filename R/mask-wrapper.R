@@ -42,11 +42,14 @@ new_wrapper <- function(f, record, when = record$when, draws = NULL, rule = NULL
 # Each test that the record calls for goes in front of those before it.
 wrapper_body <- function(f, record, when, draws, rule) {
   # A generic that has no method for arrays must find those for matrices and numbers.
-  is_blinded <- is.null(c(rule, record$version)) && !record$alone && "UseMethod" %in% all.names(body(f))
+  is_blinded <- is.null(c(rule, record$version)) && !record$alone &&
+    "UseMethod" %in% all.names(body(f))
   body <- if (is_blinded) dispatching_on_plain_class(f) else cpp_compiled_body(f)
   if (!is.null(record$placed_code)) body <- code_test(record, body)
   if (record$name %in% names(the$lent_methods)) body <- lending_test(record, body)
-  if (!is.null(record$iterates)) body <- call("if", iteration_test(record, draws), quote(.ctx), body)
+  if (!is.null(record$iterates)) {
+    body <- call("if", iteration_test(record, draws), quote(.ctx), body)
+  }
   has_test <- !is.null(record$version) || takes_objects(record$name) ||
     (!is.null(rule) && !rule$kind %in% c("code", "joins"))
   if (has_test) {

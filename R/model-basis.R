@@ -6,7 +6,9 @@ spline_columns <- function(knots, x, order, .ctx) {
   count <- length(knots) - order
   # The last interval includes its right end.
   last <- max(which(knots < knots[count + 1]))
-  interval <- in_memory(compute("pmin", FALSE, cpp_count_reached(x, knots, .ctx), last, .ctx = .ctx))
+  interval <- in_memory(
+    compute("pmin", FALSE, cpp_count_reached(x, knots, .ctx), last, .ctx = .ctx)
+  )
   knots <- as_gpu(knots)
   heights <- list(gpu_fill(1, length(x)))
   for (degree in seq_len(order - 1)) {
@@ -22,8 +24,14 @@ spline_columns <- function(knots, x, order, .ctx) {
   }
   layout <- even_layout(count, length(x))
   place <- slice_owners(layout) - tile(interval, layout) + order - 1
-  values <- cpp_take(in_memory(concatenate(heights, FALSE, .ctx)), place * length(x) + slice_places(layout), .ctx)
-  in_memory(reshape_to(choose_by(place >= 0 & place < order, values, 0, .ctx), new_shape(c(length(x), count)), .ctx))
+  values <- cpp_take(
+    in_memory(concatenate(heights, FALSE, .ctx)), place * length(x) + slice_places(layout), .ctx
+  )
+  in_memory(
+    reshape_to(
+      choose_by(place >= 0 & place < order, values, 0, .ctx), new_shape(c(length(x), count)), .ctx
+    )
+  )
 }
 
 # nolint start: object_name_linter. The argument's name is R's.
@@ -31,7 +39,8 @@ device_spline_design <- function(knots, x, ord = 4L, derivs = 0L, outer.ok = FAL
   # nolint end
   knots <- sort(as.double(as_host(knots)))
   order <- count_within(ord, 1, length(knots) / 2)
-  if (!is_numeric_array(x) || is.null(order) || !all(as_host(derivs) == 0) || !all(is.finite(knots))) {
+  if (!is_numeric_array(x) || is.null(order) || !all(as_host(derivs) == 0) ||
+      !all(is.finite(knots))) {
     return(NULL)
   }
   x <- doubles_in(x)
@@ -45,5 +54,10 @@ declare(
   topic = "Models", version = device_spline_design, data = c("knots", "x"),
   needs = "points within knots that repeat at the right end, and no derivatives"
 )
-declare(c("bs", "ns"), "splines", topic = "Models", placed_code = code_rule(cost = 200, uploads = TRUE), data = "x")
-declare("poly", "stats", topic = "Models", placed_code = code_rule(cost = 300, uploads = TRUE), data = "x")
+declare(
+  c("bs", "ns"), "splines", topic = "Models", placed_code = code_rule(cost = 200, uploads = TRUE),
+  data = "x"
+)
+declare(
+  "poly", "stats", topic = "Models", placed_code = code_rule(cost = 300, uploads = TRUE), data = "x"
+)

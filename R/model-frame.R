@@ -18,7 +18,10 @@ device_model_frame <- function(terms, row_names, variables, names, extras, extra
   if (!is.null(placed)) data <- placed
   if (!is.null(subset)) data <- code_mask(.BaseNamespaceEnv)[["["]](data, subset, , drop = FALSE)
   columns <- unname(c(unclass(data)))
-  .ctx(terms, .row_names_info(data, 0L), columns, names(data), list(), character(), NULL, placed_action(na_action))
+  .ctx(
+    terms, .row_names_info(data, 0L), columns, names(data), list(), character(), NULL,
+    placed_action(na_action)
+  )
 }
 
 placed_if_usual <- function(column) {
@@ -44,4 +47,7 @@ declare(
   placed_code = code_rule(cost = 30, class = "kept"), data = c("formula", "data"),
   generic = "model.frame"
 )
-declare(c("model.offset", "model.response"), "stats", placed_code = code_rule("handles"), data = names(formals(r_function(name)))[1])
+declare(
+  c("model.offset", "model.response"), "stats", placed_code = code_rule("handles"),
+  data = names(formals(r_function(name)))[1]
+)

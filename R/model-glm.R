@@ -9,7 +9,13 @@ on_doubles <- function(x, f) {
 }
 
 device_logit <- function(mu, .ctx) {
-  on_doubles(mu, function(mu) if (isTRUE(all(mu >= 0 & mu <= 1))) log(mu / (1 - mu)) else leave_to_r("A mean lies outside 0 to 1."))
+  on_doubles(mu, function(mu) {
+    if (isTRUE(all(mu >= 0 & mu <= 1))) {
+      log(mu / (1 - mu))
+    } else {
+      leave_to_r("A mean lies outside 0 to 1.")
+    }
+  })
 }
 
 device_logit_inverse <- function(eta, .ctx) {

@@ -18,7 +18,8 @@ device_least_squares <- function(x, y, tol, check, .ctx) {
   coefficients <- matrix(0, ncol(x), ncol(sides))
   coefficients[seq_len(qr$rank), ] <- solve_for(qr, effects, design, sides, .ctx)
   list(
-    qr = placed_like(qr$qr, x), coefficients = if (ncol(sides) > 1) coefficients else c(coefficients),
+    qr = placed_like(qr$qr, x),
+    coefficients = if (ncol(sides) > 1) coefficients else c(coefficients),
     residuals = placed_like(residuals, y), effects = placed_like(effects, y), rank = qr$rank,
     pivot = qr$pivot, qraux = as_host(qr$qraux), tol = tol, pivoted = is.unsorted(qr$pivot)
   )
@@ -45,7 +46,8 @@ exact_products <- function(a, b) {
   a_parts <- halves[[1]]
   b_parts <- halves[[2]]
   product <- a * b
-  error <- (a_parts$high * b_parts$high - product) + a_parts$high * b_parts$low + a_parts$low * b_parts$high
+  error <- (a_parts$high * b_parts$high - product) + a_parts$high * b_parts$low +
+    a_parts$low * b_parts$high
   list(product, error + a_parts$low * b_parts$low)
 }
 
@@ -87,7 +89,8 @@ declare_routine("C_influence", "lm.influence", device_influence)
 declare(c("glm", "lm"), "stats", topic = "Models", placed_code = code_rule("always"))
 declare(
   c("glm.fit", "lm.fit", "lm.wfit"), "stats",
-  topic = "Models", placed_code = code_rule(cost = if (name == "glm.fit") 150 else 30, uploads = TRUE),
+  topic = "Models",
+  placed_code = code_rule(cost = if (name == "glm.fit") 150 else 30, uploads = TRUE),
   data = c("x", "y", if (name == "lm.wfit") "w"), needs = "finite numbers, and a rank that is clear"
 )
 
@@ -110,7 +113,10 @@ fit_arguments <- function(name) {
   c(formals[1], intersect(formals[-1], c("newdata", "x")))
 }
 
-declare(c(setdiff(names(fit_methods), c("napredict", "naresid", "summary")), "resid"), "stats", topic = "Models")
+declare(
+  c(setdiff(names(fit_methods), c("napredict", "naresid", "summary")), "resid"), "stats",
+  topic = "Models"
+)
 declare(c("napredict", "naresid"), "stats")
 declare(
   fit_method_names(), "stats",

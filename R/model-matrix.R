@@ -71,13 +71,18 @@ device_model_matrix <- function(terms, frame, .ctx) {
     if (ncol(model) == 0 || !has_columns_of(parts, model)) {
       return(decline(.ctx, "it has no columns, or R has others than its terms suggest"))
     }
-    blocks <- c(if (attr(terms, "intercept") == 1) list(gpu_fill(1, rows)), lapply(parts, term_columns, frame, .ctx))
+    blocks <- c(
+      if (attr(terms, "intercept") == 1) list(gpu_fill(1, rows)),
+      lapply(parts, term_columns, frame, .ctx)
+    )
     labels <- list(as.character(attr(frame, "row.names")), colnames(model))
     result <- join(blocks, lengths(blocks), 1, new_shape(c(rows, ncol(model)), labels), .ctx)
     `attr<-`(in_memory(result), "assign", attr(model, "assign"))
   }
   cells <- rows * sum(vapply(frame, function(x) max(nlevels(x), NCOL(x)), 0))
-  result <- if (cpp_is_placing() && cpp_may_place(cells, 5 * cells)) attempt("model.matrix", NULL, cells, fill)
+  result <- if (cpp_is_placing() && cpp_may_place(cells, 5 * cells)) {
+    attempt("model.matrix", NULL, cells, fill)
+  }
   if (is.null(result)) native(terms, frame) else result
 }
 
@@ -85,7 +90,8 @@ declare_routine("C_modelmatrix", "model.matrix", device_model_matrix, is_attempt
 declare("model.matrix", "stats", topic = "Models")
 declare(
   c("model.matrix.default", "model.matrix.lm"), "stats",
-  placed_code = code_rule(class = "restored"), data = c("object", if (name != "model.matrix.lm") "data"),
+  placed_code = code_rule(class = "restored"),
+  data = c("object", if (name != "model.matrix.lm") "data"),
   generic = "model.matrix"
 )
 declare("contrasts<-", "stats", placed_code = code_rule("handles"), data = "x")

@@ -23,7 +23,10 @@ device_approx <- function(x, y, points, method, left, right, f, na.rm, .ctx) {
     (if (f != 1) ys[[1]] * (1 - f) else 0) + (if (f != 0) ys[[2]] * f else 0)
   }
   values <- choose_by(at == xs[[2]], ys[[2]], choose_by(at == xs[[1]], ys[[1]], values, .ctx), .ctx)
-  values <- choose_by(at < x[[1]], as.double(left), choose_by(at > x[[length(x)]], as.double(right), values, .ctx), .ctx)
+  values <- choose_by(
+    at < x[[1]], as.double(left), choose_by(at > x[[length(x)]], as.double(right), values, .ctx),
+    .ctx
+  )
   in_memory(choose_by(is.na(at), at, values, .ctx))
 }
 

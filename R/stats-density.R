@@ -24,7 +24,9 @@ device_bin_counts <- function(x, breaks, left_open, closes_end, .ctx) {
   breaks <- as.double(as_host(breaks))
   if (has_real_storage(x) && are_flags(left_open, closes_end) && isTRUE(all(diff(breaks) > 0))) {
     x <- doubles_in(x)
-    codes <- interval_codes(choose_by(is.finite(x), x, NA, .ctx), breaks, closes_end, left_open, .ctx)
+    codes <- interval_codes(
+      choose_by(is.finite(x), x, NA, .ctx), breaks, closes_end, left_open, .ctx
+    )
     as.integer(as_host(cpp_tally(codes, length(breaks) - 1, .ctx)))
   }
 }

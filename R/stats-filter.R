@@ -4,14 +4,19 @@
 device_moving_filter <- function(x, weights, sides, is_circular, .ctx) {
   size <- length(x)
   layout <- even_layout(size, length(weights), across = TRUE)
-  places <- slice_owners(layout) + (if (sides == 2) length(weights) %/% 2 else 0) - slice_places(layout) + 1
+  places <- slice_owners(layout) + (if (sides == 2) length(weights) %/% 2 else 0) -
+    slice_places(layout) + 1
   if (is_circular) places <- places + size * ((places < 1) - (places > size))
   window <- function(values, kind) cpp_reduce_axis(values, c(size, length(weights), 1), kind, .ctx)
   x <- in_memory(cpp_codes(x))
   terms <- cpp_take(x, choose_by(places < 1, 0, places, .ctx), .ctx)
   sums <- window(terms * tile(as_gpu(as_host(weights)), layout), "rounded sum")
   # A window that has a missing value, or overhangs an end, gives NA.
-  is_missing <- if (is_all_finite(x) && all(is.finite(as_host(weights)))) is.na(sums) else window(is.na(terms), "sum") > 0
+  is_missing <- if (is_all_finite(x) && all(is.finite(as_host(weights)))) {
+    is.na(sums)
+  } else {
+    window(is.na(terms), "sum") > 0
+  }
   in_memory(choose_by(is_missing, NA_real_, sums, .ctx))
 }
 
@@ -55,7 +60,9 @@ device_acf <- function(x, most_lag, is_scaled, .ctx) {
     ifelse(counts > 0, sums / (counts + lags), NA_real_)
   }
   series <- seq_len(ncol(x))
-  result <- array(unlist(Map(covariances, series, rep(series, each = ncol(x)))), c(most_lag + 1, ncol(x), ncol(x)))
+  result <- array(
+    unlist(Map(covariances, series, rep(series, each = ncol(x)))), c(most_lag + 1, ncol(x), ncol(x))
+  )
   if (!is_scaled) {
     return(result)
   }
@@ -68,6 +75,7 @@ declare_routine("C_rfilter", "filter", device_recursive_filter)
 declare_routine("C_acf", "acf", device_acf)
 declare(
   c("acf", "filter"), "stats",
-  topic = "Statistics", placed_code = code_rule(cost = if (name == "acf") 100 else 30, uploads = TRUE),
+  topic = "Statistics",
+  placed_code = code_rule(cost = if (name == "acf") 100 else 30, uploads = TRUE),
   data = "x"
 )

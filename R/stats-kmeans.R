@@ -8,7 +8,8 @@ centre_distances <- function(x, centres, .ctx) {
   layout <- even_layout(pairs, ncol(x), across = TRUE)
   own_row <- cpp_repeat(counting(rows), 1, pairs * ncol(x), new_shape(), .ctx)
   places <- own_row + tile(cpp_positions(ncol(x), .ctx) * rows, layout)
-  gaps <- cpp_take(x, places, .ctx) - cpp_repeat(c(centres), rows, pairs * ncol(x), new_shape(), .ctx)
+  gaps <- cpp_take(x, places, .ctx) -
+    cpp_repeat(c(centres), rows, pairs * ncol(x), new_shape(), .ctx)
   cpp_reduce_axis(gaps^2, c(pairs, ncol(x), 1), "rounded sum", .ctx)
 }
 
@@ -37,15 +38,20 @@ cluster_sums <- function(x, clusters, count, .ctx) {
   if (as.double(count) * nrow(x) <= 2^26) {
     layout <- even_layout(count, nrow(x))
     marks <- (tile(clusters, layout) == slice_owners(layout)) + 0
-    sums[] <- as_host(multiply("crossprod", reshape_to(marks, new_shape(c(nrow(x), count)), .ctx), x, .ctx))
+    sums[] <- as_host(
+      multiply("crossprod", reshape_to(marks, new_shape(c(nrow(x), count)), .ctx), x, .ctx)
+    )
   } else {
     groups <- grouped(list(codes = clusters, cells = count), .ctx)
-    sums[as_host(groups$codes), ] <- as_host(group_sums(x, groups, seq_len(count), TRUE, FALSE, .ctx))
+    sums[as_host(groups$codes), ] <- as_host(
+      group_sums(x, groups, seq_len(count), TRUE, FALSE, .ctx)
+    )
   }
   sums
 }
 
-device_lloyd <- function(x, rows, columns, centres, count, clusters, most_steps, sizes, spreads, .ctx) {
+device_lloyd <- function(x, rows, columns, centres, count, clusters, most_steps, sizes, spreads,
+                         .ctx) {
   x <- in_memory(reshape_to(cpp_codes(x), new_shape(dim(x)), .ctx))
   centres <- matrix(as_host(centres), count)
   if (!isTRUE(all(abs(x) < 1e150)) || !isTRUE(all(abs(centres) < 1e150))) {
@@ -63,7 +69,9 @@ device_lloyd <- function(x, rows, columns, centres, count, clusters, most_steps,
     step <- step + 1L
   }
   layout <- even_layout(columns, rows)
-  own_centres <- cpp_take(c(centres), tile(clusters, layout) + (slice_owners(layout) - 1) * count, .ctx)
+  own_centres <- cpp_take(
+    c(centres), tile(clusters, layout) + (slice_owners(layout) - 1) * count, .ctx
+  )
   squares <- axis_sums((flatten(x, .ctx) - own_centres)^2, c(rows, columns, 1), .ctx)
   spreads <- cluster_sums(reshape_to(squares, new_shape(c(rows, 1)), .ctx), clusters, count, .ctx)
   list(centers = centres, c1 = clusters, iter = step, nc = sizes, wss = c(spreads))
@@ -76,6 +84,8 @@ unless_lloyd <- function(frame) {
       "This algorithm of `kmeans()` moves one point at a time, so R runs it.",
       '`algorithm = "Lloyd"` runs on the device.'
     )
+  } else if (!may_have_gpu() && !compiles_all() && !cpp_holdings(frame$x)$has_handles) {
+    "With no GPU, R's own `kmeans()` is the quicker."
   }
 }
 

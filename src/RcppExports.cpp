@@ -1418,6 +1418,24 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_least_placed
+double cpp_least_placed();
+RcppExport SEXP _gpuvec_cpp_least_placed() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_least_placed());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lower_least_placed
+void cpp_lower_least_placed(double length);
+RcppExport SEXP _gpuvec_cpp_lower_least_placed(SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    cpp_lower_least_placed(length);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_is_placing
 bool cpp_is_placing();
 RcppExport SEXP _gpuvec_cpp_is_placing() {
@@ -2255,6 +2273,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_attempt", (DL_FUNC) &_gpuvec_cpp_attempt, 0},
     {"_gpuvec_cpp_call_guarded", (DL_FUNC) &_gpuvec_cpp_call_guarded, 0},
     {"_gpuvec_cpp_attempt_function", (DL_FUNC) &_gpuvec_cpp_attempt_function, 3},
+    {"_gpuvec_cpp_least_placed", (DL_FUNC) &_gpuvec_cpp_least_placed, 0},
+    {"_gpuvec_cpp_lower_least_placed", (DL_FUNC) &_gpuvec_cpp_lower_least_placed, 1},
     {"_gpuvec_cpp_is_placing", (DL_FUNC) &_gpuvec_cpp_is_placing, 0},
     {"_gpuvec_cpp_may_place", (DL_FUNC) &_gpuvec_cpp_may_place, 2},
     {"_gpuvec_cpp_left_to_r", (DL_FUNC) &_gpuvec_cpp_left_to_r, 0},

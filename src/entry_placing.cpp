@@ -68,6 +68,12 @@ SEXP cpp_attempt_function(SEXP work, SEXP context, SEXP package) {
 }
 
 // [[Rcpp::export(rng = false)]]
+double cpp_least_placed() { return static_cast<double>(least_placed()); }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_lower_least_placed(double length) { placing().lowered_least = length; }
+
+// [[Rcpp::export(rng = false)]]
 bool cpp_is_placing() { return placing().is_on; }
 
 // [[Rcpp::export(rng = false)]]

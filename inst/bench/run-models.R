@@ -51,8 +51,12 @@ jobs <- list(
     function(tree) c(tree$merge, tree$height, tree$order)
   ),
   kmeans = job(
-    20, function() list(x = matrix(rnorm(20 * sized(1e6, 1e4)), ncol = 20) + sample(0:9, sized(1e6, 1e4), TRUE)),
-    suppressWarnings(kmeans(x, 10, 20, algorithm = "Lloyd")), function(fit) c(fit$centers, fit$cluster)
+    20,
+    function() {
+      list(x = matrix(rnorm(20 * sized(1e6, 1e4)), ncol = 20) + sample(0:9, sized(1e6, 1e4), TRUE))
+    },
+    suppressWarnings(kmeans(x, 10, 20, algorithm = "Lloyd")),
+    function(fit) c(fit$centers, fit$cluster)
   ),
   small_lm = job(
     500, simulation_data, share = 0.1, answer = NULL,
@@ -95,7 +99,9 @@ repeated <- function(code, data, runs) {
 # Simulations have other draws, so their means must agree within five standard errors.
 agrees <- function(job, ours, theirs) {
   if (is.null(job$answer)) {
-    abs(mean(ours) - mean(theirs)) < 5 * sqrt(var(ours) / length(ours) + var(theirs) / length(theirs))
+    abs(mean(ours) - mean(theirs)) < 5 * sqrt(
+      var(ours) / length(ours) + var(theirs) / length(theirs)
+    )
   } else {
     isTRUE(all.equal(job$answer(as_host(ours)), job$answer(theirs), tolerance = 1e-9))
   }
@@ -105,13 +111,17 @@ run_job <- function(name) {
   job <- jobs[[name]]
   set.seed(1)
   data <- job$data()
-  ours <- repeated(call("gpu_run", job$code, draws = if (is.null(job$answer)) "gpu" else "R"), data, 6)
+  ours <- repeated(
+    call("gpu_run", job$code, draws = if (is.null(job$answer)) "gpu" else "R"), data, 6
+  )
   if (job$share < 1) data$count <- data$count * job$share
   theirs <- if (is.null(job$peer)) repeated(job$code, data, 1) else repeated(job$peer, data, 4)
   if (!agrees(job, ours$value, theirs$value)) stop(name, ": the answers differ")
   row <- data.frame(
-    job = name, first = ours$seconds, gpuvec = ours$median, peer = if (is.null(job$peer)) "base R" else "data.table",
-    seconds = theirs$median / job$share, ratio = theirs$median / job$share / ours$median, target = job$target
+    job = name, first = ours$seconds, gpuvec = ours$median,
+    peer = if (is.null(job$peer)) "base R" else "data.table",
+    seconds = theirs$median / job$share, ratio = theirs$median / job$share / ours$median,
+    target = job$target
   )
   message(paste(names(row), format(row, digits = 3), collapse = ", "))
   row

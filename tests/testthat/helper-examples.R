@@ -23,6 +23,16 @@ write_pages <- function(packages, folder, with_book = FALSE, share = 1) {
   sort(dir(folder, "[.]R$", full.names = TRUE), method = "radix")
 }
 
+# Beyond its rank, a decomposition holds only rounding errors, which differ between libraries too.
+without_rounding_errors <- function(x) {
+  kept <- seq_len(c(x[["rank"]], 0)[1])
+  for (name in intersect(names(x), c("qr", "R"))) {
+    if (is.matrix(x[[name]])) x[[name]][-kept, -kept] <- 0
+  }
+  if (inherits(x, "qr")) x$qraux[-kept] <- 0
+  x
+}
+
 # The numbers in `value`, and all else about it. What is large or cannot be saved is summed up.
 digest_of <- function(value, depth = 0) {
   if (any(is.function(value), is.language(value), is.null(value))) {
@@ -32,6 +42,7 @@ digest_of <- function(value, depth = 0) {
     return(list(form = class(value)))
   }
   found <- attributes(value)
+  if (inherits(value, c("qr", "lm"))) value <- without_rounding_errors(value)
   found <- found[setdiff(sort(names(found)), c("srcref", "srcfile", "wholeSrcref"))]
   attributes(value) <- NULL
   size <- length(value)

@@ -44,7 +44,11 @@ first_difference <- function(found, expected, path = "") {
   }
   labels <- c(expected$names, names(expected), seq_along(expected))
   for (k in seq_along(found)) {
-    step <- if (identical(names(expected)[k], "value")) toString(utils::head(expected$names, 20), 60) else c(names(expected)[k], k)[1]
+    step <- if (identical(names(expected)[k], "value")) {
+      toString(utils::head(expected$names, 20), 60)
+    } else {
+      c(names(expected)[k], k)[1]
+    }
     inner <- first_difference(found[[k]], expected[[k]], paste0(path, "/", step))
     if (!is.null(inner)) return(inner)
   }
@@ -68,16 +72,30 @@ expect_objects <- function(calls, data = list(), tolerance = 1e-10, on_device = 
         list(NULL, conditionMessage(error), conditionCall(error)[[1]])
       }),
       warning = function(warning) {
-        warnings[[length(warnings) + 1]] <<- list(conditionMessage(warning), conditionCall(warning)[[1]])
+        warnings[[length(warnings) + 1]] <<- list(
+          conditionMessage(warning), conditionCall(warning)[[1]]
+        )
         invokeRestart("muffleWarning")
       }
     )
     if (length(value) == 1 && failure$is == "required") stop("This case gave a value.")
     list(value = value, warnings = warnings, seed = globalenv()$.Random.seed)
   }
-  opened <- function(result) laid_open(replace(as_host(result), "value", list(c(list(tidy(as_host(result$value[[1]]))), result$value[-1]))))
+  opened <- function(result) {
+    laid_open(
+      replace(
+        as_host(result), "value", list(c(list(tidy(as_host(result$value[[1]]))), result$value[-1]))
+      )
+    )
+  }
   place <- function(x) {
-    if (is.data.frame(x)) as_gpu_frame(x) else if (is_real(x) && length(x) >= least) as_gpu(x) else x
+    if (is.data.frame(x)) {
+      as_gpu_frame(x)
+    } else if (is_real(x) && length(x) >= least) {
+      as_gpu(x)
+    } else {
+      x
+    }
   }
   for (code in calls) {
     expected <- opened(observe(code, data))
@@ -89,7 +107,9 @@ expect_objects <- function(calls, data = list(), tolerance = 1e-10, on_device = 
       expect_same(first_difference(found, expected), NULL, info)
       if (on_device) {
         fetched <- profile$fallbacks[profile$fallbacks$bytes >= 4 * least, ]
-        expect_same(c(unique(fetched$cause), if (profile$launches == 0) "no launch"), character(), info)
+        expect_same(
+          c(unique(fetched$cause), if (profile$launches == 0) "no launch"), character(), info
+        )
       }
     }
   }

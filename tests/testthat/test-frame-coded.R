@@ -13,9 +13,12 @@ test_that("factors and dates are compared and matched by their codes", {
 test_that("functions of factors and dates give R's objects", {
   d <- mixed_frame(gaps = 5)
   expect_objects(data = list(d = d), alist(
-    sort(d$day + 1), sort(d$day - rev(d$day)), range(d$day, na.rm = TRUE), max(d$day), sort(d$o, TRUE),
-    unique(d$g), unique(d$day), factor(d$g, c("a", "b")), droplevels(d$g[d$g != "a"]), factor(d$day),
-    d$o[d$o > 1][, drop = TRUE], table(d$g, d$o), table(d$day), order(d$g, d$day), anyNA(d$day),
+    sort(d$day + 1), sort(d$day - rev(d$day)), range(d$day, na.rm = TRUE), max(d$day),
+    sort(d$o, TRUE),
+    unique(d$g), unique(d$day), factor(d$g, c("a", "b")), droplevels(d$g[d$g != "a"]),
+    factor(d$day),
+    d$o[d$o > 1][, drop = TRUE], table(d$g, d$o), table(d$day), table(d[c("g", "s", "l")]),
+    order(d$g, d$day), anyNA(d$day),
     tapply(d$y, d$g, mean), factor(d$k), cut(d$z, 4), as.factor(d$day), anyDuplicated(d$o)
   ))
   expect_objects(data = list(d = d), on_device = FALSE, alist(

@@ -6,12 +6,15 @@ test_that("row subscripts give R's rows, row names and attributes", {
   picks <- withr::with_seed(1, sample(300, 400, TRUE))
   expect_objects(data = list(d = d, e = d[-14], picks = picks), alist(
     d[d$z > 0.3, ], e[e$x > -1, ], d[picks, ], d[-(1:150), c("x", "g")], d[300:1, 2],
-    d[order(d$g, -d$z), ], e[c(picks, NA, 500, 0), ], d[d$z > -1, ], d[d$z > 0.3, "g", drop = FALSE],
-    d[picks, ][picks, ], d[d$z > 0.1, ][d$z[d$z > 0.1] > 0.2, -1], d[order(d$day, d$s), c(TRUE, FALSE)],
+    d[order(d$g, -d$z), ], e[c(picks, NA, 500, 0), ], d[d$z > -1, ],
+    d[d$z > 0.3, "g", drop = FALSE],
+    d[picks, ][picks, ], d[d$z > 0.1, ][d$z[d$z > 0.1] > 0.2, -1],
+    d[order(d$day, d$s), c(TRUE, FALSE)],
     d[sample(nrow(d), replace = TRUE), ], d$g[picks], d$day[d$z > 0.2], d$o[-(1:120)]
   ))
   expect_objects(data = list(d = d), on_device = FALSE, alist(
-    d[d$z > 2, ], d[5, ], d[c(TRUE, FALSE), ], d[d$z == max(d$z), 1:2, drop = TRUE], d["7", ], d[, 2],
+    d[d$z > 2, ], d[5, ], d[c(TRUE, FALSE), ], d[d$z == max(d$z), 1:2, drop = TRUE], d["7", ],
+    d[, 2],
     head(d), d[1:3], d[d$z > 0.5, NULL]
   ))
   must_fail(expect_objects(data = list(d = d), on_device = FALSE, alist(

@@ -16,13 +16,19 @@ test_that("as_gpu_frame() moves what it can, and as_host() brings it back", {
 test_that("results keep their columns on the device, and R's own code reads them", {
   d <- mixed_frame(gaps = 3)
   e <- as_gpu_frame(d)
-  for (result in with_gpu(list(e[e$z > 0.5, ], subset(e, z > 0.5), na.omit(e), transform(e, y = -y), merge(e, e[1:2], "z")))) {
+  for (result in with_gpu(
+    list(
+      e[e$z > 0.5, ], subset(e, z > 0.5), na.omit(e), transform(e, y = -y), merge(e, e[1:2], "z")
+    )
+  )) {
     expect_true(is_gpu(result$y) && has_node(result$g))
   }
   expect_same(as_host(e[e$z > 0.5, ]), d[d$z > 0.5, ])
   expect_same(capture.output(head(e)), capture.output(head(d)))
   expect_equal(summary(e), summary(d))
-  expect_objects(alist(colMeans(d), cor(d), as.matrix(d)), list(d = d[c("z", "w", "y")]), doors = "with_gpu")
+  expect_objects(
+    alist(colMeans(d), cor(d), as.matrix(d)), list(d = d[c("z", "w", "y")]), doors = "with_gpu"
+  )
 })
 
 test_that("dplyr and data.table give their usual results", {
@@ -32,8 +38,19 @@ test_that("dplyr and data.table give their usual results", {
     dplyr::summarise(dplyr::group_by(d[d$z > 0.2, ], g), m = mean(y), n = dplyr::n()),
     dplyr::arrange(dplyr::mutate(dplyr::filter(na.omit(d), x > 0), r = y / z), day, r),
     dplyr::left_join(d[rep(1:150, 2), ], aggregate(y ~ g, d, sum), by = "g"),
-    as.data.frame(eval(quote(t[k > 2, list(m = sum(y)), by = g]), list(t = data.table::as.data.table(d[d$z > 0.2, ])), globalenv())),
+    as.data.frame(
+      eval(
+        quote(t[k > 2, list(m = sum(y)), by = g]),
+        list(t = data.table::as.data.table(d[d$z > 0.2, ])), globalenv()
+      )
+    ),
     coef(lm(y ~ x + g, dplyr::as_tibble(d))), merge(dplyr::as_tibble(d[2:4]), d[1:9, 3:5])
   )
   expect_objects(calls, list(d = mixed_frame(gaps = 3)), on_device = FALSE)
+})
+
+test_that("short draws among a frame's columns are still R's own", {
+  d <- mixed_frame()
+  draw <- function(d) with_gpu(transform(subset(d, runif(nrow(d)) < 0.8), e = rnorm(length(z))))
+  expect_same(as_host(withr::with_seed(1, draw(as_gpu_frame(d)))), withr::with_seed(1, draw(d)))
 })

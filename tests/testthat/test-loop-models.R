@@ -18,8 +18,10 @@ test_that("lm() in a loop gives R's fit and summary", {
     fit <- lm(y ~ x * z + I(x^2), data.frame(x = x, y = 1 + x + rnorm(40)))
     s <- summary(fit)
     c(
-      coef(fit), coef(s)["x", ], s$coefficients[2, 4], s$r.squared, s$adj.r.squared, s$sigma, s$fstatistic,
-      s$df, vcov(fit), confint(fit), confint.default(fit, "x", 0.9), AIC(fit), deviance(fit), sigma(fit),
+      coef(fit), coef(s)["x", ], s$coefficients[2, 4], s$r.squared, s$adj.r.squared, s$sigma,
+      s$fstatistic,
+      s$df, vcov(fit), confint(fit), confint.default(fit, "x", 0.9), AIC(fit), deviance(fit),
+      sigma(fit),
       nobs(fit), sum(resid(fit)^3), max(fitted(fit)), fit$df.residual, fit$coef[2]
     )
   })
@@ -31,12 +33,17 @@ test_that("a bootstrap resamples a data frame with factors, text and gaps", {
   expect_fits(coef(lm(y ~ x * g + o + s + l, d[sample(nrow(d), replace = TRUE), ])), data)
   expect_fits(coef(lm(form, data = d[sample(120, replace = TRUE), ])), data)
   expect_fits(data = data, {
-    fit <- lm(y + rnorm(120) ~ 0 + g + m + poly(z, 2) + offset(z), d, weights = count, subset = w < 2)
+    fit <- lm(
+      y + rnorm(120) ~ 0 + g + m + poly(z, 2) + offset(z), d, weights = count, subset = w < 2
+    )
     c(coef(summary(fit))[, 2], AIC(fit), nobs(fit))
   })
   expect_fits(data = list(d = mixed_frame(60)[c("y", "x", "g", "hit")]), {
     k <- sample(60, 1)
-    c(as.vector(predict(lm(y ~ ., d[-k, ]), d[k, ])), mean(predict(glm(hit ~ x + g, binomial, d[-k, ]), d, type = "response")))
+    c(
+      as.vector(predict(lm(y ~ ., d[-k, ]), d[k, ])),
+      mean(predict(glm(hit ~ x + g, binomial, d[-k, ]), d, type = "response"))
+    )
   })
   expect_fits({
     arm <- factor(rbinom(50, 1, 0.5), 0:1, c("control", "treated"))
@@ -46,7 +53,8 @@ test_that("a bootstrap resamples a data frame with factors, text and gaps", {
 
 test_that("glm() in a loop takes R's steps in each family", {
   models <- alist(
-    glm(hit ~ x + g, binomial, e), glm(l ~ z, binomial(link = probit), e), glm(o ~ z, "binomial", e),
+    glm(hit ~ x + g, binomial, e), glm(l ~ z, binomial(link = probit), e),
+    glm(o ~ z, "binomial", e),
     glm(cbind(count, k) ~ z, binomial("cloglog"), e), glm(count ~ x, poisson(), e, weights = w),
     glm(size ~ z, Gamma, e), glm(size ~ z, inverse.gaussian, e), glm(y ~ x, data = e),
     glm(z ~ x, quasibinomial("cauchit"), e), glm(count ~ z, family, e)
@@ -56,7 +64,10 @@ test_that("glm() in a loop takes R's steps in each family", {
     eval(bquote(expect_fits(data = data, count = 2, tolerance = 1e-8, {
       e <- d[sample(150, replace = TRUE), ]
       fit <- .(model)
-      c(coef(summary(fit))[2, ], confint.default(fit)[2, ], fit$iter, deviance(fit), AIC(fit), fit$null.deviance)
+      c(
+        coef(summary(fit))[2, ], confint.default(fit)[2, ], fit$iter, deviance(fit), AIC(fit),
+        fit$null.deviance
+      )
     })))
   }
 })
@@ -95,7 +106,9 @@ test_that("what a loop's fit lacks is refused by name", {
   x <- 1:9
   family <- quasi("log", "mu")
   refused <- function(body, pattern) {
-    expect_gpuvec_error(eval(bquote(gpu_replicate(3, .(substitute(body))))), "not_compiled", pattern)
+    expect_gpuvec_error(
+      eval(bquote(gpu_replicate(3, .(substitute(body))))), "not_compiled", pattern
+    )
   }
   refused(lm(rnorm(9) ~ x)$qr$rank, "no `qr`")
   refused(confint(glm(rpois(9, 4) ~ x, poisson)), "confint.default")

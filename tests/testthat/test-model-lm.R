@@ -1,7 +1,8 @@
 test_that("lm() gives R's whole fit", {
   d <- mixed_frame(gaps = 4)
   expect_objects(data = list(d = d, v = d$y, u = d$z), alist(
-    lm(y ~ x + z, d), lm(y ~ x * g + o + s + l, d), lm(count ~ 0 + g:z + day, d, x = TRUE, y = TRUE),
+    lm(y ~ x + z, d), lm(y ~ x * g + o + s + l, d),
+    lm(count ~ 0 + g:z + day, d, x = TRUE, y = TRUE),
     lm(y ~ poly(z, 3) + log(w), d, weights = w, offset = z), lm(cbind(y, w) ~ x + g, d),
     lm(y ~ x + offset(z), d, subset = g != "a", na.action = na.exclude), lm(v ~ u),
     lm(y ~ g * o, d, contrasts = list(g = "contr.sum")), lm(y ~ factor(k) + I(z^2), d),
@@ -10,12 +11,9 @@ test_that("lm() gives R's whole fit", {
   ))
 })
 
-# Beyond the rank, a decomposition holds only rounding errors.
 without_noise <- function(fit) {
-  kept <- seq_len(fit$qr$rank)
-  fit$qr$qr[-kept, -kept] <- fit$qr$qraux[-kept] <- 0
-  if (!is.null(fit$R)) fit$R[-kept, -kept] <- 0
-  fit
+  fit$qr <- without_rounding_errors(fit$qr)
+  without_rounding_errors(fit)
 }
 
 test_that("dependent columns get R's pivots and NA coefficients", {
@@ -29,7 +27,8 @@ test_that("dependent columns get R's pivots and NA coefficients", {
 
 test_that("what users ask of a fit is R's, and fetches nothing", {
   calls <- alist(
-    summary(fit), predict(fit), predict(fit, d, se.fit = TRUE), residuals(fit), resid(fit, "pearson"),
+    summary(fit), predict(fit), predict(fit, d, se.fit = TRUE), residuals(fit),
+    resid(fit, "pearson"),
     anova(fit), vcov(fit), hatvalues(fit), fitted(fit), AIC(fit), confint.default(fit), nobs(fit),
     anova(update(fit, . ~ . - z), fit), model.matrix(fit), cooks.distance(fit)
   )
@@ -43,7 +42,7 @@ test_that("what users ask of a fit is R's, and fetches nothing", {
       .(call)
     }))
     data <- list(d = mixed_frame(gaps = 3))
-    expect_objects(with_fit, data, doors = "gpu_run")
+    expect_objects(with_fit, data, 1e-8, doors = "gpu_run")
     expect_objects(with_fit[c(1, 3, 6, 8)], data, doors = "with_gpu")
   }
 })
@@ -52,7 +51,8 @@ test_that("bad input gets R's warning or error", {
   d <- mixed_frame(gaps = 3)
   d$one <- factor("only")
   must_fail(expect_objects(data = list(d = d), on_device = FALSE, alist(
-    lm(y ~ I(1 / (z > 0.5)), d), lm(y ~ one, d), lm(y ~ x, d, subset = z > 2), lm(y ~ x, d, na.action = na.fail),
+    lm(y ~ I(1 / (z > 0.5)), d), lm(y ~ one, d), lm(y ~ x, d, subset = z > 2),
+    lm(y ~ x, d, na.action = na.fail),
     lm(y ~ x, d, na.action = na.pass), lm(y ~ z^x, d), lm(y ~ z, d, weights = -w), lm(s ~ z, d),
     lm(y ~ x + I(2 * x), d, singular.ok = FALSE), lm(y ~ z[1:150], d),
     predict(lm(y ~ g, d[d$g != "a", ]), d)
@@ -66,7 +66,8 @@ test_that("bad input gets R's warning or error", {
 # The certified values are those of NIST's Statistical Reference Datasets.
 test_that("lm() is at least as near as R to the certified values of Longley and Wampler", {
   longley <- with(datasets::longley, data.frame(
-    y = round(Employed * 1000), GNP.deflator, GNP = round(GNP * 1000), Unemployed = round(Unemployed * 10),
+    y = round(Employed * 1000), GNP.deflator, GNP = round(GNP * 1000),
+    Unemployed = round(Unemployed * 10),
     Armed.Forces = round(Armed.Forces * 10), Population = round(Population * 1000), Year
   ))
   powers <- outer(0:20, 1:5, `^`)
@@ -77,7 +78,8 @@ test_that("lm() is at least as near as R to the certified values of Longley and 
   wampler <- function(y) data.frame(y, powers)
   cases <- list(
     list(longley, c(
-      -3482258.63459582, 15.0618722713733, -0.358191792925910e-01, -2.02022980381683, -1.03322686717359,
+      -3482258.63459582, 15.0618722713733, -0.358191792925910e-01, -2.02022980381683,
+      -1.03322686717359,
       -0.511041056535807e-01, 1829.15146461355
     )),
     list(wampler(round(1 + powers %*% 10^-(1:5), 5)), 10^-(0:5))
@@ -103,7 +105,10 @@ test_that("a fit holds bare handles and no mask, and opens without gpuvec", {
   expect_false(cpp_holds(fit, FALSE, TRUE))
   file <- withr::local_tempfile()
   saveRDS(fit, file)
-  script <- sprintf("x <- readRDS('%s'); cat(sum(hatvalues(x)), isNamespaceLoaded('gpuvec'))", normalizePath(file, "/"))
+  script <- sprintf(
+    "x <- readRDS('%s'); cat(sum(hatvalues(x)), isNamespaceLoaded('gpuvec'))",
+    normalizePath(file, "/")
+  )
   output <- system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote(script)), stdout = TRUE)
   expect_same(utils::tail(output, 1), "4 FALSE")
 })

@@ -111,7 +111,9 @@ test_that("the quantiles that have no closed form are R's", {
   for (name in names(cases)) {
     for (form in forms_of("q")) {
       arguments <- c(list(x = if (isTRUE(form$log.p)) log(p) else p), cases[[name]])
-      expect_distribution(name, arguments, form, if (name %in% c("qchisq", "qf", "qgamma")) 10 else 1e-290)
+      expect_distribution(
+        name, arguments, form, if (name %in% c("qchisq", "qf", "qgamma")) 10 else 1e-290
+      )
     }
   }
 })
@@ -120,7 +122,9 @@ test_that("those quantiles invert their distribution functions, far into both ta
   set.seed(72)
   x <- spread_out(200, -30, 2)
   a <- spread_out(200, -1, 2)
-  there_and_back <- gpu_function(function(q, p, x, ...) q(p(x, ..., log.p = TRUE), ..., log.p = TRUE))
+  there_and_back <- gpu_function(function(q, p, x, ...) {
+    q(p(x, ..., log.p = TRUE), ..., log.p = TRUE)
+  })
   expect_inverse <- function(q, p, x, ..., tolerance = 1e-12) {
     found <- as_host(there_and_back(gpu_function(q), gpu_function(p), as_gpu(x), ...))
     expect_lte(max(abs(found - x) / pmax(x, 1e-290)), tolerance)

@@ -1,7 +1,9 @@
 test_that("filter() and acf() give R's series", {
   withr::local_seed(7)
   x <- rnorm(500)
-  data <- list(x = x, gaps = replace(x, c(9, 300), c(NA, NaN)), k = rpois(500, 3), pair = matrix(x, 250))
+  data <- list(
+    x = x, gaps = replace(x, c(9, 300), c(NA, NaN)), k = rpois(500, 3), pair = matrix(x, 250)
+  )
   expect_objects(data = data, tolerance = 0, alist(
     filter(x, rep(0.2, 5)), filter(gaps, 1:4, sides = 1), filter(k, 1:4 / 3, circular = TRUE),
     filter(x, c(1, -2, 4), sides = 1, circular = TRUE)

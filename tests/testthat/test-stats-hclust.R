@@ -10,7 +10,9 @@ test_that("hclust() has R's merges, ties and heights, and leaves the distances o
     calls <- lapply(methods, function(method) bquote(hclust(dist(x), .(method))))
     expect_objects(calls, list(x = x), tolerance = 0, least = 200, doors = "gpu_run")
   }
-  expect_objects(data = list(x = cases[[2]], m = sample(5, 150, TRUE)), tolerance = 0, least = 200, alist(
+  expect_objects(data = list(
+    x = cases[[2]], m = sample(5, 150, TRUE)
+  ), tolerance = 0, least = 200, alist(
     hclust(dist(x, "manhattan"), "average", m), cutree(hclust(dist(x)), 3)
   ))
 })

@@ -69,7 +69,8 @@ i64 operand_length(SEXP plan, Inspection& inspection) {
   if (length < least_placed() || first == nullptr) return 0;
   const bool is_frame = Rf_inherits(first, "data.frame") == TRUE;
   if (kind == "lists" || kind == "lends") return TYPEOF(first) == VECSXP ? length : 0;
-  if (is_frame) return Rf_asLogical(rule_of(plan, frames_field)) == TRUE ? length : 0;
+  if (is_frame && std::string_view(name_in(plan)) != "table")
+    return Rf_asLogical(rule_of(plan, frames_field)) == TRUE ? length : 0;
   if (kind == "groups" || inspection.is_on_device) return length;
   if (!is_plain_numbers(inspection.longest) || TYPEOF(first) == VECSXP) return 0;
   if (places_all()) return length;

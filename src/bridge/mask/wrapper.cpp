@@ -129,6 +129,8 @@ SEXP run_on_objects(SEXP plan, SEXP frame, Inspection& inspection) {
   Rf_defineVar(context_symbol(), context, frame);
   SEXP unknown = nullptr;
   SEXP arguments = PROTECT(given_arguments(plan, frame, unknown));
+  const bool places = placing().is_on && field_of_plan(plan, placing_field) != R_NilValue;
+  define(context, "places", Rf_ScalarLogical(static_cast<int>(places)));
   SEXP result = PROTECT(call_on_context(frame, package, "call_on_objects", arguments));
   close_context(context, frame);
   UNPROTECT(3);

@@ -36,7 +36,10 @@ Placing& placing() {
   return *state;
 }
 
-i64 least_placed() { return static_cast<i64>(std::clamp(std::ceil(min_length()), 2.0, 0x1p53)); }
+i64 least_placed() {
+  return static_cast<i64>(
+      std::clamp(std::ceil(std::min(min_length(), placing().lowered_least)), 2.0, 0x1p53));
+}
 
 bool places_all() { return min_length() <= 1; }
 

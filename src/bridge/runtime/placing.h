@@ -21,6 +21,8 @@ struct Placing {
   // No call on so many elements is tried, because one has failed, and `trouble` says why.
   i64 ceiling = std::numeric_limits<i64>::max();
   std::string trouble;
+  // Placed code goes on with the user's own arrays, however short. Draws take no heed of this.
+  f64 lowered_least = std::numeric_limits<f64>::infinity();
   // The names that the running statement only reads, which stand for R's own functions.
   std::vector<SEXP> only_read;
   // The context or the user's call during an attempt, and otherwise null. Its frame protects it.
