@@ -25,8 +25,8 @@ declare <- function(names, ...) {
 # The versions of R's compiled routines, by their names. R/mask-routines.R describes them.
 routine_versions <- new.env(parent = emptyenv())
 
-# `owner` is the function of R's that a reason should name. A version that `is_attempt` is tried only
-# on long data. Any other is always called, with a function that calls R's routine as `.ctx`.
+# `owner` is the function of R's that a reason should name. A version that `is_attempt` is tried
+# only on long data. Any other is always called, with a function that calls R's routine as `.ctx`.
 declare_routine <- function(routine, owner, version, is_attempt = TRUE) {
   routine_versions[[routine]] <- list(
     owner = owner, version = substitute(version), is_attempt = is_attempt

@@ -23,12 +23,15 @@ c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
 
 concatenate <- function(values, named, .ctx) {
   has_names <- !is.null(names(values)) || !all(vapply(values, function(x) is.null(names(x)), NA))
-  labels <- if (has_names && named && length(values) == 1 && is.null(names(values))) {
-    names(values[[1]])
-  } else if (has_names && named) {
-    names(do.call(c, lapply(values, function(x) if (!is.null(x)) positions_of(x))))
-  }
+  labels <- if (has_names && named) joined_names(values)
   join(values, vapply(values, length, 0), 1, new_shape(names = labels), .ctx)
+}
+
+joined_names <- function(values) {
+  if (length(values) == 1 && is.null(names(values))) {
+    return(names(values[[1]]))
+  }
+  names(do.call(c, lapply(values, function(x) if (!is.null(x)) positions_of(x))))
 }
 
 device_c <- function(..., recursive = FALSE, use.names = TRUE, .ctx) {

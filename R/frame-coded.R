@@ -105,11 +105,9 @@ for_objects(c("%in%", "match"), function(x, table, ..., .ctx) {
 })
 
 for_objects(c("as.factor", "droplevels", "factor"), function(x, ..., .ctx) {
-  if (missing(x) || (name == "as.factor" && is.factor(x))) {
-    return(NULL)
-  }
-  if (identical(oldClass(x), "AsIs") && name != "droplevels") x <- unclass(x)
-  if ((is_coded(x) || is_real(x)) && is_worth(length(x), 40, .ctx)) {
+  if (identical(oldClass(x), "AsIs") && name == "factor") x <- unclass(x)
+  is_changed <- (is_coded(x) || is_real(x)) && !all(name == "as.factor", is.factor(x))
+  if (is_changed && is_worth(length(x), 40, .ctx)) {
     by_levels(x, function(values) r_function(name)(values, ...), .ctx)
   }
 })

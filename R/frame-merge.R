@@ -1,114 +1,4 @@
-# merge() of data frames, with R's order of the rows.
-#
-# R numbers each key by its first row in `x`, sorts both sides by those numbers, and pairs the rows
-# of each key with `y` running fastest. Its sort is Shell's, which is not stable, so the order within
-# a key depends on all the other rows. The device takes the same passes.
-
-# Shell's sort of whole `keys` from 0 to `highest`, with Knuth's gaps 1, 4, 13 and so on. A pass
-# sorts each chain of elements that lie a gap apart, and keeps ties there in their order.
-shell_order <- function(keys, highest, .ctx) {
-  size <- length(keys)
-  gap <- 1
-  while (gap <= size %/% 9) gap <- 3 * gap + 1
-  order <- counting(size)
-  keys <- keys + 1
-  while (gap > 0) {
-    rank <- floor(cpp_positions(size, .ctx) / gap)
-    chain <- cpp_positions(size, .ctx) - rank * gap
-    by_chain <- cpp_order_by(list(chain + 1, keys), c(gap, highest + 1), TRUE, .ctx)
-    start <- chain * (size %/% gap) + compute("pmin", FALSE, chain, size %% gap, .ctx = .ctx)
-    moved <- in_memory(cpp_take(by_chain, start + rank + 1, .ctx))
-    keys <- in_memory(cpp_take(keys, moved, .ctx))
-    order <- in_memory(cpp_take(order, moved, .ctx))
-    gap <- gap %/% 3
-  }
-  order
-}
-
-# For each side, numbers that are equal where R's keys are. With `are_ranked` they also sort alike.
-join_codes <- function(sides, are_ranked, .ctx) {
-  is_plain <- function(keys) length(keys) == 1 && is_real(keys[[1]]) && is.null(dim(keys[[1]]))
-  if (all(vapply(sides, is_plain, NA))) {
-    return(lapply(sides, function(keys) cpp_codes(keys[[1]])))
-  }
-  tuples <- lapply(sides, distinct_rows, .ctx)
-  if (any(lengths(tuples) == 0)) {
-    return(NULL)
-  }
-  labels <- tuple_labels(lapply(tuples, `[[`, "values"))
-  all <- c(labels[[1]], labels[[2]])
-  known <- if (are_ranked) all[sort.list(all)] else all
-  lapply(1:2, function(k) in_memory(cpp_take(match(labels[[k]], known), tuples[[k]]$places, .ctx)))
-}
-
-# A data frame of the distinct rows of `columns` as its `values`, and each row's `places` in it.
-distinct_rows <- function(columns, .ctx) {
-  keys <- matching_keys(columns, .ctx)
-  places <- NULL
-  for (key in keys) {
-    own <- device_match(key, key, .ctx = .ctx) + 0
-    if (!is.null(places)) own <- in_memory(own + (places - 1) * length(own))
-    places <- in_memory(if (is.null(places)) own else device_match(own, own, .ctx = .ctx))
-  }
-  if (is.null(places) || (length(keys) > 1 && length(places) > 2^26)) {
-    return(NULL)
-  }
-  is_first <- places == counting(length(places))
-  firsts <- new_rows(counting(length(places))[is_first], length(places))
-  values <- lapply(columns, function(column) as_host(pick_column(unname(column), firsts, .ctx)))
-  list(
-    values = list2DF(stats::setNames(values, seq_along(values))),
-    places = cpp_take(cumsum(is_first), places, .ctx)
-  )
-}
-
-# What R compares: one key as it is, but a factor by its labels; and several as one text.
-tuple_labels <- function(frames) {
-  if (length(frames[[1]]) == 1) {
-    labels <- lapply(frames, function(x) if (is.factor(x[[1]])) as.character(x[[1]]) else x[[1]])
-    if (identical(oldClass(labels[[1]]), oldClass(labels[[2]])) &&
-        is.character(labels[[1]]) == is.character(labels[[2]])) {
-      return(labels)
-    }
-    leave_to_r("The keys of merge() are of different kinds.")
-  }
-  texts <- do.call(paste, c(unname(rbind(frames[[1]], frames[[2]])), sep = "\r"))
-  split(texts, rep(1:2, vapply(frames, nrow, 0)))
-}
-
-# For each side, its rows' `keys` from 1 to `count`, or 0 with no partner, and the keys' `sizes`.
-matched_keys <- function(codes, .ctx) {
-  firsts <- lapply(codes, function(own) in_memory(device_match(own, codes[[1]], 0L, .ctx = .ctx)))
-  is_shared <- cpp_tally(firsts[[2]], length(codes[[1]]), .ctx) > 0
-  numbers <- in_memory(cumsum(is_shared) * is_shared)
-  count <- sum(is_shared)
-  lapply(firsts, function(first) {
-    keys <- in_memory(replace_missing(cpp_take(numbers, first, .ctx), 0L, .ctx))
-    sizes <- cpp_tally(keys, max(count, 1), .ctx)
-    list(keys = keys, count = count, sizes = sizes, alone = length(keys) - sum(sizes))
-  })
-}
-
-# For each side, the rows of all the pairs, and those that are `alone`.
-paired_rows <- function(sides, pairs, .ctx) {
-  layout <- ragged_layout(sides[[1]]$sizes * sides[[2]]$sizes, pairs)
-  owners <- in_memory(layout$owners)
-  place <- counting(pairs) - cpp_take(layout$starts, owners, .ctx) - 1
-  partners <- cpp_take(sides[[2]]$sizes, owners, .ctx)
-  ranks <- list(floor(place / partners), place - floor(place / partners) * partners)
-  Map(side = sides, rank = ranks, function(side, rank) {
-    order <- if (max(side$sizes, side$alone * side$keeps_alone) > 1) {
-      shell_order(side$keys, side$count, .ctx)
-    } else {
-      cpp_order_by(list(side$keys + 1), side$count + 1, TRUE, .ctx)
-    }
-    starts <- cumsum(side$sizes) - side$sizes + side$alone
-    list(
-      paired = in_memory(cpp_take(order, cpp_take(starts, owners, .ctx) + rank + 1, .ctx)),
-      alone = cpp_repeat(order, 1, side$alone * side$keeps_alone, new_shape(), .ctx)
-    )
-  })
-}
+# merge() of data frames, from the rows that R/frame-pairs.R pairs.
 
 # NULL unless `by` names or numbers distinct columns.
 key_columns <- function(by, x) {
@@ -126,97 +16,86 @@ key_columns <- function(by, x) {
 merge_frames <- function(x, y, by = intersect(names(x), names(y)), by.x = by, by.y = by,
                          all = FALSE, all.x = all, all.y = all, sort = TRUE, ..., .ctx) {
   # nolint end
-  extents <- if (is.data.frame(x) && is.data.frame(y)) c(frame_rows_in(x), frame_rows_in(y)) else 0
-  keys <- if (min(extents) > 0) list(key_columns(by.x, x), key_columns(by.y, y))
-  is_cross <- identical(keys, list(integer(), integer()))
-  if (is.null(keys) ||
-      !is_worth(if (is_cross) min(prod(extents), 2^31) else max(extents), 2000, .ctx)) {
+  frames <- list(x, y)
+  keys <- if (are_flat_frames(frames)) Map(key_columns, list(by.x, by.y), frames)
+  is_usual <- base::all(
+    length(keys) == 2, !vapply(keys, is.null, NA), diff(lengths(keys)) == 0,
+    are_flags(all.x, all.y, sort), sum(...names() %in% c("no.dups", "suffixes")) == ...length()
+  )
+  if (!is_usual) {
     return(NULL)
   }
-  frames <- list(x, y)
-  is_usual <- base::all(
-    length(keys[[1]]) == length(keys[[2]]), is_cross || length(keys[[1]]) > 0,
-    are_flags(all.x, all.y, sort), ...names() %in% c("no.dups", "suffixes"),
-    ...length() == length(...names()),
-    vapply(
-      c(unclass(x), unclass(y)), function(column) is.atomic(column) && is.null(dim(column)), NA
-    )
-  )
+  extents <- vapply(frames, frame_rows_in, 0)
   like_r <- function(x, y) merge(x, y, by.x = by.x, by.y = by.y, all.x = all.x, all.y = all.y, ...)
-  if (is_usual && (is_cross || sorts_as_r_does(.ctx))) {
-    join_frames(frames, keys, c(all.x, all.y) & !is_cross, sort && !is_cross, like_r, .ctx)
+  if (length(keys[[1]]) == 0) {
+    if (is_worth(min(prod(extents), 2^31), 2000, .ctx)) cross_frames(frames, extents, like_r, .ctx)
+  } else if (is_worth(max(extents), 2000, .ctx) && sorts_as_r_does(.ctx)) {
+    join_frames(frames, keys, c(all.x, all.y), sort, like_r, .ctx)
   }
 }
 
-# ?merge leaves the order within a key unspecified, so another version of R may change it.
-sorts_as_r_does <- function(.ctx) {
-  if (is.null(the$has_shell_order)) {
-    keys <- c(1:3, (1:47)^2 %% 7 %% 3 + 1)
-    theirs <- merge(data.frame(keys, row = 1:50), data.frame(keys = 1:3))$row
-    the$has_shell_order <- base::all(theirs == as_host(shell_order(as_gpu(keys), 3, .ctx)))
-  }
-  if (!the$has_shell_order) decline(.ctx, "this version of R has another order of the rows")
-  the$has_shell_order
+# Whether each has rows, and columns that are vectors.
+are_flat_frames <- function(frames) {
+  is_vector <- function(column) is.atomic(column) && is.null(dim(column))
+  all(vapply(frames, function(x) {
+    is.data.frame(x) && frame_rows_in(x) > 0 && all(vapply(x, is_vector, NA))
+  }, NA))
 }
 
 join_frames <- function(frames, keys, keeps_alone, sorts, like_r, .ctx) {
-  codes <- if (length(keys[[1]]) == 0) {
-    lapply(frames, function(x) gpu_fill(1L, frame_rows_in(x)))
-  } else {
-    join_codes(Map(.subset, frames, keys), sorts && !any(keeps_alone), .ctx)
-  }
-  if (is.null(codes)) {
-    return(NULL)
-  }
-  sides <- Map(
-    function(side, keeps) c(side, keeps_alone = keeps), matched_keys(codes, .ctx), keeps_alone
-  )
+  is_inner_sort <- sorts && !any(keeps_alone)
+  codes <- join_codes(Map(.subset, frames, keys), is_inner_sort, .ctx)
+  sides <- Map(c, matched_keys(codes, .ctx), keeps_alone = keeps_alone)
   pairs <- sum(sides[[1]]$sizes * sides[[2]]$sizes)
-  alone <- vapply(sides, function(side) side$alone * side$keeps_alone, 0)
-  refusal <- refuse_large_join(pairs + sum(alone), frames, length(keys[[1]]), .ctx)
-  if (!is.null(refusal) || pairs == 0) {
-    return(if (pairs == 0) decline(.ctx, "no rows match") else refusal)
+  alone <- sum(vapply(sides, `[[`, 0, "alone")[keeps_alone])
+  if (pairs == 0) {
+    return(decline(.ctx, "no rows match"))
   }
-  if (sorts && any(keeps_alone) && !any(alone > 0)) {
+  # R sorts an outer join as an inner one if every row has a partner.
+  if (all(sorts, !is_inner_sort, alone == 0)) {
     return(join_frames(frames, keys, c(FALSE, FALSE), sorts, like_r, .ctx))
   }
-  rows <- if (length(keys[[1]]) == 0) {
-    crossed_rows(lengths(codes))
-  } else {
-    paired_rows(sides, pairs, .ctx)
-  }
-  if (sorts && !any(alone > 0)) {
-    order <- cpp_order_by(list(cpp_take(codes[[1]], rows[[1]]$paired, .ctx)), 0, TRUE, .ctx)
-    for (k in 1:2) rows[[k]]$paired <- cpp_take(rows[[k]]$paired, order, .ctx)
-  }
-  joined_frame(frames, keys, rows, sorts && any(alone > 0), like_r, .ctx)
-}
-
-crossed_rows <- function(extents) {
-  layout <- even_layout(extents[2], extents[1])
-  lapply(list(slice_places(layout), slice_owners(layout)), function(x) {
-    list(paired = x, alone = numeric())
+  unless_too_large(pairs + alone, frames, keys, .ctx, {
+    rows <- paired_rows(sides, pairs, .ctx)
+    if (is_inner_sort) {
+      order <- cpp_order_by(list(cpp_take(codes[[1]], rows[[1]]$paired, .ctx)), 0, TRUE, .ctx)
+      for (k in 1:2) rows[[k]]$paired <- cpp_take(rows[[k]]$paired, order, .ctx)
+    }
+    joined_frame(frames, keys, rows, sorts && !is_inner_sort, like_r, .ctx)
   })
 }
 
-# A last step that raises the error, if neither the device nor R could hold the result.
-refuse_large_join <- function(rows, frames, shared, .ctx) {
-  columns <- c(unclass(frames[[1]]), unclass(frames[[2]]))
-  widths <- vapply(columns, function(x) if (is.integer(x) || is.logical(x)) 4 else 8, 0)
-  bytes <- rows * sum(widths) * (1 - shared / length(columns))
+cross_frames <- function(frames, extents, like_r, .ctx) {
+  keys <- list(integer(), integer())
+  unless_too_large(prod(extents), frames, keys, .ctx, {
+    layout <- even_layout(extents[2], extents[1])
+    rows <- lapply(list(slice_places(layout), slice_owners(layout)), function(paired) {
+      list(paired = paired, alone = numeric())
+    })
+    joined_frame(frames, keys, rows, FALSE, like_r, .ctx)
+  })
+}
+
+# The `result`, or else a last step that raises the error, if neither the device nor R could hold
+# so many rows.
+unless_too_large <- function(rows, frames, keys, .ctx, result) {
+  columns <- c(unclass(frames[[1]]), other_columns(frames[[2]], keys[[2]]))
+  bytes <- rows * sum(vapply(columns, function(x) if (is.integer(x) || is.logical(x)) 4 else 8, 0))
   memory <- gpu_memory()
-  # Each needs about three times the result while it works.
-  room <- max(
-    cpp_host_memory(), min(memory$limit - memory$used, memory$free + memory$reserved - memory$used)
-  )
-  if (rows > .Machine$integer.max || 3 * bytes + 16 * rows > room) {
-    message <- sprintf(
-      "The result of merge() would have %s rows and take %s, which is too much for the memory. Do keys repeat on both sides?",
-      format_count(rows), format_bytes(bytes)
-    )
-    call <- .ctx$call
-    function() abort("out_of_memory", message, call)
+  on_device <- min(memory$limit, memory$free + memory$reserved) - memory$used
+  # Either needs the rows' positions, and about three times the result, while it works.
+  if (rows <= .Machine$integer.max && 3 * bytes + 16 * rows <= max(cpp_host_memory(), on_device)) {
+    return(result)
   }
+  message <- sprintf(
+    "The result would have %s rows and take %s, which is too much for the memory. %s",
+    format_count(rows), format_bytes(bytes), "Do keys repeat on both sides?"
+  )
+  function() abort("out_of_memory", message, .ctx$call)
+}
+
+other_columns <- function(x, keys) {
+  .subset(x, setdiff(seq_along(x), keys))
 }
 
 # R merges one row of each kind, which gives the names, the types and the levels.
@@ -250,11 +129,15 @@ joined_frame <- function(frames, keys, rows, sorts, like_r, .ctx) {
     sources <- cpp_take(sources, order, .ctx)
     places <- lapply(places, cpp_take, order, .ctx)
   }
-  others <- Map(function(x, own) .subset(x, setdiff(seq_along(x), own)), frames, keys)
+  others <- Map(other_columns, frames, keys)
   columns <- c(
     pick(shared, sources, max(lengths(shared), 1)), pick(others[[1]], places[[1]], extents[1]),
     pick(others[[2]], places[[2]], extents[2])
   )
+  kinds <- function(columns) unname(lapply(columns, function(x) list(typeof(x), kind_of(x))))
+  if (!identical(kinds(columns), kinds(model))) {
+    return(decline(.ctx, "R changes the type or the attributes of a column"))
+  }
   frame_like(lapply(columns, unname), model, .set_row_names(length(places[[1]])))
 }
 

@@ -2,8 +2,8 @@
 #
 # A data frame is R's own list, whose columns may be on the device. A factor or a date is *coded*:
 # a bare handle that has R's attributes and class. All of R's code is right on these, so a function
-# needs a *version for objects* only to be fast. It has the arguments of R's function and `.ctx`, and
-# runs as an attempt under every door:
+# needs a *version for objects* only to be fast. It has the arguments of R's function and `.ctx`,
+# and runs as an attempt under every door:
 #
 # > for_objects("is.na", function(x, .ctx) if (is_plain_coded(x, .ctx)) is.na(cpp_codes(x)))
 #
@@ -36,7 +36,8 @@ has_users_object_method <- function(values, .ctx) {
   FALSE
 }
 
-# A version asks this once it knows its work: `length` elements, which take R `cost` nanoseconds each.
+# A version asks this once it knows its work: `length` elements, which take R `cost` nanoseconds
+# each.
 is_worth <- function(length, cost, .ctx) {
   is_placed <- length > 0 && (.ctx$has_handles || cpp_may_place(length, cost * length))
   if (is_placed) .ctx$length <- max(length, 2)
@@ -68,7 +69,8 @@ frame_rows_in <- function(x) {
 kind_of <- function(x) {
   found <- attributes(x)
   found$class <- if (!identical(found$class, "gpu_array")) found$class
-  found[!names(found) %in% c("dim", "dimnames", "gpu_precision", "names", "tsp")]
+  found <- found[!names(found) %in% c("dim", "dimnames", "gpu_precision", "names", "tsp")]
+  if (length(found) > 0) found[order(names(found) == "class")]
 }
 
 with_kind_of <- function(values, x) {

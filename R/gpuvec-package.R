@@ -8,6 +8,7 @@
 #'
 #' - [gpu_array] lists what runs on the device, and how it differs from a plain vector.
 #' - [gpu_function()] runs code that was written for base R; see [gpuvec-functions].
+#' - [gpuvec-models] covers data frames, `lm()`, `glm()` and clustering; see also [as_gpu_frame()].
 #' - [gpu_replicate()] and [gpu_map()] compile a simulation to one kernel; see [gpuvec-loops].
 #' - [gpuvec-random] lists the distributions; see also [gpu_sample()] and [gpu_sobol()].
 #' - [gpuvec-linear-algebra] and [gpu_sparse] cover matrices; some of it needs [with_gpu()].

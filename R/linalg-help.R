@@ -9,7 +9,7 @@
 #' | `%*%`, `crossprod`, `tcrossprod` | anywhere | |
 #' | `solve`, `det`, `determinant` | anywhere | a matrix with `NA` or `Inf` |
 #' | `chol` | anywhere | the same; `pivot = TRUE` |
-#' | `qr` | anywhere | a deficient or doubtful rank; complex numbers; `LAPACK = TRUE` |
+#' | `qr` | anywhere | a doubtful rank; complex numbers; `LAPACK = TRUE` |
 #' | `qr.solve`, `qr.coef`, `qr.fitted`, `qr.resid` | [with_gpu()] | as `qr` |
 #' | `qr.Q`, `qr.R`, `qr.qy`, `qr.qty` | `with_gpu()` | as `qr`; `Dvec` |
 #' | `backsolve`, `forwardsolve`, `chol2inv`, `norm` | `with_gpu()` | complex numbers |

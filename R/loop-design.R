@@ -6,6 +6,9 @@
 
 most_coefficients <- 32
 
+# The rows times the square of the width. A thread cannot pause within one solution.
+most_fit_work <- 2^22
+
 # The `terms` of the argument `code`, and the `scope` in which its variables lie behind the data's.
 loop_formula <- function(code, data, scope) {
   if (!is_head(code, "~")) {
@@ -132,6 +135,7 @@ write_design <- function(layout, variables, subset = NULL, carried = integer()) 
   used <- which(!vapply(variables, is.null, NA))
   for (x in c(variables[used], list(subset)[!is.null(subset)])) require_same_size(rows_in(x), rows)
   width <- length(layout$columns) + 1L
+  require_short_fit(rows, width)
   array <- new_array(double_type, size_arithmetic("times", rows, known(width)))
   copies <- lapply(variables[carried], function(x) new_array(double_type, rows))
   count <- copy_of(constant(0L))
@@ -161,6 +165,14 @@ write_design <- function(layout, variables, subset = NULL, carried = integer()) 
     design = in_array(plain_type(double_type), size, array, width = width),
     carried = lapply(copies, function(copy) in_array(plain_type(double_type), size, copy))
   )
+}
+
+require_short_fit <- function(rows, width) {
+  most_rows <- most_fit_work %/% width^2
+  if (is_known(rows) && pin(derive(`>`, rows, known(most_rows)))) {
+    refuse("its model has too many rows for one thread")
+  }
+  require_that(op("at_most", size_register(rows), constant(as.integer(most_rows))))
 }
 
 write_design_row <- function(layout, variables, cells, array, start) {

@@ -177,24 +177,23 @@ collection_after <- function(collection, stretch, task) {
   items
 }
 
-# `code` with each statement `res[i, ] <- value`, for a data frame among these outer variables, as an
-# assignment into each of its columns.
+# `code` with each statement `res[i, ] <- value`, for a data frame among these outer variables, as
+# an assignment into each of its columns.
 with_rows_as_fields <- function(code, names, frame) {
   if (is_head(code, c("{", "if"))) {
     for (k in seq_along(code)[-1]) code[k] <- list(with_rows_as_fields(code[[k]], names, frame))
     return(code)
   }
-  target <- if (is_head(code, c("<-", "="))) code[[2]]
-  is_row <- is_head(target, "[") && length(target) == 4 && is.null(names(target)) &&
-    is.name(target[[2]]) && as.character(
-      target[[2]]
-    ) %in% names && is.name(target[[3]]) && nzchar(target[[3]])
-  before <- if (is_row) variable_before(as.character(target[[2]]), frame)
-  if (is_row && is_plain_frame(before$value)) {
-    row_assignments(target, code[[3]], before, frame)
-  } else {
-    code
-  }
+  name <- if (is_head(code, c("<-", "="))) owner_of_row(code[[2]])
+  before <- if (isTRUE(name %in% names)) variable_before(name, frame)
+  if (is_plain_frame(before$value)) row_assignments(code[[2]], code[[3]], before, frame) else code
+}
+
+# The name `res` in `res[i, ]` or `res[i, columns]`.
+owner_of_row <- function(target) {
+  parts <- if (is_head(target, "[") && is.null(names(target))) as.list(target)[-1]
+  is_row <- length(parts) == 3 && all(vapply(parts[1:2], is.name, NA), !cpp_gaps(parts[1:2]))
+  if (is_row) as.character(parts[[1]])
 }
 
 row_assignments <- function(target, value, before, frame) {
@@ -207,8 +206,7 @@ row_assignments <- function(target, value, before, frame) {
   }
   columns <- stats::setNames(all, all)[columns]
   rows <- pin(derive(frame_rows_in, before))
-  if (anyNA(columns) || anyDuplicated(c(columns, setdiff(all, columns))) || anyDuplicated(all) ||
-      rows == 0) {
+  if (any(anyNA(columns), anyDuplicated(columns) > 0, anyDuplicated(all) > 0, rows == 0)) {
     refuse("it adds rows or columns to a data frame", "Make it with its final size.")
   }
   row <- target[[3]]

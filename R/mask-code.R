@@ -10,14 +10,15 @@
 # Each step is an attempt, so whatever the device declines, R does, with its own conditions.
 #
 # The wrapper decides in the function's own frame, and then makes a mask the parent of that frame
-# until it returns. So match.call(), substitute() and errors see the user's call. A generic's wrapper
-# *lends* the wrappers of its methods to R's table of S3 methods while it runs.
+# until it returns. So match.call(), substitute() and errors see the user's call. A generic's
+# wrapper *lends* the wrappers of its methods to R's table of S3 methods while it runs.
 #
 # Under with_gpu(), the first function that meets an array *wakes* placing, until the outermost one
 # returns. Its arguments lose their class, so a fit holds bare handles under every door.
 
 # - `enters`: for which `data` of the record. "long": those that are long or hold handles.
-#   "handles": only the latter. "always": any, as the function evaluates its arguments elsewhere.
+#   "handles": only the latter. "named": the function evaluates its arguments elsewhere, so the
+#   variables that its call names stand in for them.
 # - `cost`: about what R takes for each cell, in nanoseconds.
 # - `uploads`: the long vectors among the data go to the device once, at the start.
 # - `class`: what becomes of the class gpu_array. "dropped"; "restored" on the result; or "kept",
@@ -43,11 +44,19 @@ code_test <- function(record, compiled) {
 # Saved wrappers call this by name, so it must stay. Returns whether `.code` is now to run.
 enter_code <- function(name, frame) {
   rule <- records[[name]]$placed_code
-  data <- if (!is.null(rule)) given_arguments(c(records[[name]]$data, character()), frame)
-  found <- cpp_holdings(with_formula_variables(data))
-  if (is.null(rule) || is_attempt() || !is_worth_entering(rule, found, frame)) {
+  if (is.null(rule) || is_attempt()) {
     return(FALSE)
   }
+  data <- given_arguments(c(records[[name]]$data, character()), frame)
+  found <- cpp_holdings(
+    if (rule$enters == "named") named_data(frame) else with_formula_variables(data)
+  )
+  is_entered <- is_worth_entering(rule, found, frame)
+  if (is_entered) start_code(name, rule, data, found, frame)
+  is_entered
+}
+
+start_code <- function(name, rule, data, found, frame) {
   is_outermost <- is.null(the$code)
   leave <- as.call(list(leave_code, frame, parent.env(frame), is_outermost, quote(returnValue())))
   add_exit(frame, call("if", leave, quote(return(.code))))
@@ -60,31 +69,47 @@ enter_code <- function(name, frame) {
   f <- r_function(name)
   parent.env(frame) <- code_mask(environment(f))
   do.call(delayedAssign, list(".code", adapted_parts(f)$body, frame, frame))
-  TRUE
 }
 
-# A variable that is still a promise may be long.
-with_formula_variables <- function(data) {
-  formula <- data$formula
-  home <- if (inherits(formula, "formula")) environment(formula)
-  variable <- function(name) {
+# A compact sequence of this length stands for data that may be of any size.
+unknown_size <- 2^50
+
+variables_named <- function(names, home) {
+  lapply(names, function(name) {
     owner <- cpp_owner_of(name, home)
-    if (!is.null(owner) && cpp_is_delayed(name, owner)) 1:max_length else cpp_peek(name, home)
-  }
-  names <- if (is.environment(home)) setdiff(all.vars(formula), c(names(data$data), "."))
-  c(data, lapply(names, variable))
+    is_unknown <- name == "..." || (!is.null(owner) && cpp_is_delayed(name, owner))
+    if (is_unknown) seq_len(unknown_size) else cpp_peek(name, home)
+  })
+}
+
+with_formula_variables <- function(data) {
+  home <- if (inherits(data$formula, "formula")) environment(data$formula)
+  names <- if (is.environment(home)) setdiff(all.vars(data$formula), c(names(data$data), "."))
+  c(data, variables_named(names, home))
+}
+
+# A formula that was made elsewhere, and data that a function makes, may be of any size.
+named_data <- function(frame) {
+  asked <- function(f, ...) do.call(f, list(...), envir = frame)
+  values <- variables_named(all.vars(asked(sys.call)), asked(parent.frame))
+  made <- all.names(asked(substitute, quote(data)))[1]
+  is_made <- is.call(asked(substitute, quote(data))) && !made %in% c("$", "[", "[[", "subset")
+  formulas <- Filter(function(x) inherits(x, "formula"), values)
+  c(
+    list(seq_len(unknown_size))[is_made], values,
+    lapply(formulas, function(formula) with_formula_variables(list(formula = formula)))
+  )
 }
 
 is_worth_entering <- function(rule, found, frame) {
-  is_unknown <- rule$enters == "always" || found$cells == max_length
-  is_long <- rule$enters == "long" && cpp_is_placing() && found$cells >= least_placed()
-  if (!is_unknown && !is_long && !found$has_handles) {
+  is_bound <- found$cells == unknown_size || found$has_handles
+  is_long <- all(rule$enters != "handles", cpp_is_placing(), found$cells >= least_placed())
+  if (!is_bound && !is_long) {
     return(FALSE)
   }
   reason <- if (!is.null(rule$unless)) rule$unless(frame)
   if (!is.null(reason)) note_reason(reason)
-  is.null(reason) &&
-    (is_unknown || found$has_handles || cpp_may_place(found$cells, rule$cost * found$cells))
+  is.null(reason) && (is_bound || cpp_may_place(found$cells, rule$cost * found$cells))
 }
 
 # What the user has placed is worth the device, however short it is.
@@ -170,121 +195,4 @@ lending_test <- function(record, body) {
 
 code_wrapper <- function(f, record, is_placing = TRUE) {
   if (is_placing) placing_wrapper(f, record) else reach_package_function(f, record)
-}
-
-# The functions that placed code reaches. Draws stay R's own, and so do calls of other functions.
-code_names <- function() {
-  if (is.null(the$code_names)) {
-    is_reached <- function(record) {
-      !record$draws && (record$name == "[<-" || is.null(record$lookup)) &&
-        !placing_kind(record) %in% c("classed", "joins", "lends")
-    }
-    has_code <- unlist(eapply(records, function(record) !is.null(record$placed_code)))
-    names <- union(placed_names(), c(names(which(has_code)), names(the$lent_methods)))
-    the$code_names <- Filter(function(name) is_reached(records[[name]]), names)
-  }
-  the$code_names
-}
-
-# A namespace has one mask for all its functions. Any other `home` gets one for these `names`.
-code_mask <- function(home, names = code_names()) {
-  key <- if (isNamespace(home)) environmentName(home)
-  mask <- if (!is.null(key)) the$code_masks[[key]]
-  if (is.null(mask)) {
-    mask <- new.env(parent = home)
-    lapply(
-      if (is.null(key)) intersect(names, code_names()) else code_names(), bind_in_code, mask, home
-    )
-    if (!is.null(key)) the$code_masks[[key]] <- mask
-  }
-  mask
-}
-
-bind_in_code <- function(name, mask, home) {
-  meaning <- function() {
-    f <- get0(name, home)
-    own <- r_function(name)
-    is_own <- is.function(f) && identical(unmasked(f), own)
-    if (is_own || is.null(f)) code_wrapper(own, records[[name]]) else f
-  }
-  delayedAssign(name, meaning(), assign.env = mask)
-}
-
-# What `storage.mode(x) <- "double"` would otherwise fetch `x` for.
-widened <- function(x) {
-  is_whole <- (is.integer(x) || is.logical(x)) && has_node(x) && !is.factor(x)
-  if (is_whole) cpp_as_placed(doubles_in(x), x) else x
-}
-
-# The functions of a family, which R's code takes from a list.
-family_fields <- c(
-  "aic", "dev.resids", "linkfun", "linkinv", "mu.eta", "valideta", "validmu", "variance"
-)
-
-# The `body` of `f` as placed code, and the names that it has `called`.
-adapted_parts <- function(f) {
-  if (is.null(the$adapted) || utils::numhash(the$adapted) > 500) {
-    the$adapted <- utils::hashtab("address")
-  }
-  code <- body(f)
-  if (is.null(utils::gethash(the$adapted, code))) {
-    parts <- list(body = adapted_code(code), called = cpp_walk_code(list(code))$called)
-    utils::sethash(the$adapted, code, parts)
-  }
-  utils::gethash(the$adapted, code)
-}
-
-adapted_code <- function(code) {
-  if (!is.call(code)) {
-    return(code)
-  }
-  head <- if (is.name(code[[1]])) as.character(code[[1]]) else ""
-  for (k in setdiff(seq_along(code), if (head %in% c("<-", "=")) 2)) {
-    if (is.call(code[[k]]) && !head %in% c("quote", "expression")) {
-      code[[k]] <- adapted_code(code[[k]])
-    }
-  }
-  adapted_call(code, head)
-}
-
-adapted_call <- function(code, head) {
-  own <- function(name, ...) as.call(c(call("$", the$namespace, as.name(name)), ...))
-  if (head == "$" && as.character(code[[3]]) %in% family_fields) {
-    own("as_placed_code", code)
-  } else if (head %in% routine_interfaces && deparse1(code[[2]]) %in% names(routine_versions)) {
-    own("call_routine", deparse1(code[[2]]), as.list(code))
-  } else if (head == "<-" && is_call_of(code[[2]], "storage.mode") &&
-      identical(code[[3]], "double")) {
-    call("{", call("<-", code[[2]][[2]], own("widened", code[[2]][[2]])), code)
-  } else if (head == "c" && length(code) == 3 && is_blanks(code[[3]])) {
-    own("padded_names", code[[2]], code[[3]][[3]])
-  } else if (head == "::" && as.character(code[[3]]) %in% code_names()) {
-    code[[3]]
-  } else {
-    if (head == "on.exit") code$add <- TRUE
-    code
-  }
-}
-
-is_blanks <- function(code) {
-  is_head(code, "rep.int") && length(code) == 3 && identical(code[[2]], "")
-}
-
-# A fit's `effects` have a blank name for each row, which few programs read.
-padded_names <- function(names, blanks) {
-  pad <- function(names, blanks) c(names, rep.int("", blanks))
-  if (blanks < large_length) {
-    return(pad(names, blanks))
-  }
-  environment(pad) <- baseenv()
-  deferred_names(pad, names, blanks, length(names) + blanks)
-}
-
-as_placed_code <- function(f) {
-  if (typeof(f) != "closure" || !is.call(body(f))) {
-    return(f)
-  }
-  f <- unmasked(f)
-  parts <- adapted_parts(f)
-  interpreted_function(c(formals(f), list(parts$body)), code_mask(environment(f), parts$called))
 }

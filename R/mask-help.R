@@ -2,18 +2,19 @@
 #'
 #' These have device versions inside [with_gpu()], [gpu_function()] and [gpu_run()]. Operators,
 #' maths, summaries and the rest of [gpu_array]'s methods need none of those. [gpu_functions()]
-#' lists both kinds.
+#' lists both kinds. [gpuvec-models] has more on data frames, models and everyday statistics.
 #'
 #' @eval functions_section()
 #'
 #' @section Results:
 #' A result is a `gpu_array`, with R's type and attributes. One number for a whole array, as of
-#' `sd()` or `which.max()`, is plain. So are tables, factors, and all of `prcomp()` but the scores.
+#' `sd()` or `which.max()`, is plain. So are tables, and all of `prcomp()` but the scores. A long
+#' factor keeps its own class, with its codes on the device.
 #'
 #' The distributions are within a relative 1e-12 of R's, in both tails and as logarithms, for shapes
 #' and sizes up to about 1,000. Beyond that, one rounding of the argument can move them by more.
-#' Where R 4.2 loses digits, as in `pbeta(log.p = TRUE)` below -700, they are nearer the truth than
-#' R is.
+#' Where R 4.2 loses digits, as in `pbeta(log.p = TRUE)` below -700, in small values of `qf()` and in the
+#' far tails of `qgamma()`, they are nearer the truth than R is.
 #'
 #' @section Differences from R:
 #' [gpu_run()] has a shorter list of its own.
@@ -61,7 +62,12 @@ NULL
 
 # roxygen2 reads the code without loading the package, so this reads the declarations.
 functions_section <- function() {
-  is_listed <- function(fields) sum(c("topic", "version", "joins") %in% names(fields)) > 1
+  is_listed <- function(fields) {
+    "topic" %in% names(fields) &&
+      (any(
+        c("version", "joins") %in% names(fields)
+      ) || !any(c("alone", "method") %in% names(fields)))
+  }
   listed <- Filter(is_listed, the$declarations)
   by_topic <- split(lapply(listed, `[[`, "names"), vapply(listed, `[[`, "", "topic"))
   lists <- vapply(by_topic[sort(names(by_topic), method = "radix")], function(code) {

@@ -6,9 +6,8 @@
 #'
 #' A call goes to the device if it has a [device version][gpuvec-functions] and works on at least
 #' `getOption("gpuvec.min_length")` elements, 100,000 by default. Its result stays there, as a
-#' vector that any R code can read, with no class. A numeric data frame counts where R would take it
-#' for a matrix, as in `cor()` and `rowMeans()`. [gpu_profile()] says where each statement ran, and
-#' why.
+#' vector that any R code can read, with no class. So do data frames, and models such as `glm()`: see
+#' [gpuvec-models]. [gpu_profile()] says where each statement ran, and why.
 #'
 #' A loop whose iterations are independent becomes one kernel: see [gpuvec-loops].
 #'
@@ -41,6 +40,7 @@
 #' - The last digits of sums, of maths functions and of linear algebra: see [gpu_array].
 #' - The signs of eigenvectors and singular vectors. `svd()` and `prcomp()` give R's signs for up to
 #'   256 independent columns.
+#' - The rounding errors that a decomposition holds beyond its rank.
 #' - Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 #'   produced", can come after later ones. It comes by the end of the statement.
 #' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
@@ -50,7 +50,7 @@
 #' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
 #'   overflows.
 #'
-#' Masks reach your own functions, S3 methods and sourced files, but not the code of packages. Nor
+#' Masks reach your own functions, S3 methods and sourced files, but not other packages' code. Nor
 #' do they reach the operators of a function that R has compiled and that no variable or list holds.
 #'
 #' @section How it is tested:

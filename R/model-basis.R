@@ -39,8 +39,7 @@ device_spline_design <- function(knots, x, ord = 4L, derivs = 0L, outer.ok = FAL
   # nolint end
   knots <- sort(as.double(as_host(knots)))
   order <- count_within(ord, 1, length(knots) / 2)
-  if (!is_numeric_array(x) || is.null(order) || !all(as_host(derivs) == 0) ||
-      !all(is.finite(knots))) {
+  if (!all(is_numeric_array(x), !is.null(order), as_host(derivs) == 0, is.finite(knots))) {
     return(NULL)
   }
   x <- doubles_in(x)

@@ -1,7 +1,7 @@
 # lm(), and the least squares and leverages that glm() shares with it.
 
 device_least_squares <- function(x, y, tol, check, .ctx) {
-  if (!is.matrix(x) || !has_real_storage(x) || !has_real_storage(y) || NROW(y) != nrow(x)) {
+  if (!all(is.matrix(x), has_real_storage(x), has_real_storage(y), NROW(y) == NROW(x))) {
     return(NULL)
   }
   design <- reshape_to(doubles_in(x), new_shape(dim(x)), .ctx)
@@ -86,7 +86,10 @@ device_influence <- function(qr, residuals, tol, .ctx) {
 declare_routine("C_Cdqrls", "lm.fit", device_least_squares)
 declare_routine("C_influence", "lm.influence", device_influence)
 
-declare(c("glm", "lm"), "stats", topic = "Models", placed_code = code_rule("always"))
+declare(
+  c("glm", "lm"), "stats", topic = "Models",
+  placed_code = code_rule("named", cost = if (name == "glm") 150 else 30)
+)
 declare(
   c("glm.fit", "lm.fit", "lm.wfit"), "stats",
   topic = "Models",

@@ -2,7 +2,7 @@
 
 # `method` is 1 for straight lines, and 2 for steps that take the share `f` of the right end.
 device_approx <- function(x, y, points, method, left, right, f, na.rm, .ctx) {
-  if (!has_real_storage(points) || is.object(points) || !is.double(x) || !is.double(y)) {
+  if (!all(has_real_storage(points), !is.object(points), is.double(x), is.double(y))) {
     return(NULL)
   }
   x <- cpp_codes(x)

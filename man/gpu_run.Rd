@@ -22,9 +22,8 @@ of plain R. \code{\link[=gpu_script]{gpu_script()}} does the same for a file.
 \details{
 A call goes to the device if it has a \link[=gpuvec-functions]{device version} and works on at least
 \code{getOption("gpuvec.min_length")} elements, 100,000 by default. Its result stays there, as a
-vector that any R code can read, with no class. A numeric data frame counts where R would take it
-for a matrix, as in \code{cor()} and \code{rowMeans()}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and
-why.
+vector that any R code can read, with no class. So do data frames, and models such as \code{glm()}: see
+\link{gpuvec-models}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and why.
 
 A loop whose iterations are independent becomes one kernel: see \link{gpuvec-loops}.
 
@@ -64,6 +63,7 @@ does, so beside it each use uploads again.
 \item The last digits of sums, of maths functions and of linear algebra: see \link{gpu_array}.
 \item The signs of eigenvectors and singular vectors. \code{svd()} and \code{prcomp()} give R's signs for up to
 256 independent columns.
+\item The rounding errors that a decomposition holds beyond its rank.
 \item Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 produced", can come after later ones. It comes by the end of the statement.
 \item \code{sys.calls()} and \code{traceback()} show more frames, and a package's code can see the masks on the
@@ -74,7 +74,7 @@ as it does. Variables and lists hold R's own again afterwards.
 overflows.
 }
 
-Masks reach your own functions, S3 methods and sourced files, but not the code of packages. Nor
+Masks reach your own functions, S3 methods and sourced files, but not other packages' code. Nor
 do they reach the operators of a function that R has compiled and that no variable or list holds.
 }
 

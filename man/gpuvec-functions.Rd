@@ -6,22 +6,23 @@
 \description{
 These have device versions inside \code{\link[=with_gpu]{with_gpu()}}, \code{\link[=gpu_function]{gpu_function()}} and \code{\link[=gpu_run]{gpu_run()}}. Operators,
 maths, summaries and the rest of \link{gpu_array}'s methods need none of those. \code{\link[=gpu_functions]{gpu_functions()}}
-lists both kinds.
+lists both kinds. \link{gpuvec-models} has more on data frames, models and everyday statistics.
 }
 \section{Functions}{
 
 \itemize{
 \item \strong{A plain first argument}: \code{[}, \verb{[<-}, \code{all}, \code{any}, \code{append}, \code{c}, \code{max}, \code{min}, \code{prod}, \code{range}, \code{replace}, \code{sum}.
+\item \strong{Data frames}: \code{aggregate}, \code{as.data.frame}, \code{droplevels}, \code{merge}, \code{na.exclude}, \code{na.fail}, \code{na.omit}, \code{transform}, \code{within}.
 \item \strong{Distributions}: \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}.
 \item \strong{Element by element}: \code{atan2}, \code{beta}, \code{choose}, \code{ifelse}, \code{lbeta}, \code{lchoose}, \code{pmax}, \code{pmin}.
 \item \strong{Groups}: \code{as.factor}, \code{ave}, \code{cut}, \code{factor}, \code{rle}, \code{rowsum}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}.
 \item \strong{Joining results}: \code{mapply}, \code{replicate}, \code{sapply}, \code{simplify2array}, \code{unlist}, \code{vapply}.
 \item \strong{Linear algebra}: \code{backsolve}, \code{chol2inv}, \code{convolve}, \code{eigen}, \code{fft}, \code{forwardsolve}, \code{mvfft}, \code{norm}, \code{qr.coef}, \code{qr.fitted}, \code{qr.Q}, \code{qr.qty}, \code{qr.qy}, \code{qr.R}, \code{qr.resid}, \code{qr.solve}, \code{solve}, \code{svd}.
 \item \strong{Making arrays}: \code{\%o\%}, \code{\%x\%}, \code{array}, \code{col}, \code{diag}, \code{double}, \code{embed}, \code{integer}, \code{kronecker}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{outer}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{rexp}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rnbinom}, \code{rnorm}, \code{row}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}, \code{seq}, \code{seq_along}, \code{toeplitz}, \code{upper.tri}.
-\item \strong{Models}: \code{splineDesign}.
+\item \strong{Models}: \code{AIC}, \code{anova}, \code{BIC}, \code{bs}, \code{confint}, \code{cooks.distance}, \code{deviance}, \code{fitted}, \code{glm}, \code{glm.fit}, \code{hatvalues}, \code{influence}, \code{lm}, \code{lm.fit}, \code{lm.wfit}, \code{logLik}, \code{model.frame}, \code{model.matrix}, \code{nobs}, \code{ns}, \code{poly}, \code{predict}, \code{resid}, \code{residuals}, \code{rstandard}, \code{splineDesign}, \code{vcov}, \code{weights}.
 \item \strong{Order and search}: \code{\%in\%}, \code{findInterval}, \code{identical}, \code{is.element}, \code{match}, \code{order}, \code{rank}, \code{which}, \code{which.max}, \code{which.min}.
 \item \strong{Rows and columns}: \code{apply}, \code{colMeans}, \code{colSums}, \code{complete.cases}, \code{marginSums}, \code{max.col}, \code{prop.table}, \code{proportions}, \code{rowMeans}, \code{rowSums}, \code{scale}, \code{sweep}.
-\item \strong{Statistics}: \code{cor}, \code{cov}, \code{cov.wt}, \code{cov2cor}, \code{diffinv}, \code{dist}, \code{IQR}, \code{mad}, \code{mahalanobis}, \code{prcomp}, \code{sd}, \code{var}, \code{weighted.mean}.
+\item \strong{Statistics}: \code{acf}, \code{approx}, \code{approxfun}, \code{cor}, \code{cov}, \code{cov.wt}, \code{cov2cor}, \code{density}, \code{diffinv}, \code{dist}, \code{ecdf}, \code{filter}, \code{hclust}, \code{hist}, \code{IQR}, \code{kmeans}, \code{mad}, \code{mahalanobis}, \code{p.adjust}, \code{prcomp}, \code{sd}, \code{var}, \code{weighted.mean}.
 \item \strong{Types and shapes}: \code{as.complex}, \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.numeric}, \code{as.vector}, \verb{diag<-}, \code{drop}, \code{inherits}, \code{is}, \code{is.vector}.
 }
 }
@@ -29,12 +30,13 @@ lists both kinds.
 \section{Results}{
 
 A result is a \code{gpu_array}, with R's type and attributes. One number for a whole array, as of
-\code{sd()} or \code{which.max()}, is plain. So are tables, factors, and all of \code{prcomp()} but the scores.
+\code{sd()} or \code{which.max()}, is plain. So are tables, and all of \code{prcomp()} but the scores. A long
+factor keeps its own class, with its codes on the device.
 
 The distributions are within a relative 1e-12 of R's, in both tails and as logarithms, for shapes
 and sizes up to about 1,000. Beyond that, one rounding of the argument can move them by more.
-Where R 4.2 loses digits, as in \code{pbeta(log.p = TRUE)} below -700, they are nearer the truth than
-R is.
+Where R 4.2 loses digits, as in \code{pbeta(log.p = TRUE)} below -700, in small values of \code{qf()} and in the
+far tails of \code{qgamma()}, they are nearer the truth than R is.
 }
 
 \section{Differences from R}{

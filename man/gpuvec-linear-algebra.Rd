@@ -21,7 +21,7 @@ and determinants are plain numbers.
    \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \tab anywhere \tab  \cr
    \code{solve}, \code{det}, \code{determinant} \tab anywhere \tab a matrix with \code{NA} or \code{Inf} \cr
    \code{chol} \tab anywhere \tab the same; \code{pivot = TRUE} \cr
-   \code{qr} \tab anywhere \tab a deficient or doubtful rank; complex numbers; \code{LAPACK = TRUE} \cr
+   \code{qr} \tab anywhere \tab a doubtful rank; complex numbers; \code{LAPACK = TRUE} \cr
    \code{qr.solve}, \code{qr.coef}, \code{qr.fitted}, \code{qr.resid} \tab \code{\link[=with_gpu]{with_gpu()}} \tab as \code{qr} \cr
    \code{qr.Q}, \code{qr.R}, \code{qr.qy}, \code{qr.qty} \tab \code{with_gpu()} \tab as \code{qr}; \code{Dvec} \cr
    \code{backsolve}, \code{forwardsolve}, \code{chol2inv}, \code{norm} \tab \code{with_gpu()} \tab complex numbers \cr

@@ -14,7 +14,7 @@ where that pays:
 \item \code{replicate()}, \code{sapply()}, \code{vapply()}, \code{lapply()}, \code{mapply()}, \code{Map()}, \code{apply()}, what
 \code{Vectorize()} makes, and purrr's \code{map_dbl()}, over vectors of numbers or text.
 \item A \code{for} loop in which each iteration writes its own elements (\code{out[i]}, \code{paths[, i]},
-\code{results$p[i]}, \code{fits[[i]]}) or updates a total (\code{s <- s + x}, \code{n[k] <- n[k] + 1},
+\code{results$p[i]}, \code{frame[i, ]}, \code{fits[[i]]}) or updates a total (\code{s <- s + x}, \code{n[k] <- n[k] + 1},
 \code{s <- c(s, x)}, \code{s <- max(s, x)}), and assigns any other variable before it reads it. Nests
 count, and an outer loop may be sequential. Every variable ends as R would leave it.
 }
@@ -49,6 +49,19 @@ R works out a call whose arguments are the same in every iteration, once. It may
 any arguments, and may also be one of:
 
 \code{array}, \code{as.character}, \code{as.matrix}, \code{character}, \code{chol2inv}, \code{colnames}, \code{cov2cor}, \code{dhyper}, \code{dist}, \code{eigen}, \code{gl}, \code{identical}, \code{is.character}, \code{is.data.frame}, \code{is.list}, \code{levels}, \code{nchar}, \code{nlevels}, \code{paste}, \code{paste0}, \code{phyper}, \code{poly}, \code{ppoints}, \code{rownames}, \code{sprintf}, \code{tolower}, \code{toupper}.
+}
+
+\section{Models}{
+
+\code{lm()} and \code{glm()} take a formula, \code{data}, \code{weights}, \code{offset}, a logical \code{subset}, and one of R's
+families and links other than \code{quasi()}. The formula may have factors, interactions, \code{I()},
+matrices and \code{.}. A factor must be picked from one that is made before the loop, or be given its
+\code{levels}. Rows with missing values are left out, as \code{na.omit()} leaves them.
+
+A body may ask a fit for \code{coef()}, \code{vcov()}, \code{confint.default()}, \code{fitted()}, \code{predict()},
+\code{deviance()}, \code{AIC()} and \code{nobs()}, and an \code{lm} for \code{confint()}, \code{residuals()} and \code{sigma()} too. Its
+\code{summary()} has \code{coefficients}, and \code{sigma}, \code{r.squared}, \code{adj.r.squared} and \code{fstatistic}, or
+\code{dispersion}. R runs an iteration whose fit would warn, or has dependent columns.
 }
 
 \section{Random numbers}{
@@ -93,6 +106,7 @@ cached on disk, and a new value of a variable needs no new kernel. A loop over v
    elements of a vector that an iteration keeps \tab 2^20 \cr
    elements that it sorts \tab 32,768 \cr
    order of a matrix that it factorises \tab 64 \cr
+   columns of a model \tab 32, and about 4 million over their square in rows \cr
    different texts in a vector \tab 1,000 \cr
    draws of one kind in an iteration, before they repeat \tab 2^32 \cr
    size, with all functions written out \tab 10,000 steps, and 223 vectors and outer numbers \cr

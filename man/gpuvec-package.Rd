@@ -15,6 +15,7 @@ kernel when its value is needed.
 \itemize{
 \item \link{gpu_array} lists what runs on the device, and how it differs from a plain vector.
 \item \code{\link[=gpu_function]{gpu_function()}} runs code that was written for base R; see \link{gpuvec-functions}.
+\item \link{gpuvec-models} covers data frames, \code{lm()}, \code{glm()} and clustering; see also \code{\link[=as_gpu_frame]{as_gpu_frame()}}.
 \item \code{\link[=gpu_replicate]{gpu_replicate()}} and \code{\link[=gpu_map]{gpu_map()}} compile a simulation to one kernel; see \link{gpuvec-loops}.
 \item \link{gpuvec-random} lists the distributions; see also \code{\link[=gpu_sample]{gpu_sample()}} and \code{\link[=gpu_sobol]{gpu_sobol()}}.
 \item \link{gpuvec-linear-algebra} and \link{gpu_sparse} cover matrices; some of it needs \code{\link[=with_gpu]{with_gpu()}}.

@@ -1,5 +1,6 @@
 # Times data frames and models under gpu_run(), from plain data, beside base R or data.table. It
-# checks that the answers agree, and prints each ratio beside its target. The method is in README.md.
+# checks that the answers agree, and prints each ratio beside its target. The method is in
+# README.md.
 #
 #   Rscript run-models.R [share of the full size] [pattern for the jobs' names]
 
@@ -24,8 +25,8 @@ group_data <- function() {
   list(d = d, e = e, d_table = data.table::as.data.table(d), e_table = data.table::as.data.table(e))
 }
 
-# `answer` takes from a result what must agree. A `peer` is code for data.table. With a `share`, base
-# R runs that part of the `count` iterations.
+# `answer` takes from a result what must agree. A `peer` is code for data.table. With a `share`,
+# base R runs that part of the `count` iterations.
 job <- function(target, data, code, answer, peer = NULL, share = 1) {
   list(
     target = target, data = data, code = substitute(code), answer = answer, peer = substitute(peer),

@@ -42,77 +42,79 @@ first_difference <- function(found, expected, path = "") {
   if (!is.list(found) || !is.list(expected) || length(found) != length(expected)) {
     return(paste(path, toString(all.equal(expected, found, tolerance = 0)), typeof(found)))
   }
-  labels <- c(expected$names, names(expected), seq_along(expected))
-  for (k in seq_along(found)) {
-    step <- if (identical(names(expected)[k], "value")) {
-      toString(utils::head(expected$names, 20), 60)
-    } else {
-      c(names(expected)[k], k)[1]
+  steps <- paste0(path, "/", if (is.null(names(expected))) seq_along(expected) else names(expected))
+  c(unlist(Map(first_difference, found, expected, steps)), paste(path, "names"))[[1]]
+}
+
+# The value, the warnings, the error and the seed that `code` leaves. Conditions name a function.
+observe_call <- function(code, scope) {
+  warnings <- list()
+  worded <- function(condition) list(conditionMessage(condition), conditionCall(condition)[[1]])
+  set.seed(22)
+  result <- withCallingHandlers(
+    tryCatch(list(value = eval(code, scope)), error = function(error) {
+      check_declared(error)
+      list(error = worded(error))
+    }),
+    warning = function(warning) {
+      warnings[[length(warnings) + 1]] <<- worded(warning)
+      invokeRestart("muffleWarning")
     }
-    inner <- first_difference(found[[k]], expected[[k]], paste0(path, "/", step))
-    if (!is.null(inner)) return(inner)
-  }
-  paste(path, "names")
+  )
+  if (is.null(result$error) && failure$is == "required") stop("This case gave a value.")
+  c(result, list(warnings = warnings, seed = globalenv()$.Random.seed))
+}
+
+placed_by_hand <- function(x, least) {
+  if (is.data.frame(x)) as_gpu_frame(x) else if (is_real(x) && length(x) >= least) as_gpu(x) else x
 }
 
 # Each of `calls` must give R's whole value, warnings, error and seed: under gpu_run() on plain
-# `data`, and under with_gpu() with its data frames and long vectors on the device. With `on_device`,
-# it must make launches and fetch nothing that is long.
+# `data`, and under with_gpu() with its data frames and long vectors on the device. With
+# `on_device`, it must make launches and fetch nothing that is long.
 expect_objects <- function(calls, data = list(), tolerance = 1e-10, on_device = TRUE, least = 100,
                            doors = c("gpu_run", "with_gpu"), tidy = identity) {
   withr::local_options(gpuvec.min_length = least, gpuvec.draws = "R")
   frame <- parent.frame()
   force(data)
-  observe <- function(code, data) {
-    warnings <- list()
-    set.seed(22)
-    value <- withCallingHandlers(
-      tryCatch(list(eval(code, list2env(data, parent = frame))), error = function(error) {
-        check_declared(error)
-        list(NULL, conditionMessage(error), conditionCall(error)[[1]])
-      }),
-      warning = function(warning) {
-        warnings[[length(warnings) + 1]] <<- list(
-          conditionMessage(warning), conditionCall(warning)[[1]]
-        )
-        invokeRestart("muffleWarning")
-      }
-    )
-    if (length(value) == 1 && failure$is == "required") stop("This case gave a value.")
-    list(value = value, warnings = warnings, seed = globalenv()$.Random.seed)
-  }
+  observe <- function(code, data) observe_call(code, list2env(data, parent = frame))
   opened <- function(result) {
-    laid_open(
-      replace(
-        as_host(result), "value", list(c(list(tidy(as_host(result$value[[1]]))), result$value[-1]))
-      )
-    )
-  }
-  place <- function(x) {
-    if (is.data.frame(x)) {
-      as_gpu_frame(x)
-    } else if (is_real(x) && length(x) >= least) {
-      as_gpu(x)
-    } else {
-      x
-    }
+    result <- as_host(result)
+    if (is.null(result$error)) result["value"] <- list(tidy(result$value))
+    laid_open(result)
   }
   for (code in calls) {
     expected <- opened(observe(code, data))
     for (door in doors) {
-      given <- if (door == "gpu_run") data else lapply(data, place)
+      given <- if (door == "gpu_run") data else lapply(data, placed_by_hand, least)
       profile <- gpu_profile(observe(call(door, code), given))
       found <- snapped_to(opened(profile$value), expected, tolerance)
       info <- paste(door, strtrim(deparse1(code), 200))
       expect_same(first_difference(found, expected), NULL, info)
+      fetched <- profile$fallbacks$cause[profile$fallbacks$bytes >= 4 * least]
       if (on_device) {
-        fetched <- profile$fallbacks[profile$fallbacks$bytes >= 4 * least, ]
-        expect_same(
-          c(unique(fetched$cause), if (profile$launches == 0) "no launch"), character(), info
-        )
+        expect_same(c(unique(fetched), "no launch"[profile$launches == 0]), character(), info)
       }
     }
   }
+}
+
+# `body` in a compiled loop must give what R gives on the same draws.
+expect_loop_fits <- function(body, data = list(), count = 4, tolerance = 1e-9) {
+  scope <- list2env(data, parent = parent.frame())
+  body <- substitute(body)
+  run <- function(loop) withr::with_seed(8, outcome(eval(loop, scope)))
+  expected <- run(bquote(replicate(.(count), .(body))))
+  found <- run(bquote(gpu_replicate(.(count), .(body), draws = "R")))
+  gaps <- abs(found$value - expected$value) / pmax(abs(expected$value), 1e-3)
+  testthat::expect_lt(max(gaps, na.rm = TRUE), tolerance, label = strtrim(deparse1(body), 300))
+  found$value[] <- ifelse(is.na(gaps), found$value, expected$value)
+  expect_same(found, expected, deparse1(body))
+}
+
+without_noise <- function(fit) {
+  fit$qr <- without_rounding_errors(fit$qr)
+  without_rounding_errors(fit)
 }
 
 # nolint end

@@ -1,18 +1,5 @@
-# `body` in a compiled loop must give what R gives on the same draws.
-expect_fits <- function(body, data = list(), count = 4, tolerance = 1e-9) {
-  scope <- list2env(data, parent = parent.frame())
-  body <- substitute(body)
-  run <- function(loop) withr::with_seed(8, outcome(eval(loop, scope)))
-  expected <- run(bquote(replicate(.(count), .(body))))
-  found <- run(bquote(gpu_replicate(.(count), .(body), draws = "R")))
-  gaps <- abs(found$value - expected$value) / pmax(abs(expected$value), 1e-3)
-  expect_lt(max(gaps, na.rm = TRUE), tolerance, label = strtrim(deparse1(body), 300))
-  found$value[] <- ifelse(is.na(gaps), found$value, expected$value)
-  expect_same(found, expected, deparse1(body))
-}
-
 test_that("lm() in a loop gives R's fit and summary", {
-  expect_fits({
+  expect_loop_fits({
     x <- rnorm(40)
     z <- runif(40)
     fit <- lm(y ~ x * z + I(x^2), data.frame(x = x, y = 1 + x + rnorm(40)))
@@ -25,27 +12,27 @@ test_that("lm() in a loop gives R's fit and summary", {
       nobs(fit), sum(resid(fit)^3), max(fitted(fit)), fit$df.residual, fit$coef[2]
     )
   })
-  expect_fits(confint.default(lm(rnorm(9) ~ 1))[1, ])
+  expect_loop_fits(confint.default(lm(rnorm(9) ~ 1))[1, ])
 })
 
 test_that("a bootstrap resamples a data frame with factors, text and gaps", {
   data <- list(d = mixed_frame(120, 4), form = y ~ x + g, m = matrix(sin(1:240), 120))
-  expect_fits(coef(lm(y ~ x * g + o + s + l, d[sample(nrow(d), replace = TRUE), ])), data)
-  expect_fits(coef(lm(form, data = d[sample(120, replace = TRUE), ])), data)
-  expect_fits(data = data, {
+  expect_loop_fits(coef(lm(y ~ x * g + o + s + l, d[sample(nrow(d), replace = TRUE), ])), data)
+  expect_loop_fits(coef(lm(form, data = d[sample(120, replace = TRUE), ])), data)
+  expect_loop_fits(data = data, {
     fit <- lm(
       y + rnorm(120) ~ 0 + g + m + poly(z, 2) + offset(z), d, weights = count, subset = w < 2
     )
     c(coef(summary(fit))[, 2], AIC(fit), nobs(fit))
   })
-  expect_fits(data = list(d = mixed_frame(60)[c("y", "x", "g", "hit")]), {
+  expect_loop_fits(data = list(d = mixed_frame(60)[c("y", "x", "g", "hit")]), {
     k <- sample(60, 1)
     c(
       as.vector(predict(lm(y ~ ., d[-k, ]), d[k, ])),
       mean(predict(glm(hit ~ x + g, binomial, d[-k, ]), d, type = "response"))
     )
   })
-  expect_fits({
+  expect_loop_fits({
     arm <- factor(rbinom(50, 1, 0.5), 0:1, c("control", "treated"))
     coef(lm(rnorm(50) ~ arm + sample(c("u", "v"), 50, TRUE)))
   })
@@ -61,7 +48,7 @@ test_that("glm() in a loop takes R's steps in each family", {
   )
   data <- list(d = mixed_frame(150, 2), family = quasipoisson("sqrt"))
   for (model in models) {
-    eval(bquote(expect_fits(data = data, count = 2, tolerance = 1e-8, {
+    eval(bquote(expect_loop_fits(data = data, count = 2, tolerance = 1e-8, {
       e <- d[sample(150, replace = TRUE), ]
       fit <- .(model)
       c(
@@ -73,11 +60,11 @@ test_that("glm() in a loop takes R's steps in each family", {
 })
 
 test_that("R runs the iterations whose fits warn, or have dependent columns", {
-  expect_fits(count = 30, {
+  expect_loop_fits(count = 30, {
     x <- rnorm(8)
     coef(glm(rbinom(8, 1, plogis(2 * x)) ~ x, binomial))
   }, tolerance = 1e-6)
-  expect_fits(count = 30, {
+  expect_loop_fits(count = 30, {
     x <- rbinom(5, 1, 0.8)
     coef(lm(rnorm(5) ~ x))
   })

@@ -11,11 +11,6 @@ test_that("lm() gives R's whole fit", {
   ))
 })
 
-without_noise <- function(fit) {
-  fit$qr <- without_rounding_errors(fit$qr)
-  without_rounding_errors(fit)
-}
-
 test_that("dependent columns get R's pivots and NA coefficients", {
   d <- mixed_frame()
   d <- d[d$g != "a" | d$o != "2", ]
@@ -37,10 +32,7 @@ test_that("what users ask of a fit is R's, and fetches nothing", {
     glm(hit ~ x + g + z, binomial, d)
   )
   for (fit in fits) {
-    with_fit <- lapply(calls, function(call) bquote({
-      fit <- .(fit)
-      .(call)
-    }))
+    with_fit <- lapply(calls, function(asked) call("{", call("<-", quote(fit), fit), asked))
     data <- list(d = mixed_frame(gaps = 3))
     expect_objects(with_fit, data, 1e-8, doors = "gpu_run")
     expect_objects(with_fit[c(1, 3, 6, 8)], data, doors = "with_gpu")
@@ -133,4 +125,21 @@ test_that("with_gpu() uploads no plain data, and gpu_run() uploads each column o
   profile <- gpu_profile(gpu_run(summary(glm(hit ~ x + z + g, binomial, d))))
   expect_lt(profile$bytes_up, 5000 * (4 + 8 + 8 + 4) + 5000)
   expect_lt(profile$bytes_down, 5000)
+})
+
+test_that("a fit reaches the device however its data are given, and evaluates them once", {
+  d <- mixed_frame()
+  form <- y ~ x + g
+  made <- 0
+  make <- function() {
+    made <<- made + 1
+    d
+  }
+  through <- function(...) lm(...)
+  delayed <- function(a, b) lm(a ~ b)
+  expect_objects(doors = "gpu_run", tidy = coef, alist(
+    lm(form, make()), through(form, data = d), delayed(d$y, d$x), lm(d$y ~ d$x), with(d, lm(y ~ x)),
+    do.call(lm, list(form, quote(d))), stats::lm(form, d[-1, ])
+  ))
+  expect_same(made, 2)
 })

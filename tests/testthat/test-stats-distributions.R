@@ -147,7 +147,8 @@ test_that("ends, degenerate parameters and invalid ones give R's values and warn
     grid <- expand.grid(setdiff(points, if (is_counted) 0.25), first, first / (1 + is_counted))
     grid <- unname(as.list(grid[!(is.nan(grid[[1]]) & is.na(grid[[2]] + grid[[3]])), ]))
     if (grepl("^.(chisq|exp|pois|t)$", name)) grid[[3]] <- NULL
-    # R's df() gives NaN at infinity for some degrees, and its qf() loses the digits of small values.
+    # R's df() gives NaN at infinity for some degrees, and its qf() loses the digits of small
+    # values.
     if (name == "df") grid <- lapply(grid, `[`, !grid[[1]] %in% Inf)
     floor <- if (name == "qf") 1 else 1e-290
     for (form in forms_of(substr(name, 1, 1))) expect_distribution(name, grid, form, floor)

@@ -10,7 +10,7 @@ namespace gpuvec {
 namespace {
 
 constexpr int deepest = 3;
-constexpr R_xlen_t most_items = 64;
+constexpr R_xlen_t most_items = 256;
 
 bool is_frame(SEXP x) { return TYPEOF(x) == VECSXP && Rf_inherits(x, "data.frame") == TRUE; }
 
