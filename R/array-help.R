@@ -43,10 +43,10 @@
 #' Any other function gives R's answer by way of the host. Such a *fallback* shows in
 #' [gpu_profile()], and for a large array gives a note.
 #'
-#' A function that knows nothing of gpuvec, such as `var()` or `loess()`, reads the array as the plain
-#' vector that it stands for. If its C code asks for write access, as most does, the host's copy
-#' becomes the array's value, and is uploaded at each later use. `x <- as_gpu(x)` ends that, and
-#' passing `as_host(x)` avoids it.
+#' A function that knows nothing of gpuvec, such as `var()` or `loess()`, reads the array as the
+#' plain vector that it stands for. If its C code asks for write access, as most does, the host's
+#' copy becomes the array's value, and is uploaded at each later use. `x <- as_gpu(x)` ends that,
+#' and passing `as_host(x)` avoids it.
 #'
 #' @section Agreement with R:
 #' | What | Agreement |

@@ -4,8 +4,8 @@
 #'
 #' @param x For `as_gpu()`, a double, integer, logical or complex vector, matrix or array; its
 #'   names and dimensions are kept. A data frame whose columns are all numeric becomes a matrix
-#'   ([as_gpu_frame()] keeps it a data frame), a time series its values, and a sparse Matrix a [gpu_sparse].
-#'   For `as_host()` and `is_gpu()`, any object.
+#'   ([as_gpu_frame()] keeps it a data frame), a time series its values, and a sparse Matrix a
+#'   [gpu_sparse]. For `as_host()` and `is_gpu()`, any object.
 #' @param precision `"double"`, `"single"`, or `NULL` to keep an array's own; plain data are
 #'   double. Integers and logicals are always exact, and count as double.
 #' @return `as_gpu()`: a `gpu_array` or a `gpu_sparse`.

@@ -28,6 +28,14 @@ for_objects("complete.cases", function(..., .ctx) {
   if (!is.null(marks)) !marks
 })
 
+# Newer versions of R do not subscript a complete frame whose columns have no attributes.
+is_left_as_it_is <- function(frame) {
+  is_bare <- function(x) {
+    all(names(attributes(x)) %in% c("class", "gpu_precision")) && is.null(kind_of(x))
+  }
+  all(vapply(frame, is_bare, NA)) && .row_names_info(stats::na.omit(list2DF(list(x = 1:3)))) < 0
+}
+
 # The version of na.omit() or of na.exclude(), whose record of the omitted rows has this `class`.
 omitting <- function(class) {
   force(class)
@@ -36,6 +44,9 @@ omitting <- function(class) {
     marks <- if (is_worth(extent, 15 * length(object), .ctx)) incomplete_rows(object, extent, .ctx)
     if (is.null(marks)) {
       return(NULL)
+    }
+    if (!any(marks) && is_left_as_it_is(object)) {
+      return(object)
     }
     result <- pick_rows(object, rows_for(!marks, extent, .ctx), .ctx)
     omitted <- as_host(gpu_seq(extent)[marks])

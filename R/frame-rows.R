@@ -186,8 +186,5 @@ declare(
   placed_code = code_rule(if (name == "subset.data.frame") "long" else "handles", class = "kept"),
   data = names(formals(r_function(name)))[1], generic = sub(".data.frame", "", name, fixed = TRUE)
 )
-declare("as.data.frame", topic = "Data frames")
-declare(
-  "as.data.frame.matrix",
-  placed_code = code_rule("handles"), data = "x", generic = "as.data.frame"
-)
+# as.data.frame() itself must have no wrapper, as newer R's methods ask whether it called them.
+declare("as.data.frame.matrix", placed_code = code_rule("handles"), data = "x")

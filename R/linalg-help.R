@@ -39,8 +39,8 @@
 #' For `svd()` and `prcomp()` of a tall matrix, the device reduces it to a square of its columns,
 #' and R decomposes that.
 #'
-#' `qr()` leaves the rank to R if a column keeps less than twice `tol` of its length, or in single
-#' precision less than 1e-4.
+#' `qr()` moves dependent columns to the end, as R does. It leaves the rank to R if a column keeps
+#' between half and twice `tol` of its length, or in single precision less than 1e-4.
 #'
 #' @section Sizes:
 #' Products, systems and `qr()` take any matrix that fits in memory, 2^31 elements and more. Past

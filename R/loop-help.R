@@ -8,8 +8,8 @@
 #' - `replicate()`, `sapply()`, `vapply()`, `lapply()`, `mapply()`, `Map()`, `apply()`, what
 #'   `Vectorize()` makes, and purrr's `map_dbl()`, over vectors of numbers or text.
 #' - A `for` loop in which each iteration writes its own elements (`out[i]`, `paths[, i]`,
-#'   `results$p[i]`, `frame[i, ]`, `fits[[i]]`) or updates a total (`s <- s + x`, `n[k] <- n[k] + 1`,
-#'   `s <- c(s, x)`, `s <- max(s, x)`), and assigns any other variable before it reads it. Nests
+#'   `results$p[i]`, `frame[i, ]`, `fits[[i]]`) or updates a total (`s <- s + x`, `n[k] <- n[k] +
+#'   1`, `s <- c(s, x)`, `s <- max(s, x)`), and assigns any other variable before it reads it. Nests
 #'   count, and an outer loop may be sequential. Every variable ends as R would leave it.
 #'
 #' Any other loop is R's own. [gpu_explain()] and [gpu_profile()] say why.
@@ -27,15 +27,15 @@
 #' @eval loop_functions_section()
 #'
 #' @section Models:
-#' `lm()` and `glm()` take a formula, `data`, `weights`, `offset`, a logical `subset`, and one of R's
-#' families and links other than `quasi()`. The formula may have factors, interactions, `I()`,
+#' `lm()` and `glm()` take a formula, `data`, `weights`, `offset`, a logical `subset`, and one of
+#' R's families and links other than `quasi()`. The formula may have factors, interactions, `I()`,
 #' matrices and `.`. A factor must be picked from one that is made before the loop, or be given its
 #' `levels`. Rows with missing values are left out, as `na.omit()` leaves them.
 #'
 #' A body may ask a fit for `coef()`, `vcov()`, `confint.default()`, `fitted()`, `predict()`,
-#' `deviance()`, `AIC()` and `nobs()`, and an `lm` for `confint()`, `residuals()` and `sigma()` too. Its
-#' `summary()` has `coefficients`, and `sigma`, `r.squared`, `adj.r.squared` and `fstatistic`, or
-#' `dispersion`. R runs an iteration whose fit would warn, or has dependent columns.
+#' `deviance()`, `AIC()` and `nobs()`, and an `lm` for `confint()`, `residuals()` and `sigma()` too.
+#' Its `summary()` has `coefficients`, and `sigma`, `r.squared`, `adj.r.squared` and `fstatistic`,
+#' or `dispersion`. R runs an iteration whose fit would warn, or has dependent columns.
 #'
 #' @section Random numbers:
 #' With `draws = "gpu"`, each iteration has a stream of its own, so any loop compiles. The numbers

@@ -61,7 +61,9 @@ start_code <- function(name, rule, data, found, frame) {
   leave <- as.call(list(leave_code, frame, parent.env(frame), is_outermost, quote(returnValue())))
   add_exit(frame, call("if", leave, quote(return(.code))))
   if (is_outermost) the$code <- list2env(list(restores_class = rule$class == "restored"))
-  lend_methods("model.frame", frame)
+  # Placed code reaches these through generics that have no wrapper there.
+  lend_method("model.frame.default", "stats", frame)
+  lend_method("as.data.frame.matrix", "base", frame)
   wake_code(found)
   for (argument in if (rule$class != "kept") names(data)) {
     place_argument(argument, data[[argument]], rule$uploads, name, frame)
@@ -178,13 +180,16 @@ leave_code <- function(frame, home, is_outermost, value) {
 
 # Saved wrappers call this by name, so it must stay.
 lend_methods <- function(generic, frame) {
-  for (name in the$lent_methods[[generic]]) {
-    own <- r_function(name)
-    table <- asNamespace(records[[generic]]$package)[[".__S3MethodsTable__."]]
-    if (!is.null(own) && identical(get0(name, table, inherits = FALSE), own)) {
-      add_exit(frame, as.call(list(assign, name, own, table)))
-      assign(name, code_wrapper(own, records[[name]], cpp_is_placing()), table)
-    }
+  for (name in the$lent_methods[[generic]]) lend_method(name, records[[generic]]$package, frame)
+}
+
+# Until the function of `frame` returns. `package` is the generic's.
+lend_method <- function(name, package, frame) {
+  own <- r_function(name)
+  table <- asNamespace(package)[[".__S3MethodsTable__."]]
+  if (!is.null(own) && identical(get0(name, table, inherits = FALSE), own)) {
+    add_exit(frame, as.call(list(assign, name, own, table)))
+    assign(name, code_wrapper(own, records[[name]], cpp_is_placing()), table)
   }
 }
 

@@ -13,8 +13,8 @@
 #'
 #' The distributions are within a relative 1e-12 of R's, in both tails and as logarithms, for shapes
 #' and sizes up to about 1,000. Beyond that, one rounding of the argument can move them by more.
-#' Where R 4.2 loses digits, as in `pbeta(log.p = TRUE)` below -700, in small values of `qf()` and in the
-#' far tails of `qgamma()`, they are nearer the truth than R is.
+#' Where R 4.2 loses digits, as in `pbeta(log.p = TRUE)` below -700, in small values of `qf()` and
+#' in the far tails of `qgamma()`, they are nearer the truth than R is.
 #'
 #' @section Differences from R:
 #' [gpu_run()] has a shorter list of its own.

@@ -6,8 +6,8 @@
 #'
 #' A call goes to the device if it has a [device version][gpuvec-functions] and works on at least
 #' `getOption("gpuvec.min_length")` elements, 100,000 by default. Its result stays there, as a
-#' vector that any R code can read, with no class. So do data frames, and models such as `glm()`: see
-#' [gpuvec-models]. [gpu_profile()] says where each statement ran, and why.
+#' vector that any R code can read, with no class. So do data frames, and models such as `glm()`:
+#' see [gpuvec-models]. [gpu_profile()] says where each statement ran, and why.
 #'
 #' A loop whose iterations are independent becomes one kernel: see [gpuvec-loops].
 #'

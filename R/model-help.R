@@ -2,15 +2,15 @@
 #'
 #' Under [gpu_run()] and [gpu_script()], these calls run on the device when their data are long.
 #' Under [with_gpu()] and [gpu_function()], they do when their data are there: see [as_gpu_frame()].
-#' Each returns the object that R returns, with R's warnings and errors. A case that the device lacks
-#' runs in R, and [gpu_profile()] says why.
+#' Each returns the object that R returns, with R's warnings and errors. A case that the device
+#' lacks runs in R, and [gpu_profile()] says why.
 #'
 #' @section Data frames:
 #' | Call | Cases that R runs |
 #' |---|---|
 #' | `d[rows, columns]`, `subset()`, `na.omit()`, `complete.cases()` | rows by name; tibbles |
 #' | `transform()`, `with()`, `within()` | as for the code within them |
-#' | `order()`, `unique()`, `duplicated()`, `table()` | list and matrix columns; `table()`'s options |
+#' | `order()`, `unique()`, `duplicated()`, `table()` | list or matrix columns; `useNA` |
 #' | `split()` | groups of under a hundredth of `gpuvec.min_length` rows |
 #' | `aggregate()` | a function that [tapply()][gpuvec-functions] would not batch; `drop = FALSE` |
 #' | `merge()` | row names as a key; `incomparables`; list and matrix columns; no matching rows |
@@ -20,13 +20,14 @@
 #' `gpuvec_out_of_memory`, which gives its size.
 #'
 #' Factors and dates work by their codes, in subscripts, comparisons, `%in%`, `is.na()`, `sort()`,
-#' `unique()`, `factor()` and as keys. So do the range of dates, and adding days to them. Text stays on
-#' the host, where each distinct value gets a code. R still sorts those values, and pastes the
+#' `unique()`, `factor()` and as keys. So do the range of dates, and adding days to them. Text stays
+#' on the host, where each distinct value gets a code. R still sorts those values, and pastes the
 #' distinct rows of a join on several keys, so many of them take time.
 #'
 #' @section Models:
 #' `model.frame()`, `model.matrix()`, `lm()`, `lm.fit()`, `lm.wfit()`, `glm()` and `glm.fit()` take
-#' all their arguments, and any family. `poly()`, `bs()` and `ns()` make their columns on the device.
+#' all their arguments, and any family. `poly()`, `bs()` and `ns()` make their columns on the
+#' device.
 #'
 #' Dependent columns get R's pivots and `NA` coefficients. R decides the rank itself if a column
 #' keeps between half and twice the tolerance of its length. Beyond the rank, `fit$qr$qr` holds
@@ -34,17 +35,18 @@
 #' corrected once from exact products, and so are often nearer the truth than R's.
 #'
 #' The long parts of a fit stay on the device, as vectors with no class that any R code can read.
-#' Under masks, `summary()`, `predict()`, `residuals()`, `fitted()`, `anova()`, `vcov()`, `confint()`
-#' of an `lm`, `hatvalues()` and `AIC()` compute on them there. Other code, such as `plot()` or a
-#' printed summary, fetches the parts that it reads. A saved fit opens without gpuvec. A fit keeps
-#' about twice its model matrix in device memory, until it is removed or given to [as_host()].
+#' Under masks, `summary()`, `predict()`, `residuals()`, `fitted()`, `anova()`, `vcov()`,
+#' `confint()` of an `lm`, `hatvalues()` and `AIC()` compute on them there. Other code, such as
+#' `plot()` or a printed summary, fetches the parts that it reads. A saved fit opens without gpuvec.
+#' A fit keeps about twice its model matrix in device memory, until it is removed or given to
+#' [as_host()].
 #'
 #' For many small fits in a loop, see [gpuvec-loops].
 #'
 #' @section Clusters:
-#' `hclust()` gives R's merges, ties and heights by all its methods. The distances stay on the device,
-#' where it needs room for a second copy. `kmeans()` runs there with `algorithm = "Lloyd"`. The default
-#' algorithm moves one point at a time, so R runs it.
+#' `hclust()` gives R's merges, ties and heights by all its methods. The distances stay on the
+#' device, where it needs room for a second copy. `kmeans()` runs there with `algorithm = "Lloyd"`.
+#' The default algorithm moves one point at a time, so R runs it.
 #'
 #' @section Everyday statistics:
 #' | Call | Cases that R runs |

@@ -18,8 +18,8 @@ gpu_precision(x)
 \arguments{
 \item{x}{For \code{as_gpu()}, a double, integer, logical or complex vector, matrix or array; its
 names and dimensions are kept. A data frame whose columns are all numeric becomes a matrix
-(\code{\link[=as_gpu_frame]{as_gpu_frame()}} keeps it a data frame), a time series its values, and a sparse Matrix a \link{gpu_sparse}.
-For \code{as_host()} and \code{is_gpu()}, any object.}
+(\code{\link[=as_gpu_frame]{as_gpu_frame()}} keeps it a data frame), a time series its values, and a sparse Matrix a
+\link{gpu_sparse}. For \code{as_host()} and \code{is_gpu()}, any object.}
 
 \item{precision}{\code{"double"}, \code{"single"}, or \code{NULL} to keep an array's own; plain data are
 double. Integers and logicals are always exact, and count as double.}

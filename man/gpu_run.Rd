@@ -22,8 +22,8 @@ of plain R. \code{\link[=gpu_script]{gpu_script()}} does the same for a file.
 \details{
 A call goes to the device if it has a \link[=gpuvec-functions]{device version} and works on at least
 \code{getOption("gpuvec.min_length")} elements, 100,000 by default. Its result stays there, as a
-vector that any R code can read, with no class. So do data frames, and models such as \code{glm()}: see
-\link{gpuvec-models}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and why.
+vector that any R code can read, with no class. So do data frames, and models such as \code{glm()}:
+see \link{gpuvec-models}. \code{\link[=gpu_profile]{gpu_profile()}} says where each statement ran, and why.
 
 A loop whose iterations are independent becomes one kernel: see \link{gpuvec-loops}.
 

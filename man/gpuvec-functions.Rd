@@ -12,7 +12,7 @@ lists both kinds. \link{gpuvec-models} has more on data frames, models and every
 
 \itemize{
 \item \strong{A plain first argument}: \code{[}, \verb{[<-}, \code{all}, \code{any}, \code{append}, \code{c}, \code{max}, \code{min}, \code{prod}, \code{range}, \code{replace}, \code{sum}.
-\item \strong{Data frames}: \code{aggregate}, \code{as.data.frame}, \code{droplevels}, \code{merge}, \code{na.exclude}, \code{na.fail}, \code{na.omit}, \code{transform}, \code{within}.
+\item \strong{Data frames}: \code{aggregate}, \code{droplevels}, \code{merge}, \code{na.exclude}, \code{na.fail}, \code{na.omit}, \code{transform}, \code{within}.
 \item \strong{Distributions}: \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}.
 \item \strong{Element by element}: \code{atan2}, \code{beta}, \code{choose}, \code{ifelse}, \code{lbeta}, \code{lchoose}, \code{pmax}, \code{pmin}.
 \item \strong{Groups}: \code{as.factor}, \code{ave}, \code{cut}, \code{factor}, \code{rle}, \code{rowsum}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}.
@@ -35,8 +35,8 @@ factor keeps its own class, with its codes on the device.
 
 The distributions are within a relative 1e-12 of R's, in both tails and as logarithms, for shapes
 and sizes up to about 1,000. Beyond that, one rounding of the argument can move them by more.
-Where R 4.2 loses digits, as in \code{pbeta(log.p = TRUE)} below -700, in small values of \code{qf()} and in the
-far tails of \code{qgamma()}, they are nearer the truth than R is.
+Where R 4.2 loses digits, as in \code{pbeta(log.p = TRUE)} below -700, in small values of \code{qf()} and
+in the far tails of \code{qgamma()}, they are nearer the truth than R is.
 }
 
 \section{Differences from R}{

@@ -56,8 +56,8 @@ matrices too; \code{tol = 0} saves that work. In single precision the default \c
 For \code{svd()} and \code{prcomp()} of a tall matrix, the device reduces it to a square of its columns,
 and R decomposes that.
 
-\code{qr()} leaves the rank to R if a column keeps less than twice \code{tol} of its length, or in single
-precision less than 1e-4.
+\code{qr()} moves dependent columns to the end, as R does. It leaves the rank to R if a column keeps
+between half and twice \code{tol} of its length, or in single precision less than 1e-4.
 }
 
 \section{Sizes}{

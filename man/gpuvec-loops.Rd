@@ -14,8 +14,7 @@ where that pays:
 \item \code{replicate()}, \code{sapply()}, \code{vapply()}, \code{lapply()}, \code{mapply()}, \code{Map()}, \code{apply()}, what
 \code{Vectorize()} makes, and purrr's \code{map_dbl()}, over vectors of numbers or text.
 \item A \code{for} loop in which each iteration writes its own elements (\code{out[i]}, \code{paths[, i]},
-\code{results$p[i]}, \code{frame[i, ]}, \code{fits[[i]]}) or updates a total (\code{s <- s + x}, \code{n[k] <- n[k] + 1},
-\code{s <- c(s, x)}, \code{s <- max(s, x)}), and assigns any other variable before it reads it. Nests
+\code{results$p[i]}, \code{frame[i, ]}, \code{fits[[i]]}) or updates a total (\code{s <- s + x}, \code{n[k] <- n[k] + 1}, \code{s <- c(s, x)}, \code{s <- max(s, x)}), and assigns any other variable before it reads it. Nests
 count, and an outer loop may be sequential. Every variable ends as R would leave it.
 }
 
@@ -53,15 +52,15 @@ any arguments, and may also be one of:
 
 \section{Models}{
 
-\code{lm()} and \code{glm()} take a formula, \code{data}, \code{weights}, \code{offset}, a logical \code{subset}, and one of R's
-families and links other than \code{quasi()}. The formula may have factors, interactions, \code{I()},
+\code{lm()} and \code{glm()} take a formula, \code{data}, \code{weights}, \code{offset}, a logical \code{subset}, and one of
+R's families and links other than \code{quasi()}. The formula may have factors, interactions, \code{I()},
 matrices and \code{.}. A factor must be picked from one that is made before the loop, or be given its
 \code{levels}. Rows with missing values are left out, as \code{na.omit()} leaves them.
 
 A body may ask a fit for \code{coef()}, \code{vcov()}, \code{confint.default()}, \code{fitted()}, \code{predict()},
-\code{deviance()}, \code{AIC()} and \code{nobs()}, and an \code{lm} for \code{confint()}, \code{residuals()} and \code{sigma()} too. Its
-\code{summary()} has \code{coefficients}, and \code{sigma}, \code{r.squared}, \code{adj.r.squared} and \code{fstatistic}, or
-\code{dispersion}. R runs an iteration whose fit would warn, or has dependent columns.
+\code{deviance()}, \code{AIC()} and \code{nobs()}, and an \code{lm} for \code{confint()}, \code{residuals()} and \code{sigma()} too.
+Its \code{summary()} has \code{coefficients}, and \code{sigma}, \code{r.squared}, \code{adj.r.squared} and \code{fstatistic},
+or \code{dispersion}. R runs an iteration whose fit would warn, or has dependent columns.
 }
 
 \section{Random numbers}{

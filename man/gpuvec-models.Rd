@@ -6,15 +6,15 @@
 \description{
 Under \code{\link[=gpu_run]{gpu_run()}} and \code{\link[=gpu_script]{gpu_script()}}, these calls run on the device when their data are long.
 Under \code{\link[=with_gpu]{with_gpu()}} and \code{\link[=gpu_function]{gpu_function()}}, they do when their data are there: see \code{\link[=as_gpu_frame]{as_gpu_frame()}}.
-Each returns the object that R returns, with R's warnings and errors. A case that the device lacks
-runs in R, and \code{\link[=gpu_profile]{gpu_profile()}} says why.
+Each returns the object that R returns, with R's warnings and errors. A case that the device
+lacks runs in R, and \code{\link[=gpu_profile]{gpu_profile()}} says why.
 }
 \section{Data frames}{
 \tabular{ll}{
    Call \tab Cases that R runs \cr
    \code{d[rows, columns]}, \code{subset()}, \code{na.omit()}, \code{complete.cases()} \tab rows by name; tibbles \cr
    \code{transform()}, \code{with()}, \code{within()} \tab as for the code within them \cr
-   \code{order()}, \code{unique()}, \code{duplicated()}, \code{table()} \tab list and matrix columns; \code{table()}'s options \cr
+   \code{order()}, \code{unique()}, \code{duplicated()}, \code{table()} \tab list or matrix columns; \code{useNA} \cr
    \code{split()} \tab groups of under a hundredth of \code{gpuvec.min_length} rows \cr
    \code{aggregate()} \tab a function that \link[=gpuvec-functions]{tapply()} would not batch; \code{drop = FALSE} \cr
    \code{merge()} \tab row names as a key; \code{incomparables}; list and matrix columns; no matching rows \cr
@@ -26,15 +26,16 @@ A join that neither the device nor the host could hold is an error of class
 \code{gpuvec_out_of_memory}, which gives its size.
 
 Factors and dates work by their codes, in subscripts, comparisons, \code{\%in\%}, \code{is.na()}, \code{sort()},
-\code{unique()}, \code{factor()} and as keys. So do the range of dates, and adding days to them. Text stays on
-the host, where each distinct value gets a code. R still sorts those values, and pastes the
+\code{unique()}, \code{factor()} and as keys. So do the range of dates, and adding days to them. Text stays
+on the host, where each distinct value gets a code. R still sorts those values, and pastes the
 distinct rows of a join on several keys, so many of them take time.
 }
 
 \section{Models}{
 
 \code{model.frame()}, \code{model.matrix()}, \code{lm()}, \code{lm.fit()}, \code{lm.wfit()}, \code{glm()} and \code{glm.fit()} take
-all their arguments, and any family. \code{poly()}, \code{bs()} and \code{ns()} make their columns on the device.
+all their arguments, and any family. \code{poly()}, \code{bs()} and \code{ns()} make their columns on the
+device.
 
 Dependent columns get R's pivots and \code{NA} coefficients. R decides the rank itself if a column
 keeps between half and twice the tolerance of its length. Beyond the rank, \code{fit$qr$qr} holds
@@ -42,19 +43,20 @@ rounding errors, which are not R's. Where columns are nearly dependent, the coef
 corrected once from exact products, and so are often nearer the truth than R's.
 
 The long parts of a fit stay on the device, as vectors with no class that any R code can read.
-Under masks, \code{summary()}, \code{predict()}, \code{residuals()}, \code{fitted()}, \code{anova()}, \code{vcov()}, \code{confint()}
-of an \code{lm}, \code{hatvalues()} and \code{AIC()} compute on them there. Other code, such as \code{plot()} or a
-printed summary, fetches the parts that it reads. A saved fit opens without gpuvec. A fit keeps
-about twice its model matrix in device memory, until it is removed or given to \code{\link[=as_host]{as_host()}}.
+Under masks, \code{summary()}, \code{predict()}, \code{residuals()}, \code{fitted()}, \code{anova()}, \code{vcov()},
+\code{confint()} of an \code{lm}, \code{hatvalues()} and \code{AIC()} compute on them there. Other code, such as
+\code{plot()} or a printed summary, fetches the parts that it reads. A saved fit opens without gpuvec.
+A fit keeps about twice its model matrix in device memory, until it is removed or given to
+\code{\link[=as_host]{as_host()}}.
 
 For many small fits in a loop, see \link{gpuvec-loops}.
 }
 
 \section{Clusters}{
 
-\code{hclust()} gives R's merges, ties and heights by all its methods. The distances stay on the device,
-where it needs room for a second copy. \code{kmeans()} runs there with \code{algorithm = "Lloyd"}. The default
-algorithm moves one point at a time, so R runs it.
+\code{hclust()} gives R's merges, ties and heights by all its methods. The distances stay on the
+device, where it needs room for a second copy. \code{kmeans()} runs there with \code{algorithm = "Lloyd"}.
+The default algorithm moves one point at a time, so R runs it.
 }
 
 \section{Everyday statistics}{

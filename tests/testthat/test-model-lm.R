@@ -139,7 +139,7 @@ test_that("a fit reaches the device however its data are given, and evaluates th
   delayed <- function(a, b) lm(a ~ b)
   expect_objects(doors = "gpu_run", tidy = coef, alist(
     lm(form, make()), through(form, data = d), delayed(d$y, d$x), lm(d$y ~ d$x), with(d, lm(y ~ x)),
-    do.call(lm, list(form, quote(d))), stats::lm(form, d[-1, ])
+    do.call("lm", list(form, quote(d))), stats::lm(form, d[-1, ])
   ))
   expect_same(made, 2)
 })

@@ -24,7 +24,7 @@ SEXP strings_of(SEXP x) {
 }
 
 void* data_pointer(SEXP x, Rboolean /*writable*/) {
-  return const_cast<SEXP*>(STRING_PTR_RO(strings_of(x)));  // NOLINT(*-const-cast): it is x's own.
+  return const_cast<void*>(DATAPTR_RO(strings_of(x)));  // The strings are this vector's own.
 }
 
 const void* data_pointer_or_null(SEXP x) {
