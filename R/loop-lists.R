@@ -114,17 +114,62 @@ frame_column <- function(x, rows) {
   if (is_scalar(x)) repeated(x, rows) else x
 }
 
-loop_data_frame <- function(...) {
-  columns <- lapply(list(...), as_numbers)
-  labels <- or_blank(names(columns), length(columns))
-  is_plain <- function(x) is.null(c(x$extents, x$labels))
+# data.frame() takes names from its arguments' code, so it is a construct. R makes those names, from
+# stand-ins.
+translate_data_frame <- function(code, scope, is_used) {
+  charge(costs_in_r[["data.frame"]])
+  if (isFALSE(code$stringsAsFactors)) code$stringsAsFactors <- NULL
+  written <- as.list(code)[-1]
+  is_named <- nzchar(or_blank(names(written), length(written)))
   is_usual <- all(
-    labels == make.names(labels, TRUE), !labels %in% names(formals(data.frame)),
-    vapply(columns, is_plain, NA)
+    length(written) > 0, is_named | vapply(written, is.name, NA), !"..." %in% all.names(code),
+    !names(written) %in% names(formals(data.frame))
   )
-  if (!is_usual) refuse("data.frame() needs named vectors that have no names of their own")
-  rows <- size_of(c(Filter(Negate(is_scalar), columns), columns)[[1]])
-  new_items(lapply(columns, function(x) bindable(frame_column(x, rows))), "data.frame")
+  if (!is_usual) refuse("data.frame() needs columns that have names, and no options")
+  parts <- lapply(argument_values(list(), promises_in(code, scope)), as_numbers)
+  stand_ins <- lapply(parts, frame_part_stand_in)
+  code[-1][is_named] <- stand_ins[is_named]
+  code[[1]] <- data.frame
+  frame_of_parts(
+    parts,
+    names(eval(code, stats::setNames(stand_ins, as.character(written))[!is_named], baseenv()))
+  )
+}
+
+frame_part_stand_in <- function(x) {
+  if (is.null(x$extents)) {
+    return(0)
+  }
+  labels <- margin_labels(as_matrix_value(x), 2)
+  if (is.list(labels)) refuse("a matrix has names that may vary")
+  matrix(0, 1, pin(x$extents[[2]], "a matrix's width"), dimnames = list(NULL, labels))
+}
+
+# Names become row names, which a body cannot read.
+frame_of_parts <- function(parts, labels) {
+  columns <- unlist(recursive = FALSE, lapply(unname(parts), function(x) {
+    if (is.null(x$extents)) {
+      return(list(x))
+    }
+    x <- bindable(x)
+    lapply(seq_len(x$extents[[2]]$value), function(j) loop_subset(x, gap, known(j)))
+  }))
+  are_single <- vapply(columns, is_scalar, NA)
+  if (!all(are_single) && any(lengths(lapply(columns[are_single], `[[`, "labels")) > 0)) {
+    refuse("R warns of a single number that has a name")
+  }
+  rows <- size_of(c(columns[!are_single], columns)[[1]])
+  columns <- lapply(columns, function(x) {
+    column <- frame_column(x, rows)
+    bindable(
+      if (is.list(x$labels)) with_shape_of(column, list(labels = unknown_labels)) else column
+    )
+  })
+  new_items(stats::setNames(columns, labels), "data.frame")
+}
+
+loop_as_data_frame <- function(x) {
+  frame_of_parts(list(as_matrix_value(x)), names(as.data.frame(frame_part_stand_in(as_numbers(x)))))
 }
 
 subset_items <- function(x, subscripts, drops) {

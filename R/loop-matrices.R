@@ -238,7 +238,7 @@ loop_diag <- function(x, nrow) {
   x <- settled(as_arithmetic(x))
   if (!is.null(x$extents)) {
     x <- as_matrix_value(x)
-    labels <- if (!is.null(margin_labels(x, 1)) && !is.null(margin_labels(x, 2))) unknown_labels
+    labels <- diagonal_labels(margin_labels(x, 1), margin_labels(x, 2))
     return(new_vector(
       x, size_arithmetic("least", x$extents[[1]], x$extents[[2]]), function(k) cell_of(x, k, k),
       labels = labels, from = list(x)
@@ -255,6 +255,15 @@ loop_diag <- function(x, nrow) {
     x, order, order, function(i, j) op("select", op("same", i, j), element_of(values, i), zero),
     margins = varying_labels(x), from = list(values)
   )
+}
+
+# R keeps those that the rows and the columns share.
+diagonal_labels <- function(rows, columns) {
+  if (is.list(rows) || is.list(columns)) {
+    return(if (!is.null(rows) && !is.null(columns)) unknown_labels)
+  }
+  shared <- seq_len(min(length(rows), length(columns)))
+  if (length(shared) > 0 && identical(rows[shared], columns[shared])) rows[shared]
 }
 
 margin_rule <- function(axis, summary) {

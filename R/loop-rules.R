@@ -27,7 +27,7 @@ named_rules(
   match.arg = translate_match_arg, force = translate_first, invisible = translate_first,
   with = translate_with, replicate = translate_replicate, ifelse = translate_ifelse,
   cbind = translate_bind(FALSE), rbind = translate_bind(TRUE), lm = translate_model("lm"),
-  glm = translate_model("glm")
+  glm = translate_model("glm"), data.frame = translate_data_frame
 )
 
 rule_for(
@@ -113,7 +113,7 @@ named_rules(
   apply = loop_apply, t.test = defined_by(defined_t_test), cor.test = defined_by(defined_cor_test),
   seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector, list = loop_list,
   rle = defined_by(defined_rle),
-  data.frame = loop_data_frame, "[<-" = loop_assign, "[[<-" = loop_assign_element,
+  as.data.frame = loop_as_data_frame, "[<-" = loop_assign, "[[<-" = loop_assign_element,
   "$<-" = with_item, "names<-" = function(x, value) loop_set_names(x, value)
 )
 

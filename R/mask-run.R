@@ -40,7 +40,7 @@
 #' - The last digits of sums, of maths functions and of linear algebra: see [gpu_array].
 #' - The signs of eigenvectors and singular vectors. `svd()` and `prcomp()` give R's signs for up to
 #'   256 independent columns.
-#' - The rounding errors that a decomposition holds beyond its rank.
+#' - The rounding errors that a decomposition holds beyond its rank, and the signs that they decide.
 #' - Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 #'   produced", can come after later ones. It comes by the end of the statement.
 #' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the

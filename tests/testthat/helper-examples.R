@@ -3,7 +3,9 @@
 
 known_differences <- c(
   "base-identical" = "it compares byte code, and a compiled function's variable holds its twin",
-  "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place"
+  "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place",
+  "stats-eff.aovlist" = "in a balanced design, a rounding error decides the sign of a reflection",
+  "stats-se.contrast" = "in a balanced design, a rounding error decides the sign of a reflection"
 )
 
 # Writes a script for a `share` of the help pages of `packages` that have examples, and for each

@@ -38,6 +38,22 @@ test_that("a bootstrap resamples a data frame with factors, text and gaps", {
   })
 })
 
+test_that("a data frame that an iteration makes has R's names, for 20 columns too", {
+  expect_loop_fits({
+    m <- matrix(rnorm(60 * 18), 60)
+    y <- m[, 1] + rnorm(60)
+    sqrt(diag(vcov(lm(y ~ ., data.frame(y, m, arm = gl(2, 30), stringsAsFactors = FALSE)))))
+  })
+  expect_loop_fits({
+    d <- as.data.frame(matrix(rnorm(90), 30))
+    coef(lm(V1 ~ ., d))
+  })
+  expect_loop_fits(data = list(first = lm(dist ~ speed, cars), speed = cars$speed), {
+    again <- fitted(first) + sample(resid(first), replace = TRUE)
+    coef(lm(again ~ speed, data.frame(again, speed))) - coef(first)
+  })
+})
+
 test_that("glm() in a loop takes R's steps in each family", {
   models <- alist(
     glm(hit ~ x + g, binomial, e), glm(l ~ z, binomial(link = probit), e),

@@ -111,7 +111,7 @@ test_that("a fit leaves R's methods, the options and the user's frame as they we
   }
   d <- as_gpu_frame(mixed_frame())
   before <- state()
-  with_gpu(summary(lm(y ~ x, d)))
+  with_gpu(list(summary(lm(y ~ x, d)), aggregate(y ~ g, d, mean), p.adjust(d$z)))
   expect_error(with_gpu(lm(y ~ I(x / 0), d)), "NA/NaN/Inf")
   expect_same(state(), before)
   summary.lm <- function(object, ...) "the user's"
