@@ -240,13 +240,8 @@ loop_unscaled_covariance <- function(factor, labels) {
 }
 
 loop_labelled <- function(x, rows, columns) {
-  with_shape_of(
-    as_numbers(x),
-    list(
-      extents = lapply(lengths(list(pin(rows), pin(columns))), known),
-      margins = list(pin(rows), pin(columns))
-    )
-  )
+  margins <- list(pin(rows), pin(columns))
+  with_shape_of(as_numbers(x), list(extents = lapply(lengths(margins), known), margins = margins))
 }
 
 # R names these by the data's rows.

@@ -130,10 +130,8 @@ translate_data_frame <- function(code, scope, is_used) {
   stand_ins <- lapply(parts, frame_part_stand_in)
   code[-1][is_named] <- stand_ins[is_named]
   code[[1]] <- data.frame
-  frame_of_parts(
-    parts,
-    names(eval(code, stats::setNames(stand_ins, as.character(written))[!is_named], baseenv()))
-  )
+  by_name <- stats::setNames(stand_ins, as.character(written))[!is_named]
+  frame_of_parts(parts, names(eval(code, by_name, baseenv())))
 }
 
 frame_part_stand_in <- function(x) {

@@ -22,14 +22,8 @@ translate_model <- function(name) {
       labels = list(known(parts$layout$labels)),
       intercept = list(known(attr(model$terms, "intercept")))
     ))
-    c(
-      fit,
-      list(
-        model = c(
-          model, name = name, parts["layout"], has_offset = !is_literal(parts$values$offset)
-        )
-      )
-    )
+    has_offset <- !is_literal(parts$values$offset)
+    c(fit, list(model = c(model, name = name, parts["layout"], has_offset = has_offset)))
   }
 }
 

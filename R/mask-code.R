@@ -52,11 +52,11 @@ enter_code <- function(name, frame) {
     if (rule$enters == "named") named_data(frame) else with_formula_variables(data)
   )
   is_entered <- is_worth_entering(rule, found, frame)
-  if (is_entered) start_code(name, rule, data, found, frame)
+  if (is_entered) start_code(name, rule, data, frame)
   is_entered
 }
 
-start_code <- function(name, rule, data, found, frame) {
+start_code <- function(name, rule, data, frame) {
   is_outermost <- is.null(the$code)
   leave <- as.call(list(leave_code, frame, parent.env(frame), is_outermost, quote(returnValue())))
   add_exit(frame, call("if", leave, quote(return(.code))))
@@ -64,7 +64,7 @@ start_code <- function(name, rule, data, found, frame) {
   # Placed code reaches these through generics that have no wrapper there.
   lend_method("model.frame.default", "stats", frame)
   lend_method("as.data.frame.matrix", "base", frame)
-  wake_code(found)
+  wake_code(cpp_holdings(data))
   for (argument in if (rule$class != "kept") names(data)) {
     place_argument(argument, data[[argument]], rule$uploads, name, frame)
   }

@@ -63,10 +63,8 @@ NULL
 # roxygen2 reads the code without loading the package, so this reads the declarations.
 functions_section <- function() {
   is_listed <- function(fields) {
-    "topic" %in% names(fields) &&
-      (any(
-        c("version", "joins") %in% names(fields)
-      ) || !any(c("alone", "method") %in% names(fields)))
+    has <- function(...) any(c(...) %in% names(fields))
+    has("topic") && (has("version", "joins") || !has("alone", "method"))
   }
   listed <- Filter(is_listed, the$declarations)
   by_topic <- split(lapply(listed, `[[`, "names"), vapply(listed, `[[`, "", "topic"))

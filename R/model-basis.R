@@ -27,11 +27,8 @@ spline_columns <- function(knots, x, order, .ctx) {
   values <- cpp_take(
     in_memory(concatenate(heights, FALSE, .ctx)), place * length(x) + slice_places(layout), .ctx
   )
-  in_memory(
-    reshape_to(
-      choose_by(place >= 0 & place < order, values, 0, .ctx), new_shape(c(length(x), count)), .ctx
-    )
-  )
+  values <- choose_by(place >= 0 & place < order, values, 0, .ctx)
+  in_memory(reshape_to(values, new_shape(c(length(x), count)), .ctx))
 }
 
 # nolint start: object_name_linter. The argument's name is R's.

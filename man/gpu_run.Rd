@@ -63,7 +63,7 @@ does, so beside it each use uploads again.
 \item The last digits of sums, of maths functions and of linear algebra: see \link{gpu_array}.
 \item The signs of eigenvectors and singular vectors. \code{svd()} and \code{prcomp()} give R's signs for up to
 256 independent columns.
-\item The rounding errors that a decomposition holds beyond its rank.
+\item The rounding errors that a decomposition holds beyond its rank, and the signs that they decide.
 \item Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
 produced", can come after later ones. It comes by the end of the statement.
 \item \code{sys.calls()} and \code{traceback()} show more frames, and a package's code can see the masks on the

@@ -100,9 +100,8 @@ repeated <- function(code, data, runs) {
 # Simulations have other draws, so their means must agree within five standard errors.
 agrees <- function(job, ours, theirs) {
   if (is.null(job$answer)) {
-    abs(mean(ours) - mean(theirs)) < 5 * sqrt(
-      var(ours) / length(ours) + var(theirs) / length(theirs)
-    )
+    error <- sqrt(var(ours) / length(ours) + var(theirs) / length(theirs))
+    abs(mean(ours) - mean(theirs)) < 5 * error
   } else {
     isTRUE(all.equal(job$answer(as_host(ours)), job$answer(theirs), tolerance = 1e-9))
   }

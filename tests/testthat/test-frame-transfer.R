@@ -16,11 +16,10 @@ test_that("as_gpu_frame() moves what it can, and as_host() brings it back", {
 test_that("results keep their columns on the device, and R's own code reads them", {
   d <- mixed_frame(gaps = 3)
   e <- as_gpu_frame(d)
-  for (result in with_gpu(
-    list(
-      e[e$z > 0.5, ], subset(e, z > 0.5), na.omit(e), transform(e, y = -y), merge(e, e[1:2], "z")
-    )
-  )) {
+  results <- with_gpu(list(
+    e[e$z > 0.5, ], subset(e, z > 0.5), na.omit(e), transform(e, y = -y), merge(e, e[1:2], "z")
+  ))
+  for (result in results) {
     expect_true(is_gpu(result$y) && has_node(result$g))
   }
   expect_same(as_host(e[e$z > 0.5, ]), d[d$z > 0.5, ])

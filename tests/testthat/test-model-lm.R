@@ -121,6 +121,7 @@ test_that("a fit leaves R's methods, the options and the user's frame as they we
 test_that("with_gpu() uploads no plain data, and gpu_run() uploads each column once", {
   withr::local_options(gpuvec.min_length = 1000)
   d <- mixed_frame(5000)
+  x <- as_gpu(1:3)
   expect_same(gpu_profile(with_gpu(lm(y ~ x + g, d)))$launches, 0)
   profile <- gpu_profile(gpu_run(summary(glm(hit ~ x + z + g, binomial, d))))
   expect_lt(profile$bytes_up, 5000 * (4 + 8 + 8 + 4) + 5000)
