@@ -71,12 +71,21 @@ coded_by_counting <- function(x, ends, .ctx) {
   list(codes = codes, levels = as.character(as.vector(which(occurs) + ends[1] - 1L, typeof(x))))
 }
 
-# The same for each combination of `factors`, with the first varying fastest.
-cross_coded <- function(factors, length, .ctx) {
+# `use_na` is as for table().
+with_missing_level <- function(part, use_na, .ctx) {
+  if (is.null(part) || use_na == "no" || (use_na == "ifany" && !anyNA(part$codes))) {
+    return(part)
+  }
+  levels <- union(part$levels, NA)
+  list(codes = replace_missing(part$codes, match(NA, levels), .ctx), levels = levels)
+}
+
+# As coded(), for each combination of `factors`, with the first varying fastest.
+cross_coded <- function(factors, length, .ctx, use_na = "no") {
   if (length(factors) == 0 || length == 0 || any(vapply(factors, length, 0) != length)) {
     return(NULL)
   }
-  parts <- lapply(factors, coded, .ctx)
+  parts <- lapply(factors, function(x) with_missing_level(coded(x, .ctx), use_na, .ctx))
   levels <- lapply(parts, `[[`, "levels")
   steps <- cumprod(c(1, lengths(levels)))
   cells <- steps[length(steps)]
@@ -87,17 +96,25 @@ cross_coded <- function(factors, length, .ctx) {
   }
 }
 
-# A table is a plain one. R handles its options, all of which have names.
+table_factors <- function(values) {
+  is_frame <- length(values) == 1 && is.data.frame(values[[1]]) && length(values[[1]]) > 1
+  if (is_frame) as.list(values[[1]]) else values
+}
+
+# A table is a plain one. R handles its other options, all of which have names.
 device_table <- function(..., .ctx) {
   values <- list(...)
   blanks <- stats::setNames(vector("list", length(values)), names(values))
   level <- c(values[["deparse.level"]], 1)[1]
   names(values) <- binding_labels(blanks, as.list(substitute(list(...)))[-1], level)
-  has_options <- any(...names() %in% names(formals(table)))
-  is_frame <- length(values) == 1 && is.data.frame(..1) && length(..1) > 1
-  factors <- if (is_frame) as.list(..1) else values
-  crossed <- if (!has_options) cross_coded(factors, length(factors[[1]]), .ctx)
-  if (is.null(crossed)) {
+  use_na <- c(values[["useNA"]], "no")[[1]]
+  is_usual <- !any(...names() %in% c("deparse.level", "dnn", "exclude")) &&
+    isTRUE(use_na %in% c("always", "ifany", "no"))
+  factors <- table_factors(values[names(values) != "useNA"])
+  crossed <- if (is_usual) cross_coded(factors, length(factors[[1]]), .ctx, use_na)
+  # R takes the text "NaN" for a missing value.
+  texts <- unlist(crossed$levels[vapply(factors, is.character, NA)])
+  if (is.null(crossed) || "NaN" %in% texts) {
     return(call_on_host("table", values, .ctx))
   }
   counts <- as_host(device_tabulate(crossed$codes, crossed$cells, .ctx))
@@ -136,6 +153,6 @@ declare(
 declare(
   "table",
   topic = "Groups", version = device_table,
-  needs = "no options, and arguments of one length with no NaN and no two values that print alike"
+  needs = "no option but `useNA`, and vectors of one length with no NaN or values that print alike"
 )
 declare("rle", topic = "Groups", version = r_code_version(name))

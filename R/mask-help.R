@@ -50,7 +50,7 @@
 #' - `cor()` and `cov()` by Kendall's method, or by Spearman's on pairwise complete matrices.
 #' - `dist()` by the Canberra or the binary method.
 #' - Text, lists and, for ordering and matching, complex numbers.
-#' - `table()` with options, and `match()` with `incomparables`.
+#' - `table()` with `exclude` or `dnn`, and `match()` with `incomparables`.
 #' - An assignment of resident values into a short plain vector, which stays plain.
 #'
 #' @name gpuvec-functions

@@ -10,7 +10,7 @@
 #' |---|---|
 #' | `d[rows, columns]`, `subset()`, `na.omit()`, `complete.cases()` | rows by name; tibbles |
 #' | `transform()`, `with()`, `within()` | as for the code within them |
-#' | `order()`, `unique()`, `duplicated()`, `table()` | list or matrix columns; `useNA` |
+#' | `order()`, `unique()`, `duplicated()`, `table()` | list or matrix columns |
 #' | `split()` | groups of under a hundredth of `gpuvec.min_length` rows |
 #' | `aggregate()` | a function that [tapply()][gpuvec-functions] would not batch; `drop = FALSE` |
 #' | `merge()` | row names as a key; `incomparables`; list and matrix columns; no matching rows |

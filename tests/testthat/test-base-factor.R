@@ -7,7 +7,9 @@ test_that("table() and factor() count and code on the device", {
     complete.cases(g, matrix(h, 50, 2))
   )
   for (g in groupings(50)[1:3]) expect_each_plain(calls, g = g, h = small_counts(50))
-  others <- alist(table(g, useNA = "always"), factor(c(g, NaN)))
+  others <- alist(
+    table(g, exclude = 1), table(g, rep_len(c("NaN", "a"), length(g))), factor(c(g, NaN))
+  )
   expect_each_plain(others, g = c(1, 2, NA), on_host = TRUE)
 })
 

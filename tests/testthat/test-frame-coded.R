@@ -17,7 +17,8 @@ test_that("functions of factors and dates give R's objects", {
     sort(d$o, TRUE),
     unique(d$g), unique(d$day), factor(d$g, c("a", "b")), droplevels(d$g[d$g != "a"]),
     factor(d$day),
-    d$o[d$o > 1][, drop = TRUE], table(d$g, d$o), table(d$day), table(d[c("g", "s", "l")]),
+    d$o[d$o > 1][, drop = TRUE], table(d$g, d$o), table(d$day), table(d$g, d$o, useNA = "ifany"),
+    table(factor(d$g, exclude = NULL), d$k, useNA = "always"), table(d[c("g", "s", "l")]),
     order(d$g, d$day), anyNA(d$day),
     tapply(d$y, d$g, mean), factor(d$k), cut(d$z, 4), as.factor(d$day), anyDuplicated(d$o)
   ))
