@@ -14,7 +14,11 @@ coded <- function(x, .ctx) {
     list(codes = cpp_codes(x), levels = levels(x))
   } else if (is.atomic(x) && !is.null(x) && !is_resident(x)) {
     found <- distinct_of(x, .ctx)
-    groups <- as.factor(found$values)
+    groups <- if (is.character(x) && !is.object(x)) {
+      factor(found$values, unique(found$values[order(collated_ranks(found$values))]))
+    } else {
+      as.factor(found$values)
+    }
     list(codes = cpp_take(as.integer(groups), found$places, .ctx), levels = levels(groups))
   }
 }

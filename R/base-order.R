@@ -29,8 +29,20 @@ ordering_key <- function(key, method, .ctx) {
     cpp_codes(key)
   } else if (is.character(key) && !is_resident(key) && method != "radix") {
     found <- distinct_of(key, .ctx)
-    cpp_take(as.vector(xtfrm(found$values)), found$places, .ctx)
+    cpp_take(collated_ranks(found$values), found$places, .ctx)
   }
+}
+
+# xtfrm() of distinct values. To sort text by the locale's rules takes R a hundred times as long as
+# to check an order, and identifiers mostly sort as their bytes do.
+collated_ranks <- function(values) {
+  if (is.character(values) && !is.object(values)) {
+    guess <- order(enc2utf8(values), method = "radix", na.last = NA)
+    if (!is.unsorted(values[guess], strictly = TRUE)) {
+      return(replace(rep(NA_integer_, length(values)), guess, seq_along(guess)))
+    }
+  }
+  as.vector(xtfrm(values))
 }
 
 can_order <- function(keys, na.last, decreasing, method) {

@@ -33,8 +33,8 @@ join_codes <- function(sides, are_ranked, .ctx) {
   }
   tuples <- lapply(sides, distinct_rows, .ctx)
   labels <- tuple_labels(lapply(tuples, `[[`, "values"))
-  all <- c(labels[[1]], labels[[2]])
-  known <- if (are_ranked) all[sort.list(all)] else all
+  known <- unique(c(labels[[1]], labels[[2]]))
+  if (are_ranked) known <- known[order(collated_ranks(known))]
   lapply(1:2, function(k) in_memory(cpp_take(match(labels[[k]], known), tuples[[k]]$places, .ctx)))
 }
 

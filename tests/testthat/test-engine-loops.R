@@ -36,6 +36,11 @@ test_that("the kernels beside the libraries agree with R", {
   }
 })
 
+test_that("the merges of clusters agree with R, with more clusters than threads", {
+  calls <- alist(hclust(dist(x), "average"))
+  expect_objects(calls, list(x = matrix(values[1:2200], 1100)), tolerance = 0, doors = "gpu_run")
+})
+
 test_that("the Mersenne Twister's segments join up", {
   draws <- withr::with_seed(3, with_gpu(runif(5e5), "R"))
   expect_same(as_host(draws), withr::with_seed(3, runif(5e5)))

@@ -21,3 +21,17 @@ test_that("aggregate() gives R's groups, order, names and types", {
     aggregate(s ~ g, d, sum)
   )))
 })
+
+test_that("text keys have the locale's order, whether or not that is the order of their bytes", {
+  withr::local_seed(4)
+  keys <- list(c(paste0("k", 1:30), NA), c("b", "A", "a", "B", "_c", "\u00e9", "f", ""))
+  for (locale in c("C", "C.UTF-8")) {
+    suppressWarnings(withr::local_collate(locale))
+    for (key in keys) {
+      d <- data.frame(s = sample(key, 300, TRUE), v = 1:300)
+      expect_objects(data = list(d = d, e = data.frame(s = rev(key))), alist(
+        aggregate(v ~ s, d, sum), merge(d, e), d[order(d$s, -d$v), ]
+      ))
+    }
+  }
+})
