@@ -211,7 +211,8 @@ row_assignments <- function(target, value, before, frame) {
   }
   row <- target[[3]]
   assignments <- lapply(seq_along(columns), function(k) {
-    bquote(.(call("$", target[[2]], as.name(columns[k])))[.(row)] <- .row[[.(k)]])
+    column <- call("$", target[[2]], as.name(columns[k]))
+    call("<-", call("[", column, row), bquote(.row[[.(k)]]))
   })
   test <- bquote(
     stopifnot(
