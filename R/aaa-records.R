@@ -62,15 +62,16 @@ for_objects <- function(names, version) {
 # - `iterates`: makes the task by which a call is compiled as a loop. See R/loop-apply.R.
 # - `placed_code`: the rule by which R's own code runs on the device. See R/mask-code.R.
 # - `generic`: for a method, the names of the generic that must lend its wrapper.
-# - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients. Those for
-#   loops are listed in R/loop-rules.R, as many are for functions that need no record.
+# - `batch`, `loop`, `derivative`: its rules for batches, compiled loops and gradients. The last
+#   two are listed in R/loop-rules.R and R/gradient-rules.R, as many are for functions that need no
+#   record.
 new_record <- function(name, package = "base", topic = NULL, method = NULL,
                        alone = !is.null(method), host_method = FALSE, version = NULL, data = NULL,
                        first = NULL, when = "resident", sized_by = data, draws = FALSE,
                        placed = version, otherwise = "host", needs = NULL, hides_class = FALSE,
                        joins = FALSE, lookup = NULL, iterates = NULL, placed_code = NULL,
                        generic = NULL, batch = NULL,
-                       loop = all_loop_rules()[[name]], derivative = NULL) {
+                       loop = all_loop_rules()[[name]], derivative = derivative_of(name)) {
   environment()
 }
 

@@ -40,10 +40,13 @@ declare(
 )
 
 operate_alone <- function(generic, x, .ctx) {
-  if (is_sparse(x)) operate_on_host(generic, list(x), .ctx) else apply_unary(generic, x, .ctx)
+  if (is.atomic(x)) apply_unary(generic, x, .ctx) else operate_on_host(generic, list(x), .ctx)
 }
 
 operate_on_host <- function(generic, operands, .ctx) {
+  if (any(are_traced(operands))) {
+    return(do.call(traceable(generic), operands))
+  }
   .ctx <- name_call(.ctx, generic)
   if (!generic %in% c("==", "!=", "<", "<=", ">", ">=")) refuse_non_numbers(operands, .ctx)
   operate <- if (any(vapply(operands, is_sparse, NA))) operate_on_sparse else through_host

@@ -117,6 +117,10 @@ with_rule <- function(f, record) {
   rule <- record$batch
   force(f)
   plain <- function() if (is.null(record$lookup)) wrapper_for(record$name) else f
+  if (!is.null(the$tape) && !is.null(rule)) {
+    rule <- with_derivatives(rule)
+    plain <- function() traced_meaning(f, record$name, emptyenv())
+  }
   function(...) {
     assume(!is.null(rule))
     values <- arguments(...)

@@ -21,6 +21,7 @@
 #' | `gpuvec_cuda_error` | a failure in CUDA; the message says if R must be restarted | |
 #' | `gpuvec_compile_error` | your own CUDA code does not compile or link | `log` |
 #' | `gpuvec_not_compiled` | a loop that [gpu_replicate()] or [gpu_map()] cannot take | `code` |
+#' | `gpuvec_not_differentiable` | a call that [gpu_gradient()] has no derivative for | |
 #' | `gpuvec_user_error` | your own C++ code threw an exception | |
 #' | `gpuvec_internal_error` | a bug in gpuvec | |
 #'

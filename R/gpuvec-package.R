@@ -32,7 +32,7 @@
   wrapper_routine <<- cpp_wrapper_routine()
   the$reached <- utils::hashtab("address")
   cpp_learn_wrappers(function(handle) structure(handle, probe = TRUE))
-  the$lent_methods <- the$code_masks <- list()
+  the$lent_methods <- the$code_masks <- the$traceable <- list()
   lapply(the$declarations, add_records)
   lapply(the$object_declarations, add_object_versions)
   register_operators()

@@ -88,7 +88,7 @@ functions_section <- function() {
 #'   - `batches`: whether `apply()`, `tapply()` and `ave()` have a rule that runs it on all slices
 #'     at once.
 #'   - `loops`: whether it has a rule for compiled loops. [gpuvec-loops] lists more that do.
-#'   - `gradients`: whether it has a derivative, which none does.
+#'   - `gradients`: whether it has a derivative, for [gpu_gradient()].
 #' @seealso [gpuvec-functions], for the cases that each takes.
 #' @export
 #' @examples

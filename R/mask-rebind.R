@@ -24,6 +24,8 @@ resolver_for <- function(kind) {
     package = list(resolve = reach_class_questions, names = names_to_reach),
     joining = list(resolve = reach_joiners, names = function(state) joiners),
     batch = list(resolve = confine_value, names = defined_names),
+    gradient = list(resolve = trace_value, names = names_to_trace),
+    engine = list(resolve = trace_routine, names = defined_names),
     host = list(resolve = value_for_host, names = defined_names)
   )
 }

@@ -3,6 +3,7 @@
 
 known_differences <- c(
   "base-identical" = "it compares byte code, and a compiled function's variable holds its twin",
+  "base-kappa" = "it compares two decompositions of a Hilbert matrix with no tolerance",
   "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place",
   "stats-eff.aovlist" = "in a balanced design, a rounding error decides the sign of a reflection",
   "stats-se.contrast" = "in a balanced design, a rounding error decides the sign of a reflection"

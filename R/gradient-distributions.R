@@ -1,0 +1,127 @@
+# The derivatives of densities, distribution functions and quantile functions.
+
+# Those of the logarithm of each density. A count has none.
+density_scores <- list(
+  beta = alist(
+    x = strong_ratio(shape1 - 1, x) - strong_ratio(shape2 - 1, 1 - x),
+    shape1 = quiet_log(x) - digamma_gap(shape1, shape1 + shape2),
+    shape2 = quiet_log(1 - x) - digamma_gap(shape2, shape1 + shape2)
+  ),
+  binom = alist(prob = strong_ratio(x, prob) - strong_ratio(size - x, 1 - prob)),
+  cauchy = alist(
+    x = 2 * (location - x) / (scale^2 + (x - location)^2),
+    location = 2 * (x - location) / (scale^2 + (x - location)^2),
+    scale = 1 / scale - 2 * scale / (scale^2 + (x - location)^2)
+  ),
+  chisq = alist(
+    x = strong_ratio(df / 2 - 1, x) - 0.5, df = (quiet_log(x / 2) - digamma(df / 2)) / 2
+  ),
+  exp = alist(x = -rate, rate = 1 / rate - x),
+  f = alist(
+    x = strong_ratio(df1 / 2 - 1, x) - df1 * (df1 + df2) / (2 * (df1 * x + df2)),
+    df1 = variance_ratio_score(df1 * x / (df1 * x + df2), df1, df2),
+    df2 = variance_ratio_score(df2 / (df1 * x + df2), df2, df1)
+  ),
+  gamma = alist(
+    x = strong_ratio(shape - 1, x) - 1 / scale, shape = quiet_log(x / scale) - digamma(shape),
+    scale = (x / scale - shape) / scale
+  ),
+  geom = alist(prob = 1 / prob - strong_ratio(x, 1 - prob)),
+  lnorm = alist(
+    x = ((meanlog - quiet_log(x)) / sdlog^2 - 1) / x, meanlog = (quiet_log(x) - meanlog) / sdlog^2,
+    sdlog = (((quiet_log(x) - meanlog) / sdlog)^2 - 1) / sdlog
+  ),
+  logis = alist(
+    x = tanh((location - x) / (2 * scale)) / scale,
+    location = tanh((x - location) / (2 * scale)) / scale,
+    scale = ((x - location) / scale * tanh((x - location) / (2 * scale)) - 1) / scale
+  ),
+  nbinom = alist(
+    size = digamma_gap(x + size, size) + log(prob), prob = size / prob - strong_ratio(x, 1 - prob)
+  ),
+  nbinom_mu = alist(
+    size = digamma_gap(x + size, size) - log1p(mu / size) + (mu - x) / (size + mu),
+    mu = strong_ratio(x, mu) - (x + size) / (mu + size)
+  ),
+  norm = alist(
+    x = (mean - x) / sd^2, mean = (x - mean) / sd^2, sd = (((x - mean) / sd)^2 - 1) / sd
+  ),
+  pois = alist(lambda = strong_ratio(x, lambda) - 1),
+  t = alist(
+    x = -x * (1 + 1 / df) / (1 + x^2 / df),
+    df = (digamma_gap((df + 1) / 2, df / 2) - log1p(x^2 / df) + (x^2 - 1) / (df + x^2)) / 2
+  ),
+  unif = alist(x = 0, min = 1 / (max - min), max = 1 / (min - max)),
+  weibull = alist(
+    x = strong_ratio(shape - 1, x) - shape / scale * (x / scale)^(shape - 1),
+    shape = 1 / shape + quiet_log(x / scale) * (1 - (x / scale)^shape),
+    scale = shape / scale * ((x / scale)^shape - 1)
+  )
+)
+
+# By `own` degrees of freedom, whose term is this `share` of the two.
+variance_ratio_score <- function(share, own, other) {
+  (quiet_log(share) - digamma_gap(own / 2, (own + other) / 2) + 1 - share * (own + other) / own) / 2
+}
+
+# How the quantile `q` of each continuous distribution moves with a parameter.
+quantile_slopes <- list(
+  beta = list(), chisq = list(), f = list(), t = list(),
+  cauchy = alist(location = 1, scale = (q - location) / scale),
+  exp = alist(rate = -q / rate), gamma = alist(scale = q / scale),
+  lnorm = alist(meanlog = q, sdlog = q * (quiet_log(q) - meanlog) / sdlog),
+  logis = alist(location = 1, scale = (q - location) / scale),
+  norm = alist(mean = 1, sd = (q - mean) / sd),
+  unif = alist(min = (max - q) / (max - min), max = (q - min) / (max - min)),
+  weibull = alist(shape = -q * quiet_log(q / scale) / shape, scale = q / scale)
+)
+
+differentiable_distributions <- function() {
+  c(
+    paste0("d", setdiff(names(density_scores), "nbinom_mu")),
+    paste0(c("p", "q"), rep(names(quantile_slopes), each = 2))
+  )
+}
+
+distribution_derivative <- function(name) {
+  match_arguments <- argument_matcher(name)
+  all <- names(formals(match_arguments))
+  family <- substring(name, 2)
+  trace <- switch(substr(name, 1, 1), d = traced_density, p = traced_probability, q = traced_quantile)
+  function(...) {
+    value <- value_by_r(name, list(...))
+    frame <- match_arguments(...)
+    given <- names(given_arguments(all, frame))
+    if ("ncp" %in% given) refuse_derivative("a non-central distribution has no derivative here")
+    has_mean <- "mu" %in% given
+    unused <- c("ncp", "log", "log.p", "lower.tail", if (has_mean) "prob" else "mu")
+    operands <- mget(setdiff(all, c(unused, if (family == "gamma") "rate")), frame)
+    trace(value, operands, if (has_mean) "nbinom_mu" else family, frame)
+  }
+}
+
+traced_density <- function(value, operands, family, frame) {
+  by_partials(value, operands, density_scores[[family]], if (!frame$log) quote(result))
+}
+
+# Code for the derivative of the probability `p`, as the call scales it, by the quantile `q`.
+probability_slope <- function(family, operands, frame, p, q) {
+  parameters <- sapply(names(operands)[-1], as.name)
+  density <- as.call(c(call("traceable", paste0("d", family)), q, parameters, log = frame$log.p))
+  if (frame$log.p) density <- bquote(exp(.(density) - .(p)))
+  if (frame$lower.tail) density else call("-", density)
+}
+
+traced_probability <- function(value, operands, family, frame) {
+  slopes <- c(list(q = 1), lapply(quantile_slopes[[family]], function(slope) call("-", slope)))
+  common <- probability_slope(family, operands, frame, quote(result), quote(q))
+  by_partials(value, operands, slopes, common)
+}
+
+traced_quantile <- function(value, operands, family, frame) {
+  slopes <- lapply(quantile_slopes[[family]], function(slope) {
+    do.call(substitute, list(slope, list(q = quote(result))))
+  })
+  slopes$p <- call("/", 1, probability_slope(family, operands, frame, quote(p), quote(result)))
+  by_partials(value, operands, slopes)
+}

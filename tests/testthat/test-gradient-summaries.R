@@ -1,0 +1,3 @@
+test_that("summaries and running totals have R's first and second derivatives", {
+  expect_cases("summaries")
+})
