@@ -21,6 +21,7 @@ export CCACHE_DIR=$root/.build/ccache R_MAKEVARS_USER=$work/Makevars
 printf 'CXX17 = ccache g++\nCXX17FLAGS = -O2\n' >"$R_MAKEVARS_USER"
 
 nvcc_path() { echo "${CUDA_HOME:+$CUDA_HOME/bin/}nvcc"; }
+architectures() { "$(nvcc_path)" --list-gpu-arch | tr -dc '0-9\n' | sort -n; }
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 

@@ -11,9 +11,16 @@ with_derivatives <- function(f) {
 # The resolver of that mask.
 trace_routine <- function(value, name, state) {
   routine <- traced_routines()[[name]]
-  if (!is.function(value) || startsWith(name, "cpp_") || !is.null(routine)) {
-    return(if (is.null(routine)) value else routine)
+  if (!is.null(routine)) {
+    routine
+  } else if (is.function(value) && !startsWith(name, "cpp_")) {
+    trace_helper(value, name)
+  } else {
+    value
   }
+}
+
+trace_helper <- function(value, name) {
   own <- if (!is_base_name(name) || name == "is.double") name_with_derivative(unmasked(value), name)
   if (!is.null(own)) {
     traceable(own)

@@ -87,7 +87,9 @@ distribution_derivative <- function(name) {
   match_arguments <- argument_matcher(name)
   all <- names(formals(match_arguments))
   family <- substring(name, 2)
-  trace <- switch(substr(name, 1, 1), d = traced_density, p = traced_probability, q = traced_quantile)
+  trace <- switch(
+    substr(name, 1, 1), d = traced_density, p = traced_probability, q = traced_quantile
+  )
   function(...) {
     value <- value_by_r(name, list(...))
     frame <- match_arguments(...)

@@ -1,13 +1,13 @@
 #' Gradients of plain R functions
 #'
 #' These take the function that you give to [optim()], and find its derivatives exactly, by reverse
-#' mode. A gradient costs a few evaluations of the function, however many parameters it has. A
-#' Hessian costs about one gradient for each parameter.
+#' mode. A gradient takes one evaluation of the function and one pass back over its steps, however
+#' many parameters it has. A Hessian takes one more pass for each parameter.
 #'
 #' The function runs at each call, so `if`, `for` and `while` may depend on the parameters, and it
 #' may call your other functions. Its data may be plain or on the device. Long plain data are
-#' uploaded once, and again if they change. Work on short vectors stays on the host, where each
-#' operation takes some tens of microseconds: so a long loop over single numbers is slow.
+#' uploaded once, and again if they change. Each operation on a parameter costs the host
+#' about 0.2 ms, however short its vectors: so a long loop over single numbers is slow.
 #'
 #' @section What has a derivative:
 #' - Arithmetic, the Math group, the gamma and beta functions, `ifelse()`, `pmax()` and `pmin()`.
@@ -44,9 +44,9 @@
 #' - If the function's value is `NA` or `NaN`, so is every derivative.
 #'
 #' @section Data that change in place:
-#' Compiled code can change a vector without R's knowledge, and the upload is then stale. The columns
-#' of a data.table that the function names, or is given, are therefore uploaded at every call. After
-#' any other such change, make the gradient anew.
+#' Compiled code can change a vector without R's knowledge, and the upload is then stale. So a
+#' function that names a data.table, or is given one, has its data uploaded at every call. After any
+#' other such change, make the gradient anew.
 #'
 #' @param f A function that gives one number.
 #' @param wrt The position or the name of the argument to differentiate by. That argument must be a
@@ -58,8 +58,8 @@
 #'   `unlist()`.
 #'
 #'   `gpu_objective()`: a list of `fn`, `gr` and `he`, which give the value, the gradient and the
-#'   Hessian by the first argument. If `fn` and `gr` are called in turn with the same arguments, they
-#'   share one evaluation.
+#'   Hessian by the first argument. If `fn` and `gr` are called in turn with the same arguments,
+#'   they share one evaluation.
 #'
 #'   All of these functions can be saved.
 #' @export
@@ -99,7 +99,11 @@ new_problem <- function(f, wrt, call) {
   f <- unmasked(f)
   formals <- formals(args(f))
   names <- names(formals)
-  place <- if (is.character(wrt)) match(wrt, names) else if (is.numeric(wrt)) match(wrt, seq_along(names))
+  place <- if (is.character(wrt)) {
+    match(wrt, names)
+  } else if (is.numeric(wrt)) {
+    match(wrt, seq_along(names))
+  }
   if (length(place) != 1 || is.na(place)) {
     abort_argument("wrt", wrt, "the position or the name of an argument of `f`", call)
   }
@@ -193,7 +197,11 @@ derivatives_at <- function(problem, given, with_hessian, call) {
 }
 
 new_leaf <- function(x) {
-  if (is_traced(x)) linear_step(value_of(x), x, identity) else record_step(x + 0, integer(), no_inputs)
+  if (is_traced(x)) {
+    linear_step(value_of(x), x, identity)
+  } else {
+    record_step(x + 0, integer(), no_inputs)
+  }
 }
 
 no_inputs <- function(g, open) {

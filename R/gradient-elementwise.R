@@ -43,8 +43,8 @@ choice_slope <- function(n, k) {
   digamma_gap(n + 1, n - round(k) + 1)
 }
 
-# `value` is an element-wise function of the named `operands`. `slopes` has code for its derivatives.
-# Each of those is multiplied by the code `common`, if there is any.
+# `value` is an element-wise function of the named `operands`. `slopes` has code for its
+# derivatives. Each of those is multiplied by the code `common`, if there is any.
 by_partials <- function(value, operands, slopes, common = NULL) {
   size <- length(value)
   wanted <- names(operands)[are_traced(operands)]
@@ -54,12 +54,7 @@ by_partials <- function(value, operands, slopes, common = NULL) {
   counts <- lengths(untraced(operands))
   if (size > 0 && size != max(counts)) refuse_derivative("its operands are not simply recycled")
   result <- traced(value, operands, function(g, open) {
-    scope <- operands
-    scope$result <- result
-    for (name in names(scope)) {
-      x <- open(scope[[name]])
-      scope[[name]] <- if (length(x) == 1 || length(x) == size) flat(x) else copied(x, size)
-    }
+    scope <- aligned_operands(c(operands, list(result = result)), size, open)
     if (!is.null(common)) g <- strong_product(g, eval(common, scope, the$namespace))
     parts <- list()
     for (name in wanted) {
@@ -74,6 +69,14 @@ by_partials <- function(value, operands, slopes, common = NULL) {
     parts
   })
   result
+}
+
+aligned_operands <- function(operands, size, open) {
+  for (name in names(operands)) {
+    x <- open(operands[[name]])
+    operands[[name]] <- if (length(x) == 1 || length(x) == size) flat(x) else copied(x, size)
+  }
+  operands
 }
 
 # A function that gives the frame which R's `name` would have for the same arguments.
@@ -99,12 +102,13 @@ operator_derivative <- function(name) {
   }
 }
 
+log_partials <- alist(x = 1 / (x * quiet_log(base)), base = -result / (base * quiet_log(base)))
+
 traced_log <- function(x, base) {
   if (missing(base)) {
     return(by_partials(value_by_r("log", list(x)), list(x = x), partials$log))
   }
-  slopes <- alist(x = 1 / (x * quiet_log(base)), base = -result / (base * quiet_log(base)))
-  by_partials(value_by_r("log", list(x, base)), list(x = x, base = base), slopes)
+  by_partials(value_by_r("log", list(x, base)), list(x = x, base = base), log_partials)
 }
 
 # As in R, a branch that no element takes is not evaluated.

@@ -12,7 +12,9 @@ refuse_derivative <- function(reason) {
 }
 
 abort_derivative <- function(failure) {
-  code <- if (is.null(failure$call)) "The function" else {
+  code <- if (is.null(failure$call)) {
+    "The function"
+  } else {
     sprintf("`%s`", strtrim(deparse(tidy_call(failure$call), nlines = 1), 80))
   }
   message <- sprintf("%s has no derivative: %s.", code, sub("[.]$", "", failure$reason))
@@ -50,7 +52,9 @@ note_error <- function(condition) {
   # A primitive has no frame. Its call is the user's, unless it lies in a package's function.
   top <- topenv(sys.frame(max(last - 1, 0)))
   is_foreign <- isNamespace(top) && !identical(top, the$namespace) && !identical(top, tape$home)
-  if (length(same) > 0 || is_foreign) call <- users_call(if (length(same) > 0) max(same) else last - 1)
+  if (length(same) > 0 || is_foreign) {
+    call <- users_call(if (length(same) > 0) max(same) else last - 1)
+  }
   reason <- sprintf("it cannot take a parameter (%s)", sub("[.]$", "", conditionMessage(condition)))
   tape$error <- list(call = call, reason = reason)
 }

@@ -170,7 +170,11 @@ strong_product <- function(a, b) {
   } else if (!is_plain_scalar(y) || !is.finite(y) || y == 0) {
     value <- choose_by(x == 0 | y == 0, 0, value, NULL)
   }
-  if (is_traced(a) || is_traced(b)) by_partials(value, list(e1 = a, e2 = b), partials$`*`) else value
+  if (is_traced(a) || is_traced(b)) {
+    by_partials(value, list(e1 = a, e2 = b), partials$`*`)
+  } else {
+    value
+  }
 }
 
 strong_ratio <- function(a, b) {

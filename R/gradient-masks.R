@@ -90,12 +90,14 @@ value_by_r <- function(name, values, open = untraced) {
 
 tracing_function <- function(name, f) {
   rule <- derivative_rules()[[name]]
-  tracing <- if (rule$when == "always") rule$run else applying_rule(name, rule, plain_meaning(f, name))
+  tracing <- if (rule$when == "always") {
+    rule$run
+  } else {
+    applying_rule(name, rule, plain_meaning(f, name))
+  }
   if (name %in% c("[", "[<-", "[[", "[[<-")) tracing <- for_numbers_alone(tracing, f)
-  if (rule$when == "always" && is_masked(tracing)) tracing else structure(
-    tracing,
-    gpuvec_original = f, gpuvec_traces = TRUE
-  )
+  # R's own code under a mask leads back to its function already.
+  if (is_masked(tracing)) tracing else structure(tracing, gpuvec_original = f, gpuvec_traces = TRUE)
 }
 
 applying_rule <- function(name, rule, plain) {
@@ -118,7 +120,8 @@ applying_rule <- function(name, rule, plain) {
   }
 }
 
-# Another class's subscripts may be code, as data.table's are, so its call is made as it was written.
+# Another class's subscripts may be code, as data.table's are, so its call is made as it was
+# written.
 for_numbers_alone <- function(tracing, f) {
   force(tracing)
   function(x, ...) {
@@ -153,11 +156,17 @@ is_unclassed <- function(x) {
 # A class's own method need not have the derivative of R's function.
 check_classes <- function(name, values) {
   for (k in seq_along(values)) {
-    if (!is.object(values[[k]]) || is_traced(values[[k]])) next
-    x <- values[[k]]
-    is_known <- is_unclassed(x) || (k > 1 && is.factor(x) && name %in% c("[", "[<-", "rowsum")) ||
-      (isS4(x) && name %in% names(product_turns))
-    if (!is_known) refuse_derivative(sprintf("an argument has the class \"%s\"", class(x)[1]))
+    if (is.object(values[[k]]) && !is_traced(values[[k]]) && !takes_class(name, values[[k]], k)) {
+      refuse_derivative(sprintf("an argument has the class \"%s\"", class(values[[k]])[1]))
+    }
+  }
+}
+
+takes_class <- function(name, x, place) {
+  if (is.factor(x)) {
+    place > 1 && name %in% c("[", "[<-", "rowsum")
+  } else {
+    is_unclassed(x) || (isS4(x) && name %in% names(product_turns))
   }
 }
 
@@ -176,7 +185,8 @@ traced_qualifier <- function(pkg, name) {
 
 register_traced_methods <- function() {
   generics <- c(
-    "[", "[<-", "[[", "[[<-", "aperm", "anyNA", "as.character", "as.double", "as.integer", "as.list",
+    "[", "[<-", "[[", "[[<-", "aperm", "anyNA", "as.character", "as.double", "as.integer",
+    "as.list",
     "as.logical", "as.matrix", "c", "cbind", "chol", "determinant", "diff", "dim<-", "dimnames<-",
     "format", "is.finite", "is.infinite", "is.na", "is.nan", "mean", "names<-", "print", "rbind",
     "rep", "rev", "solve", "sort", "t", "xtfrm", "log10", "log2", "round", "signif",
@@ -184,7 +194,9 @@ register_traced_methods <- function() {
   )
   register <- function(generic, method) register_method(generic, method, classes = "gpuvec_traced")
   lapply(unique(generics), function(name) register(name, function(...) traceable(name)(...)))
-  lapply(c("dim", "dimnames", "is.array", "is.matrix", "is.numeric", "length", "names"), function(name) {
+  lapply(c(
+    "dim", "dimnames", "is.array", "is.matrix", "is.numeric", "length", "names"
+  ), function(name) {
     f <- r_named(name)
     register(name, function(x) f(.subset2(x, "value")))
   })

@@ -159,5 +159,7 @@ control_rules <- function() {
 
 # A record's `derivative`.
 derivative_of <- function(name) {
-  if (!name %in% c(names(control_rules()), "cat", "inherits", "is.vector")) derivative_rules()[[name]]
+  if (!name %in% c(names(control_rules()), "cat", "inherits", "is.vector")) {
+    derivative_rules()[[name]]
+  }
 }

@@ -32,7 +32,9 @@ moves_back <- function(name, values, data) {
   function(g, open) {
     for (k in which(sizes > 0)) {
       places <- if (is_wanted[k]) places_after(starts[k], sizes[k]) else copied(0, sizes[k])
-      values[[data[k]]] <- in_shape(if (is_placed) as_operand(places, NULL) else places, shapes[[k]])
+      values[[data[k]]] <- in_shape(
+        if (is_placed) as_operand(places, NULL) else places, shapes[[k]]
+      )
     }
     places <- flat(value_by_r(name, values))
     all <- added_at(g, chosen(is_true(places > 0), places, NA), sum(sizes[is_wanted]))
@@ -82,7 +84,7 @@ reshaping_derivative <- function(name) {
 
 are_few_places <- function(i, x) {
   is.numeric(i) && is.null(attributes(i)) && length(i) < the$tape$long && !is_resident(i) &&
-    !anyNA(i) && all(i >= 1 & i <= length(x))
+    isTRUE(all(i >= 1 & i <= length(x)))
 }
 
 adding_at <- function(places, count) {

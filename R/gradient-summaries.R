@@ -109,7 +109,11 @@ traced_diff <- function(x, lag = 1L, differences = 1L) {
   for (turn in seq_len(differences)) {
     early <- seq_len(NROW(x) - lag)
     late <- seq.int(lag + 1, NROW(x))
-    x <- if (is.matrix(x)) x[late, , drop = FALSE] - x[early, , drop = FALSE] else x[late] - x[early]
+    x <- if (is.matrix(x)) {
+      x[late, , drop = FALSE] - x[early, , drop = FALSE]
+    } else {
+      x[late] - x[early]
+    }
   }
   x
 }
@@ -152,20 +156,22 @@ deviations_in_columns <- function(x) {
 
 traced_covariance <- function(x, y = NULL, na.rm = FALSE, use = "everything", method = "pearson") {
   if (method[1] != "pearson") refuse_derivative("ranks have no derivative")
-  if ((na.rm || use != "everything") && (anyNA(x) || anyNA(y))) {
-    if (!is.null(y) || is.matrix(x) || !na.rm) refuse_derivative("it leaves out missing cases")
+  if (any(na.rm, use != "everything") && any(anyNA(x), anyNA(y))) {
+    if (!all(is.null(y), !is.matrix(x), na.rm)) refuse_derivative("it leaves out missing cases")
     x <- counted_elements(list(x), TRUE)
   }
   if (!is.null(y) && NROW(x) != NROW(y)) stop("incompatible dimensions")
   left <- deviations_in_columns(x)
   right <- if (is.null(y)) left else deviations_in_columns(y)
-  is_table <- is.matrix(x) || is.matrix(y)
+  is_table <- any(is.matrix(x), is.matrix(y))
   (if (is_table) traceable("crossprod")(left, right) else sum(left * right)) / (NROW(x) - 1)
 }
 
 traced_correlation <- function(x, y = NULL, use = "everything", method = "pearson") {
   covariance <- traced_covariance(x, y, FALSE, use, method)
-  spread_of <- function(x) sqrt(folded(flat(deviations_in_columns(x))^2, NCOL(x), NROW(x)) / (NROW(x) - 1))
+  spread_of <- function(x) {
+    sqrt(folded(flat(deviations_in_columns(x))^2, NCOL(x), NROW(x)) / (NROW(x) - 1))
+  }
   left <- spread_of(x)
   right <- if (is.null(y)) left else spread_of(y)
   covariance / left / copied(right, length(covariance), length(left))

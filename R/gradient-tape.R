@@ -15,7 +15,9 @@
 
 new_gradient_tape <- function(uploads) {
   long <- min_length()
-  list2env(list(steps = list(), count = 0L, long = long, short = min(long, 1000), uploads = uploads))
+  list2env(
+    list(steps = list(), count = 0L, long = long, short = min(long, 1000), uploads = uploads)
+  )
 }
 
 # An environment, so that code which has no derivative fails on it, and cannot read its numbers.
@@ -82,8 +84,8 @@ by_length <- function(x) {
   }
 }
 
-# The adjoints of the traced `leaves`, given the adjoint `seed` of `output`. With `is_recorded`, they
-# are traced themselves.
+# The adjoints of the traced `leaves`, given the adjoint `seed` of `output`. With `is_recorded`,
+# they are traced themselves.
 sweep_back <- function(output, seed, leaves, is_recorded = FALSE) {
   open <- if (is_recorded) identity else value_of
   places <- vapply(leaves, step_of, 0L)

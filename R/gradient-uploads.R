@@ -46,16 +46,18 @@ uploaded_matrix <- function(x) {
   kept_upload(x, as_gpu(x))
 }
 
-# The places of the arguments that should move. A few elements of plain data are R's to pick or set.
+# The places of the arguments that should move.
 arguments_to_upload <- function(name, values, is_traced) {
   places <- NULL
   for (k in seq_along(values)) {
     if (is.atomic(values[[k]]) && is_for_upload(values[[k]])) places <- c(places, k)
   }
-  if (is.null(places) || is_traced) {
-    return(places)
-  }
-  is_small <- name %in% c("[[", "[[<-", "[<-") || (name == "[" && picks_few(values))
+  if (is.null(places) || is_traced) places else plain_uploads(name, values, places)
+}
+
+# A few elements of plain data are R's to pick or set.
+plain_uploads <- function(name, values, places) {
+  is_small <- if (name == "[") picks_few(values) else name %in% c("[[", "[[<-", "[<-")
   if (!is_small && is_real(values[[1]])) places[!vapply(values[places], is.factor, NA)]
 }
 

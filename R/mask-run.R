@@ -57,12 +57,14 @@
 #' `tools/compare-examples.R`, in gpuvec's sources, runs the examples of base, stats and MASS, and
 #' the scripts of MASS's book, with `gpuvec.min_length = 1`. It compares each statement's value,
 #' output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
-#' and with none. In R 4.2.2, 745 of the 747 pages agree on the CPU back end, and 740 on an H200.
+#' and with none. These pages are known to differ.
 #'
 #' | Page | Where | Cause |
 #' |---|---|---|
 #' | `identical` | both | it compares byte code, and a compiled function runs without its own |
 #' | MASS, chapter 8 | both | an assignment's invisible value keeps names that R's method removes |
+#' | `eff.aovlist`, `se.contrast` | both | a rounding error decides the sign of a reflection |
+#' | `kappa`, in R 4.6 | both | it compares two decompositions with no tolerance |
 #' | `all.equal` | GPU | it compares `tan()` with no tolerance |
 #' | `nls`, `plot.profile`; MASS, chapter 10 | GPU | a fit magnifies the last digits of its data |
 #' | `reg.finalizer` | GPU | it reads the memory in use |

@@ -83,10 +83,12 @@ do they reach the operators of a function that R has compiled and that no variab
 \code{tools/compare-examples.R}, in gpuvec's sources, runs the examples of base, stats and MASS, and
 the scripts of MASS's book, with \code{gpuvec.min_length = 1}. It compares each statement's value,
 output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
-and with none. In R 4.2.2, 745 of the 747 pages agree on the CPU back end, and 740 on an H200.\tabular{lll}{
+and with none. These pages are known to differ.\tabular{lll}{
    Page \tab Where \tab Cause \cr
    \code{identical} \tab both \tab it compares byte code, and a compiled function runs without its own \cr
    MASS, chapter 8 \tab both \tab an assignment's invisible value keeps names that R's method removes \cr
+   \code{eff.aovlist}, \code{se.contrast} \tab both \tab a rounding error decides the sign of a reflection \cr
+   \code{kappa}, in R 4.6 \tab both \tab it compares two decompositions with no tolerance \cr
    \code{all.equal} \tab GPU \tab it compares \code{tan()} with no tolerance \cr
    \code{nls}, \code{plot.profile}; MASS, chapter 10 \tab GPU \tab a fit magnifies the last digits of its data \cr
    \code{reg.finalizer} \tab GPU \tab it reads the memory in use \cr

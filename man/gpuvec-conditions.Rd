@@ -26,6 +26,7 @@ them but \code{gpuvec_cuda_error}, every array is intact and the next call works
    \code{gpuvec_cuda_error} \tab a failure in CUDA; the message says if R must be restarted \tab  \cr
    \code{gpuvec_compile_error} \tab your own CUDA code does not compile or link \tab \code{log} \cr
    \code{gpuvec_not_compiled} \tab a loop that \code{\link[=gpu_replicate]{gpu_replicate()}} or \code{\link[=gpu_map]{gpu_map()}} cannot take \tab \code{code} \cr
+   \code{gpuvec_not_differentiable} \tab a call that \code{\link[=gpu_gradient]{gpu_gradient()}} has no derivative for \tab  \cr
    \code{gpuvec_user_error} \tab your own C++ code threw an exception \tab  \cr
    \code{gpuvec_internal_error} \tab a bug in gpuvec \tab  \cr
 }

@@ -80,7 +80,7 @@ are long or few. R calls that for each slice, and the arrays stay on the device.
 \item \code{cor()} and \code{cov()} by Kendall's method, or by Spearman's on pairwise complete matrices.
 \item \code{dist()} by the Canberra or the binary method.
 \item Text, lists and, for ordering and matching, complex numbers.
-\item \code{table()} with options, and \code{match()} with \code{incomparables}.
+\item \code{table()} with \code{exclude} or \code{dnn}, and \code{match()} with \code{incomparables}.
 \item An assignment of resident values into a short plain vector, which stays plain.
 }
 }

@@ -14,7 +14,7 @@ lacks runs in R, and \code{\link[=gpu_profile]{gpu_profile()}} says why.
    Call \tab Cases that R runs \cr
    \code{d[rows, columns]}, \code{subset()}, \code{na.omit()}, \code{complete.cases()} \tab rows by name; tibbles \cr
    \code{transform()}, \code{with()}, \code{within()} \tab as for the code within them \cr
-   \code{order()}, \code{unique()}, \code{duplicated()}, \code{table()} \tab list or matrix columns; \code{useNA} \cr
+   \code{order()}, \code{unique()}, \code{duplicated()}, \code{table()} \tab list or matrix columns \cr
    \code{split()} \tab groups of under a hundredth of \code{gpuvec.min_length} rows \cr
    \code{aggregate()} \tab a function that \link[=gpuvec-functions]{tapply()} would not batch; \code{drop = FALSE} \cr
    \code{merge()} \tab row names as a key; \code{incomparables}; list and matrix columns; no matching rows \cr

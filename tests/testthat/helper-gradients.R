@@ -19,14 +19,14 @@ expect_derivatives <- function(calls, p, data = list(), fallback = "error") {
     along <- gpu_gradient(eval(bquote(function(p) sum(.(gradient)(p) * .(direction))), scope))
     first <- differences_of(f, p)
     second <- as.vector(differences_of(function(h) gradient(p + h * direction), 0))
-    expect_gt(max(abs(first)), 1e-6, label = deparse1(code))
+    testthat::expect_gt(max(abs(first)), 1e-6, label = deparse1(code))
     for (least in c(1e5, 2)) {
       found <- withr::with_options(
         list(gpuvec.min_length = least, gpuvec.fallback = fallback),
         tryCatch(c(gradient(p), along(p)), error = conditionMessage)
       )
       info <- paste(deparse1(code), "from the length", least)
-      expect_equal(unname(found), c(first, second), tolerance = 1e-6, info = info)
+      testthat::expect_equal(unname(found), c(first, second), tolerance = 1e-6, info = info)
     }
   }
 }
@@ -35,13 +35,16 @@ expect_derivatives <- function(calls, p, data = list(), fallback = "error") {
 derivative_cases <- list(
   elementwise = alist(
     p + x, x - p, -p, +p, p * rev(p), p / p[1:3], p[1:2] / x, p^2, p^p, x^p[1], (p - 2)^3, 2^p,
-    (7 * p + 0.15) %% p[2], abs(p - 0.5), sqrt(p), exp(p), expm1(p), log(p), log(p, p[1] + 1), log10(p),
+    (7 * p + 0.15) %% p[2], abs(p - 0.5), sqrt(p), exp(p), expm1(p), log(p), log(p, p[1] + 1),
+    log10(p),
     log1p(p), log2(p), cos(p), sin(p), tan(p), cospi(p), sinpi(p), tanpi(p / 3), acos(p), asin(p),
     atan(p), atan2(p, rev(p)), cosh(p), sinh(p), tanh(p), acosh(p + 1), asinh(p), atanh(p),
     gamma(p), lgamma(p), lfactorial(p), factorial(p), beta(p, rev(p)), lbeta(p[1], p),
     choose(p + 4, 2), lchoose(p + 6, k), ifelse(p > 0.5, p^2, exp(p[1:2])), ifelse(k, p, 0),
     pmax(p, 0.5), pmin(x, p, p[2] + 0.01), pmax(c(NA, x[-1]), p, na.rm = TRUE),
-    p * (floor(9 * p) + ceiling(p) + trunc(4 * p) + round(p, 1) + signif(p, 1) + sign(p) + p %/% 0.3),
+    p * (floor(
+      9 * p
+    ) + ceiling(p) + trunc(4 * p) + round(p, 1) + signif(p, 1) + sign(p) + p %/% 0.3),
     p * ((p < x) + (p >= x) + (p == 2) + (p != 2) + (!p <= 0.4) + (p > 0.3 & p < 0.8 | p > 2)),
     p * (any(p > 0.5) + all(p > 0.5) + anyNA(p) + is.na(p) + is.nan(p) + is.finite(p)),
     p * (is.infinite(p) + as.integer(3 * p) + as.logical(p) + rank(p) + is.unsorted(p)),
@@ -68,11 +71,13 @@ derivative_cases <- list(
   summaries = alist(
     sum(p, 2, p[1]), sum(p * c(NA, x[-1]), na.rm = TRUE), mean(p), mean(p, trim = 0.2), median(p),
     mean(p * c(NA, x[-1]), na.rm = TRUE), max(p), min(p, 2), range(p), prod(p),
-    prod(p - c(0, 0.83, 0, 0, 0, 0)), prod(p - c(0.31, 0.83, 0, 0, 0, 0)) + p[1], cumsum(p), cumprod(p),
+    prod(p - c(0, 0.83, 0, 0, 0, 0)), prod(p - c(0.31, 0.83, 0, 0, 0, 0)) + p[1], cumsum(p),
+    cumprod(p),
     cumprod(p - c(0, 0.83, 0, 0.67, 0, 0)), cummax(p), cummin(p), diff(p), diff(matrix(p, 3), 1, 2),
     var(p), sd(p), var(p, x), cov(matrix(p, 3)), cor(p, x), cor(matrix(p, 3), matrix(x, 3)),
     weighted.mean(x, p), rowSums(matrix(p, 2)), colSums(matrix(p, 2)), rowMeans(matrix(p, 3)),
-    colMeans(matrix(p * c(NA, x[-1]), 3), na.rm = TRUE), rowsum(p, g), rowsum(cbind(p, p^2), k, FALSE),
+    colMeans(matrix(p * c(NA, x[-1]), 3), na.rm = TRUE), rowsum(p, g),
+    rowsum(cbind(p, p^2), k, FALSE),
     proportions(p), prop.table(matrix(p, 2), 1), marginSums(matrix(p, 2), 2)
   ),
   batches = alist(
@@ -88,7 +93,8 @@ derivative_cases <- list(
   ),
   linalg = alist(
     matrix(x, 2) %*% p[1:3], p[1:2] %*% matrix(p, 2), p %*% x, matrix(p, 2) %*% matrix(p, 3),
-    crossprod(matrix(p, 3)), crossprod(matrix(x, 3), p[1:3]), tcrossprod(matrix(p, 3), matrix(p, 3)^2),
+    crossprod(matrix(p, 3)), crossprod(matrix(x, 3), p[1:3]),
+    tcrossprod(matrix(p, 3), matrix(p, 3)^2),
     tcrossprod(p), solve(square(p)), solve(square(p), p[1:3]), solve(square(x), matrix(p, 3)),
     chol(square(p)), chol2inv(square(p)), backsolve(square(p), p[1:3]),
     backsolve(square(p), matrix(p, 3), transpose = TRUE), backsolve(square(p), p[1:3], 2),
@@ -104,7 +110,8 @@ derivative_cases <- list(
     dt(p, 4 * p[1]), dunif(p, -p[1], 1 + p[2]), dweibull(p, 2 * p[1], p[2]),
     pbeta(p, 2, 3), pchisq(p, 3), pf(p, 3, 4), pt(p, 4), pcauchy(p, p[1], p[2]), pexp(p, p[2]),
     pgamma(p, 2, p[2]), plnorm(p, p[1], p[2]), plogis(p, p[1], p[2], FALSE), pnorm(p),
-    pnorm(p, p[1], p[2], FALSE, TRUE), pnorm(c(-Inf, x, Inf), p[1], p[2]), punif(p, -p[1], 1 + p[2]),
+    pnorm(p, p[1], p[2], FALSE, TRUE), pnorm(c(-Inf, x, Inf), p[1], p[2]),
+    punif(p, -p[1], 1 + p[2]),
     pweibull(p, 2 * p[1], p[2], log.p = TRUE),
     qbeta(p, 2, 3), qchisq(p, 3), qf(p, 3, 4), qt(p, 4), qcauchy(p, p[1], p[2]), qexp(p, p[2]),
     qgamma(p, 2, p[2]), qlnorm(p, p[1], p[2]), qlogis(p, p[1], p[2], FALSE),

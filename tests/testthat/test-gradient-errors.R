@@ -1,8 +1,10 @@
 test_that("a call with no derivative, or a way out for the parameter, is an error that names it", {
   calls <- alist(
-    besselJ(p, 1), as_host(p), as.character(p), sprintf("%f", p), svd(p), fft(p), seq_len(p[1]),
+    besselJ(p, 1), gpuvec::as_host(p), as.character(p),
+    sprintf("%f", p), svd(p), fft(p), seq_len(p[1]),
     p[1]:5, dbinom(1, p, 0.5), pgamma(1, p), dt(1, 3, ncp = p), (1:3)[p], rnorm(2, p), diag(p[1]),
-    identical(p, 1), approx(1:2, p), deparse(p), structure(p, class = "a"), Sys.Date() + p, p * 1i, chol(diag(p), TRUE),
+    identical(p, 1), approx(1:2, p), deparse(p), structure(p, class = "a"), Sys.Date() + p, p * 1i,
+    chol(diag(p), TRUE),
     data.frame(p), rep(1, p[1]), paste(p), unique(p)
   )
   for (code in calls) {

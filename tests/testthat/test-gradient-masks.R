@@ -14,7 +14,12 @@ test_that("branches, loops and helpers follow the parameters' values", {
       while (total < 20) total <- total * p[1]
       total
     }),
-    (function() for (v in p) if (v < 1) return(v^2))(),
+    (function() for (v in p) if (v < 1) return(v^2))()
+  ))
+})
+
+test_that("plain vectors, matrices and lists can be filled with traced values", {
+  expect_derivatives(p = c(1.3, 0.4, 5), alist(
     local({
       s <- numeric(5)
       for (t in 2:5) s[t] <- p[1] + p[2] * s[t - 1]
