@@ -188,17 +188,14 @@ recycled_into <- function(value, x, each = 1) {
   linear_step(value, x, function(g) folded(g, count, each))
 }
 
-traced_matrix <- function(data = NA, ..., byrow = FALSE) {
-  values <- list(data, ..., byrow = byrow)
-  value <- moved_value("matrix", if (...length() > 2) list(data, ...) else values, 1L)
-  if (...length() > 2) {
-    moved("matrix", if (missing(byrow)) list(data, ...) else values, 1L, value)
-  } else if (byrow) {
-    count <- length(data)
-    linear_step(value, data, function(g) folded(t(as_extents(g, dim(value))), count))
-  } else {
-    recycled_into(value, data)
+traced_matrix <- function(...) {
+  value <- moved_value("matrix", list(...), first_argument(list(...), "data"))
+  given <- argument_matcher("matrix")(...)
+  if (!given$byrow) {
+    return(recycled_into(value, given$data))
   }
+  count <- length(given$data)
+  linear_step(value, given$data, function(g) folded(t(as_extents(g, dim(value))), count))
 }
 
 traced_array <- function(data, ...) {

@@ -60,6 +60,7 @@ derivative_cases <- list(
     rbind(p, 2, p[1:2]), rep(p, 2), rep(p, each = 2, length.out = 15), rep(p, k), rep_len(p, 8),
     rep.int(p, 2), rev(p), head(p, 2), tail(p, -2), sort(p, TRUE), t(matrix(p, 2)),
     matrix(p[1:3], 4, 3, byrow = TRUE), matrix(p, 3, 2, TRUE), array(p[1:2], c(2, 2, 2)),
+    matrix(p, 2, 3, byrow = TRUE, dimnames = list(NULL, letters[1:3])), matrix(ncol = 2, data = p),
     aperm(array(p, c(3, 2, 2)), c(2, 3, 1)), diag(p), diag(p[1], 2), diag(matrix(p, 2)),
     `diag<-`(matrix(p, 2), p[5:6]^2), toeplitz(p[1:3]), embed(p, 2), drop(as.matrix(p)),
     as.vector(as.numeric(as.double(unname(p)))), `dim<-`(p, 2:3)[2, ], split(p, g)$b,
