@@ -48,7 +48,7 @@ operate_on_host <- function(generic, operands, .ctx) {
     return(do.call(traceable(generic), operands))
   }
   .ctx <- name_call(.ctx, generic)
-  if (!generic %in% c("==", "!=", "<", "<=", ">", ">=")) refuse_non_numbers(operands, .ctx)
+  if (!generic %in% comparisons) refuse_non_numbers(operands, .ctx)
   operate <- if (any(vapply(operands, is_sparse, NA))) operate_on_sparse else through_host
   operate(generic, operands, .ctx)
 }

@@ -56,7 +56,7 @@ copied <- function(x, size, each = 1) {
   } else {
     rep(as.vector(value), each = each, length.out = size)
   }
-  linear_step(value, x, function(g) folded(g, count, each))
+  recycled_into(value, x, each)
 }
 
 # The adjoint of copied(): the total of each element's copies.

@@ -110,14 +110,10 @@ subscript_derivative <- function(name) {
   }
 }
 
+# A traced value keeps its step, and moves however short it is.
 on_device <- function(x) {
-  if (is_traced(x)) placed_handle(x) else as_operand(x, NULL)
-}
-
-# The same step, with its value on the device however short.
-placed_handle <- function(x) {
-  fields <- list(value = as_operand(value_of(x), NULL), step = step_of(x), tape = the$tape)
-  `oldClass<-`(as.environment(fields), "gpuvec_traced")
+  value <- as_operand(value_of(x), NULL)
+  if (is_traced(x)) new_traced(value, step_of(x)) else value
 }
 
 assignment_derivative <- function(name) {

@@ -67,8 +67,11 @@ record_step <- function(value, inputs, backward) {
   value <- by_length(value)
   tape$count <- tape$count + 1L
   tape$steps[[tape$count]] <- list(inputs = inputs, backward = backward)
-  handle <- as.environment(list(value = value, step = tape$count, tape = tape))
-  `oldClass<-`(handle, "gpuvec_traced")
+  new_traced(value, tape$count)
+}
+
+new_traced <- function(value, step) {
+  `oldClass<-`(as.environment(list(value = value, step = step, tape = the$tape)), "gpuvec_traced")
 }
 
 # Long values live on the device. Short ones come to the host, where R is faster than a launch.
