@@ -52,7 +52,7 @@ shape_derivatives <- function() {
   c(
     rules_for(reshapes, reshaping_derivative),
     rules_for(labellers, reshaping_derivative, uploads = FALSE),
-    rules_for(c("embed", "head", "rep_len", "rev", "tail", "toeplitz"), moving_derivative),
+    rules_for(c("embed", "head", "rep_len", "rev", "tail"), moving_derivative),
     rules_for(c("[", "[["), subscript_derivative),
     rules_for(c("[<-", "[[<-", "diag<-"), assignment_derivative),
     rules_for(c("cbind", "rbind"), binding_derivative),
@@ -60,7 +60,7 @@ shape_derivatives <- function() {
     rules_of(list(
       aperm = traced_aperm, array = traced_array, c = traced_c, diag = traced_diag,
       matrix = traced_matrix, rep = traced_rep, sort = traced_sort, t = traced_t,
-      rep.int = function(x, times) traced_rep(flat(x), times)
+      toeplitz = traced_toeplitz, rep.int = function(x, times) traced_rep(flat(x), times)
     )),
     rules_of(list(as.list = traced_elements, split = traced_split), uploads = FALSE),
     rules_for("split<-", function(name) r_code_traced("split<-.default"), "always"),

@@ -225,6 +225,12 @@ traced_diag <- function(x, ...) {
   moved("diag", list(x, ...), 1L)
 }
 
+# Newer R takes a first row too, whose numbers would pass for places.
+traced_toeplitz <- function(x, ...) {
+  if (...length() > 0) refuse_derivative("it has more arguments than the first column")
+  moved("toeplitz", list(x), 1L)
+}
+
 traced_sort <- function(x, decreasing = FALSE, na.last = NA, partial = NULL) {
   x[traceable("order")(x, decreasing = decreasing, na.last = na.last)]
 }

@@ -5,7 +5,7 @@ test_that("a call with no derivative, or a way out for the parameter, is an erro
     p[1]:5, dbinom(1, p, 0.5), pgamma(1, p), dt(1, 3, ncp = p), (1:3)[p], rnorm(2, p), diag(p[1]),
     identical(p, 1), approx(1:2, p), deparse(p), structure(p, class = "a"), Sys.Date() + p, p * 1i,
     chol(diag(p), TRUE),
-    data.frame(p), rep(1, p[1]), paste(p), unique(p)
+    data.frame(p), rep(1, p[1]), paste(p), unique(p), toeplitz(p, 1:2)
   )
   for (code in calls) {
     plain <- eval(bquote(function(p) sum(p) + length(.(code))))
