@@ -221,6 +221,58 @@ cpp_describe_generator <- function(generator, r_call) {
     .Call(`_gpuvec_cpp_describe_generator`, generator, r_call)
 }
 
+cpp_are_traced <- function(values) {
+    .Call(`_gpuvec_cpp_are_traced`, values)
+}
+
+cpp_value_of <- function(x) {
+    .Call(`_gpuvec_cpp_value_of`, x)
+}
+
+cpp_untraced <- function(values) {
+    .Call(`_gpuvec_cpp_untraced`, values)
+}
+
+cpp_with_step_of <- function(value, x) {
+    .Call(`_gpuvec_cpp_with_step_of`, value, x)
+}
+
+cpp_record_step <- function(value, inputs, backward, is_leaf) {
+    .Call(`_gpuvec_cpp_record_step`, value, inputs, backward, is_leaf)
+}
+
+cpp_record_partials <- function(value, operands, slopes, common) {
+    .Call(`_gpuvec_cpp_record_partials`, value, operands, slopes, common)
+}
+
+cpp_by_length <- function(x) {
+    .Call(`_gpuvec_cpp_by_length`, x)
+}
+
+cpp_flat <- function(x) {
+    .Call(`_gpuvec_cpp_flat`, x)
+}
+
+cpp_strong_product <- function(a, b) {
+    .Call(`_gpuvec_cpp_strong_product`, a, b)
+}
+
+cpp_sweep_back <- function(output, seed, leaves, is_recorded) {
+    .Call(`_gpuvec_cpp_sweep_back`, output, seed, leaves, is_recorded)
+}
+
+cpp_uploaded <- function(x) {
+    .Call(`_gpuvec_cpp_uploaded`, x)
+}
+
+cpp_upload_of <- function(x) {
+    .Call(`_gpuvec_cpp_upload_of`, x)
+}
+
+cpp_rule_routine <- function() {
+    .Call(`_gpuvec_cpp_rule_routine`)
+}
+
 cpp_loop_operation <- function(name, arity, type) {
     .Call(`_gpuvec_cpp_loop_operation`, name, arity, type)
 }
@@ -283,6 +335,10 @@ cpp_set_namespace <- function(package) {
 
 cpp_run_wrapper <- function(plan, frame) {
     .Call(`_gpuvec_cpp_run_wrapper`, plan, frame)
+}
+
+cpp_given_arguments <- function(names, frame) {
+    .Call(`_gpuvec_cpp_given_arguments`, names, frame)
 }
 
 cpp_shortcut <- function(name, first, frame, last) {

@@ -18,8 +18,7 @@ are_flags <- function(...) {
 
 # Those of a running function's arguments `names` that were not left out.
 given_arguments <- function(names, frame) {
-  is_left_out <- function(name) eval(call("missing", as.name(name)), frame)
-  mget(names[!vapply(names, is_left_out, NA)], frame)
+  .Call(`_gpuvec_cpp_given_arguments`, names, frame)
 }
 
 # For the flags of R's primitives, which take anything else as TRUE.

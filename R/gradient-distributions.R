@@ -83,47 +83,51 @@ differentiable_distributions <- function() {
   )
 }
 
-distribution_derivative <- function(name) {
-  match_arguments <- argument_matcher(name)
-  all <- names(formals(match_arguments))
+distribution_form <- function(name) {
+  all <- names(formals(r_named(name)))
   family <- substring(name, 2)
-  trace <- switch(
-    substr(name, 1, 1), d = traced_density, p = traced_probability, q = traced_quantile
-  )
-  function(...) {
-    value <- value_by_r(name, list(...))
-    frame <- match_arguments(...)
-    given <- names(given_arguments(all, frame))
-    if ("ncp" %in% given) refuse_derivative("a non-central distribution has no derivative here")
-    has_mean <- "mu" %in% given
-    unused <- c("ncp", "log", "log.p", "lower.tail", if (has_mean) "prob" else "mu")
-    operands <- mget(setdiff(all, c(unused, if (family == "gamma") "rate")), frame)
-    trace(value, operands, if (has_mean) "nbinom_mu" else family, frame)
+  options <- c("log", "log.p", "lower.tail", "mu", "ncp", if (family == "gamma") "rate")
+  operands <- setdiff(all, options)
+  code <- if (family == "nbinom") {
+    by_mean <- density_form(c("x", "size", "mu"), "nbinom_mu")
+    call("if", quote(missing(mu)), density_form(operands, family), by_mean)
+  } else if (startsWith(name, "d")) {
+    density_form(operands, family)
+  } else {
+    form <- if (startsWith(name, "p")) probability_form else quantile_form
+    by_tail <- function(is_log) {
+      forms <- lapply(c(TRUE, FALSE), form, operands = operands, family = family, is_log = is_log)
+      call("if", quote(lower.tail), forms[[1]], forms[[2]])
+    }
+    call("if", quote(log.p), by_tail(TRUE), by_tail(FALSE))
   }
+  refusal <- quote(refuse_derivative("a non-central distribution has no derivative here"))
+  with_arguments_of(name, if ("ncp" %in% all) call("if", quote(missing(ncp)), code, refusal) else code)
 }
 
-traced_density <- function(value, operands, family, frame) {
-  by_partials(value, operands, density_scores[[family]], if (!frame$log) quote(result))
+density_form <- function(operands, family) {
+  scores <- density_scores[[family]]
+  call("if", quote(log), form_code(operands, scores), form_code(operands, scores, quote(result)))
 }
 
 # Code for the derivative of the probability `p`, as the call scales it, by the quantile `q`.
-probability_slope <- function(family, operands, frame, p, q) {
-  parameters <- sapply(names(operands)[-1], as.name)
-  density <- as.call(c(call("traceable", paste0("d", family)), q, parameters, log = frame$log.p))
-  if (frame$log.p) density <- bquote(exp(.(density) - .(p)))
-  if (frame$lower.tail) density else call("-", density)
+probability_slope <- function(operands, family, is_lower, is_log, p, q) {
+  parameters <- sapply(operands[-1], as.name)
+  density <- as.call(c(call("traceable", paste0("d", family)), q, parameters, log = is_log))
+  if (is_log) density <- bquote(exp(.(density) - .(p)))
+  if (is_lower) density else call("-", density)
 }
 
-traced_probability <- function(value, operands, family, frame) {
+probability_form <- function(operands, family, is_lower, is_log) {
   slopes <- c(list(q = 1), lapply(quantile_slopes[[family]], function(slope) call("-", slope)))
-  common <- probability_slope(family, operands, frame, quote(result), quote(q))
-  by_partials(value, operands, slopes, common)
+  common <- probability_slope(operands, family, is_lower, is_log, quote(result), quote(q))
+  form_code(operands, slopes, common)
 }
 
-traced_quantile <- function(value, operands, family, frame) {
+quantile_form <- function(operands, family, is_lower, is_log) {
   slopes <- lapply(quantile_slopes[[family]], function(slope) {
     do.call(substitute, list(slope, list(q = quote(result))))
   })
-  slopes$p <- call("/", 1, probability_slope(family, operands, frame, quote(p), quote(result)))
-  by_partials(value, operands, slopes)
+  slope <- probability_slope(operands, family, is_lower, is_log, quote(p), quote(result))
+  form_code(operands, c(slopes, p = call("/", 1, slope)))
 }

@@ -107,7 +107,8 @@ new_problem <- function(f, wrt, call) {
   if (length(place) != 1 || is.na(place)) {
     abort_argument("wrt", wrt, "the position or the name of an argument of `f`", call)
   }
-  list2env(list(f = f, formals = formals, wrt = names[place], notes = NULL), parent = emptyenv())
+  fields <- list(f = f, formals = formals, wrt = names[place], is_shared = FALSE, notes = NULL)
+  list2env(fields, parent = emptyenv())
 }
 
 derivative_function <- function(problem, wanted) {
@@ -121,107 +122,97 @@ derivative_function <- function(problem, wanted) {
 differentiate <- function(wanted) {
   frame <- parent.frame()
   problem <- get(".problem", frame)
-  call <- sys.call(sys.parent())
-  given <- given_values(problem, frame, call)
+  given <- given_values(problem, frame)
   notes <- cpp_notes(problem)
   last <- notes$last
   notes$last <- NULL
   # Each result is given once, so a second call at one point sees any change in the data.
-  if (isTRUE(last$wanted == wanted) && identical(last$given, given, num.eq = FALSE)) {
+  if (!is.null(last) && last$wanted == wanted && identical(last$given, given, num.eq = FALSE)) {
     return(last$result)
   }
-  found <- derivatives_at(problem, given, wanted == "hessian", call)
+  found <- derivatives_at(problem, notes, given, wanted == "hessian", sys.call(sys.parent()))
   other <- switch(wanted, value = "gradient", gradient = "value")
-  if (isTRUE(problem$is_shared) && !is.null(other) && is.null(the$tape)) {
+  if (problem$is_shared && !is.null(other) && is.null(the$tape)) {
     notes$last <- list(wanted = other, given = given, result = found[[other]])
   }
   found[[wanted]]
 }
 
 # The call's `values`, and the `place` of the parameter among them.
-given_values <- function(problem, frame, call) {
-  names <- setdiff(names(problem$formals), "...")
+given_values <- function(problem, frame) {
+  names <- names(problem$formals)
+  wrt <- problem$wrt
   values <- given_arguments(names, frame)
-  dots <- if ("..." %in% names(problem$formals)) eval(quote(list(...)), frame)
-  if (problem$wrt == "...") {
-    if (length(dots) == 0) abort_missing("...", call)
-  } else if (!problem$wrt %in% names(values)) {
-    if (cpp_gaps(as.list(problem$formals[problem$wrt]))) abort_missing(problem$wrt, call)
-    values[problem$wrt] <- list(frame[[problem$wrt]])
+  dots <- if (any(names == "...")) eval(quote(list(...)), frame)
+  place <- if (wrt != "...") match(wrt, names(values)) else if (length(dots) > 0) length(values) + 1
+  if (is.null(place) || is.na(place)) {
+    if (cpp_gaps(as.list(problem$formals[wrt]))) abort_missing(wrt, sys.call(sys.parent(2)))
+    values[wrt] <- list(frame[[wrt]])
+    place <- length(values)
   }
-  place <- if (problem$wrt == "...") length(values) + 1 else match(problem$wrt, names(values))
-  values <- c(values, dots)
-  for (leaf in leaves_of(values[[place]])) {
-    if (!is_numeric_array(value_of(leaf))) {
-      abort_argument(problem$wrt, leaf, "numbers, or a list of them, to differentiate by", call)
-    }
-  }
-  list(values = values, place = place)
+  list(values = c(values, dots), place = place)
 }
 
 # A gradient within another shares its tape, and its result is traced for the outer one.
-derivatives_at <- function(problem, given, with_hessian, call) {
-  notes <- cpp_notes(problem)
-  if (is.null(notes$uploads)) notes$uploads <- new_uploads()
+derivatives_at <- function(problem, notes, given, with_hessian, call) {
+  if (is.null(notes$traced)) prepare_problem(problem$f, notes)
   is_inner <- !is.null(the$tape)
   if (!is_inner) {
+    tape <- new_gradient_tape(notes$uploads, notes$home)
     on.exit({
-      the$tape$steps <- the$tape$uploads <- NULL
-      the$tape <- NULL
+      the$tape <- tape$steps <- tape$uploads <- NULL
       end_uploads(notes$uploads)
     })
-    the$tape <- new_gradient_tape(notes$uploads)
-    the$tape$home <- topenv(environment(problem$f))
+    the$tape <- tape
   }
   parameter <- given$values[[given$place]]
-  inputs <- map_leaves(parameter, new_leaf)
-  output <- traced_output(problem, given, inputs, call)
+  inputs <- map_leaves(parameter, function(leaf) new_leaf(leaf, problem$wrt, call))
+  output <- traced_output(problem$f, notes$traced, given, inputs, call)
   leaves <- leaves_of(inputs)
-  sweep <- function(output, seed, is_recorded) {
-    if (length(leaves) > 0) sweep_back(output, seed, leaves, is_recorded)
-  }
-  undefined <- if (is.na(output)) as.double(value_of(output))
-  finish <- function(x) if (is.null(undefined)) x else copied(undefined, length(x))
-  slopes <- sweep(output, 1, is_inner || with_hessian)
+  value <- as.double(cpp_as_host(value_of(output), call))
+  finish <- function(x) if (is.na(value)) copied(value, length(x)) else x
+  slopes <- sweep_back(output, 1, leaves, is_inner || with_hessian)
   list(
-    value = if (is_inner) output else as.double(as_host(value_of(output))),
-    gradient = if (!with_hessian) like_parameter(lapply(slopes, finish), parameter),
+    value = if (is_inner) output else value,
+    gradient = if (!with_hessian) like_parameter(slopes, parameter, finish),
     hessian = if (with_hessian) {
       slopes <- traced_unlist(c(list(numeric()), slopes), use.names = FALSE)
       columns <- lapply(seq_along(slopes), function(k) {
-        traced_unlist(sweep(slopes, (places_after(0, length(slopes)) == k) + 0, is_inner))
+        seed <- (places_after(0, length(slopes)) == k) + 0
+        traced_unlist(sweep_back(slopes, seed, leaves, is_inner))
       })
       like_hessian(finish(traced_unlist(c(list(numeric()), columns))), parameter)
     }
   )
 }
 
-new_leaf <- function(x) {
-  if (is_traced(x)) {
-    linear_step(value_of(x), x, identity)
-  } else {
-    record_step(x + 0, integer(), no_inputs)
-  }
+prepare_problem <- function(f, notes) {
+  notes$uploads <- new_uploads()
+  notes$home <- topenv(environment(f))
+  is_own <- typeof(f) == "closure" && is.null(name_with_derivative(f, NULL))
+  notes$traced <- if (is_own) rebound(f, "gradient") else traced_meaning(f, NULL, emptyenv())
 }
 
-no_inputs <- function(g, open) {
-  list()
+new_leaf <- function(x, argument, call) {
+  value <- value_of(x)
+  if (!is_numeric_array(value)) {
+    abort_argument(argument, x, "numbers, or a list of them, to differentiate by", call)
+  }
+  .Call(`_gpuvec_cpp_record_step`, if (is.environment(x)) value else x + 0, list(x), NULL, TRUE)
 }
 
-traced_output <- function(problem, given, inputs, call) {
-  notes <- cpp_notes(problem)
-  f <- problem$f
-  if (is.null(notes$traced)) {
-    is_own <- typeof(f) == "closure" && is.null(name_with_derivative(f, NULL))
-    notes$traced <- if (is_own) rebound(f, "gradient") else traced_meaning(f, NULL, emptyenv())
+traced_output <- function(f, tracing, given, inputs, call) {
+  values <- given$values
+  for (k in seq_along(values)[-given$place]) {
+    values[k] <- list(trace_value(values[[k]], NULL, the$tape))
   }
-  values <- lapply(given$values, trace_value, NULL, list(home = the$tape$home))
   values[[given$place]] <- inputs
-  output <- checked_trace(call_with(notes$traced, values), function() {
+  output <- checked_trace(call_with(tracing, values), function() {
     call_with(gpu_function(f), lapply(given$values, map_leaves, value_of))
   })
-  if (!is_real(value_of(output)) || length(output) != 1) {
-    message <- sprintf("`f` must give one number, not %s.", describe_value(value_of(output)))
+  value <- value_of(output)
+  if (!is_real(value) || length(value) != 1) {
+    message <- sprintf("`f` must give one number, not %s.", describe_value(value))
     abort("bad_argument", message, call, list(argument = "f"))
   }
   output
@@ -231,12 +222,16 @@ on_side <- function(x, is_placed) {
   if (is_traced(x)) x else if (is_placed) as_operand(x, NULL) else as_host(x)
 }
 
-like_parameter <- function(slopes, parameter) {
+like_parameter <- function(slopes, parameter, finish) {
   k <- 0
   map_leaves(parameter, function(leaf) {
     k <<- k + 1
+    slope <- finish(slopes[[k]])
+    if (is.null(attributes(leaf)) && !is.object(slope)) {
+      return(slope)
+    }
     leaf <- value_of(leaf)
-    slope <- on_side(in_shape(slopes[[k]], shape_of(leaf)), is_gpu(leaf))
+    slope <- on_side(in_shape(slope, shape_of(leaf)), is_gpu(leaf))
     if (is_gpu(slope)) in_precision_of(slope, leaf, NULL) else slope
   })
 }

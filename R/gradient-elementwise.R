@@ -43,72 +43,30 @@ choice_slope <- function(n, k) {
   digamma_gap(n + 1, n - round(k) + 1)
 }
 
-# `value` is an element-wise function of the named `operands`. `slopes` has code for its
-# derivatives. Each of those is multiplied by the code `common`, if there is any.
-by_partials <- function(value, operands, slopes, common = NULL) {
-  size <- length(value)
-  wanted <- names(operands)[are_traced(operands)]
-  for (name in wanted) {
-    if (is.null(slopes[[name]])) refuse_derivative(sprintf("it has no derivative by `%s`", name))
-  }
-  counts <- lengths(untraced(operands))
-  if (size > 0 && size != max(counts)) refuse_derivative("its operands are not simply recycled")
-  result <- traced(value, operands, function(g, open) {
-    scope <- aligned_operands(c(operands, list(result = result)), size, open)
-    if (!is.null(common)) g <- strong_product(g, eval(common, scope, the$namespace))
-    parts <- list()
-    for (name in wanted) {
-      slope <- eval(slopes[[name]], scope, the$namespace)
-      # A factor that is one number can wait until after the total.
-      parts[[name]] <- if (length(slope) == 1) {
-        strong_product(folded(g, counts[[name]]), slope)
-      } else {
-        folded(strong_product(g, slope), counts[[name]])
-      }
-    }
-    parts
-  })
-  result
+# The *form* of an element-wise call is a list of its named operands, code for its derivatives by
+# those, and either NULL or code for a factor that they all have. This is code that gives one.
+form_code <- function(operands, slopes, common = NULL) {
+  operands <- as.call(c(quote(list), sapply(operands, as.name, simplify = FALSE)))
+  call("list", operands, slopes, enquote(common))
 }
 
-aligned_operands <- function(operands, size, open) {
-  for (name in names(operands)) {
-    x <- open(operands[[name]])
-    operands[[name]] <- if (length(x) == 1 || length(x) == size) flat(x) else copied(x, size)
-  }
-  operands
-}
-
-# A function that gives the frame which R's `name` would have for the same arguments.
-argument_matcher <- function(name) {
-  as.function(c(formals(args(r_named(name))), quote(environment())), baseenv())
-}
-
-elementwise_derivative <- function(name) {
-  match_arguments <- argument_matcher(name)
-  function(...) {
-    value <- value_by_r(name, list(...))
-    by_partials(value, as.list(match_arguments(...)), partials[[name]])
-  }
-}
-
-operator_derivative <- function(name) {
-  force(name)
-  function(e1, e2) {
-    if (missing(e2)) {
-      return(linear_step(value_by_r(name, list(e1)), e1, r_named(name)))
-    }
-    by_partials(value_by_r(name, list(e1, e2)), list(e1 = e1, e2 = e2), partials[[name]])
-  }
+# A function with the arguments of R's `name`, and with this `body`.
+with_arguments_of <- function(name, body) {
+  as.function(c(formals(args(r_named(name))), body), the$namespace)
 }
 
 log_partials <- alist(x = 1 / (x * quiet_log(base)), base = -result / (base * quiet_log(base)))
 
-traced_log <- function(x, base) {
-  if (missing(base)) {
-    return(by_partials(value_by_r("log", list(x)), list(x = x), partials$log))
-  }
-  by_partials(value_by_r("log", list(x, base)), list(x = x, base = base), log_partials)
+elementwise_form <- function(name) {
+  slopes <- partials[[name]]
+  whole <- form_code(names(formals(args(r_named(name)))), slopes)
+  with_arguments_of(name, if (name == "log") {
+    call("if", quote(missing(base)), form_code("x", slopes), form_code(c("x", "base"), log_partials))
+  } else if (name %in% c("+", "-")) {
+    call("if", quote(missing(e2)), form_code("e1", list(e1 = slopes$e2)), whole)
+  } else {
+    whole
+  })
 }
 
 # As in R, a branch that no element takes is not evaluated.
@@ -129,7 +87,7 @@ traced_ifelse <- function(test, yes, no) {
   note_unused_values()
   traced(value + 0, branches, function(g, open) {
     lapply(which(are_traced(branches)), function(k) {
-      folded(chosen(is_true(if (k == 1) test else !test), g, 0), length(branches[[k]]))
+      chosen(is_true(if (k == 1) test else !test), g, 0)
     })
   })
 }
@@ -146,9 +104,7 @@ parallel_extreme_derivative <- function(name) {
         is_true(copied(x, if (length(x) == 1) 1 else length(best)) == best)
       })
       shares <- g / Reduce(`+`, are_best)
-      lapply(which(are_traced(operands)), function(k) {
-        folded(chosen(are_best[[k]], shares, 0), length(operands[[k]]))
-      })
+      lapply(are_best[are_traced(operands)], chosen, shares, 0)
     })
   }
 }

@@ -13,7 +13,7 @@ turned_product <- function(x, y, turns) {
 product_derivative <- function(name) {
   turns <- product_turns[[name]]
   function(x, y = NULL) {
-    sides <- lapply(list(x, y), function(side) if (isS4(side)) uploaded_matrix(side) else side)
+    sides <- lapply(list(x, y), function(side) if (isS4(side)) cpp_upload_of(side) else side)
     value <- value_by_r(name, sides)
     if (is.null(y)) sides[2] <- sides[1]
     outer <- dim(value)

@@ -5,9 +5,10 @@ is_for_device <- function(size, ...) {
   size >= the$tape$long || holds_resident(list(...))
 }
 
-# A `value` that was made from `x` alone. adjoint(g) must need none of the traced values.
-linear_step <- function(value, x, adjoint) {
-  if (is_traced(x)) record_step(value, step_of(x), only_adjoint(adjoint)) else value
+# A `value` that was made from `x` alone. adjoint(g) must need none of the traced values. With no
+# `adjoint`, the value is the elements of `x` in their order, recycled; or their sum.
+linear_step <- function(value, x, adjoint = NULL) {
+  traced(value, list(x), if (!is.null(adjoint)) only_adjoint(adjoint))
 }
 
 only_adjoint <- function(adjoint) {
@@ -16,12 +17,7 @@ only_adjoint <- function(adjoint) {
 }
 
 flat <- function(x) {
-  value <- value_of(x)
-  count <- length(attributes(value))
-  if (count == 0 || (count == 1 && is_gpu(value))) {
-    return(x)
-  }
-  linear_step(if (is_gpu(value)) flatten(value, NULL) else as.vector(value), x, identity)
+  .Call(`_gpuvec_cpp_flat`, x)
 }
 
 in_shape <- function(x, shape) {
@@ -29,9 +25,9 @@ in_shape <- function(x, shape) {
   value <- if (is_gpu(value)) {
     reshape_to(value, shape, NULL)
   } else {
-    with_attributes(as.vector(value), stats::setNames(shape, c("dim", "dimnames", "names")))
+    `attributes<-`(as.vector(value), list(dim = shape[[1]], names = shape[[3]], dimnames = shape[[2]]))
   }
-  linear_step(value, x, identity)
+  linear_step(value, x)
 }
 
 as_extents <- function(x, ...) {
@@ -144,11 +140,8 @@ chosen <- function(test, yes, no) {
     ifelse(as.vector(test), values[[1]], values[[2]]) + 0
   }
   wanted <- which(are_traced(branches))
-  counts <- lengths(values)
   traced(value, branches, function(g, open) {
-    lapply(wanted, function(k) {
-      folded(if (k == 1) chosen(test, g, 0) else chosen(test, 0, g), counts[k])
-    })
+    lapply(wanted, function(k) if (k == 1) chosen(test, g, 0) else chosen(test, 0, g))
   })
 }
 
@@ -156,25 +149,14 @@ is_true <- function(test) {
   !is.na(test) & test
 }
 
-# A product in which zero times anything is zero. So what has no effect on the result, such as a
-# branch that was not taken, has none on the gradient, even where its own derivative is NaN.
+# Zero times anything is zero: see src/bridge/gradient/partials.h.
 strong_product <- function(a, b) {
-  if (identical(b, 1)) {
-    return(a)
-  }
-  x <- value_of(a)
-  y <- value_of(b)
-  value <- x * y
-  if (!is_resident(value)) {
-    if (anyNA(value)) value[which(x == 0 | y == 0)] <- 0
-  } else if (!is_plain_scalar(y) || !is.finite(y) || y == 0) {
-    value <- choose_by(x == 0 | y == 0, 0, value, NULL)
-  }
-  if (is_traced(a) || is_traced(b)) {
-    by_partials(value, list(e1 = a, e2 = b), partials$`*`)
-  } else {
-    value
-  }
+  .Call(`_gpuvec_cpp_strong_product`, a, b)
+}
+
+# The bridge calls this with the `value` of such a product.
+traced_product <- function(value, a, b) {
+  cpp_record_partials(value, list(e1 = a, e2 = b), partials$`*`, NULL)
 }
 
 strong_ratio <- function(a, b) {

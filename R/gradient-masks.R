@@ -100,24 +100,13 @@ tracing_function <- function(name, f) {
   if (is_masked(tracing)) tracing else structure(tracing, gpuvec_original = f, gpuvec_traces = TRUE)
 }
 
+# src/bridge/gradient/rule_call.h reads these variables.
 applying_rule <- function(name, rule, plain) {
+  slopes <- if (is.primitive(r_named(name))) partials[[name]]
+  routine <- cpp_rule_routine()
+  force(rule)
   force(plain)
-  is_binding <- name %in% c("cbind", "rbind")
-  function(...) {
-    values <- arguments(...)
-    is_wanted <- any(are_traced(values))
-    moving <- if (rule$uploads) arguments_to_upload(name, values, is_wanted)
-    if (!is_wanted && length(moving) == 0) {
-      return(plain(...))
-    }
-    if (is_binding) names(values) <- labels_from_code(substitute(list(...)))
-    values[moving] <- lapply(values[moving], uploaded)
-    if (!is_wanted) {
-      return(do.call(plain, values))
-    }
-    if (rule$uploads) check_classes(name, values)
-    do.call(rule$run, values)
-  }
+  function(...) .External2(routine)
 }
 
 # Another class's subscripts may be code, as data.table's are, so its call is made as it was

@@ -5,7 +5,8 @@
 #   "traced"    on a call with a traced argument. Any other call goes to the function's wrapper.
 #   "always"    in place of R's function, with its arguments unevaluated.
 #
-# With `uploads`, long plain arguments first move to the device.
+# With `uploads`, long plain arguments first move to the device. A rule that `gives_form` leaves the
+# value and the step to the bridge: see R/gradient-elementwise.R.
 
 derivative_rules <- function() {
   if (is.null(the$derivative_rules)) {
@@ -19,10 +20,10 @@ derivative_rules <- function() {
 }
 
 # `make` gives the function for a name, when that is first used.
-rules_for <- function(names, make, when = "traced", uploads = TRUE) {
+rules_for <- function(names, make, when = "traced", uploads = TRUE, gives_form = FALSE) {
   sapply(names, simplify = FALSE, function(name) {
     delayedAssign("run", make(name))
-    list2env(list(when = when, uploads = uploads), environment())
+    list2env(list(when = when, uploads = uploads, gives_form = gives_form), environment())
   })
 }
 
@@ -31,13 +32,11 @@ rules_of <- function(functions, ...) {
 }
 
 elementwise_derivatives <- function() {
-  operators <- intersect(names(partials), binary_operators)
   c(
-    rules_for(operators, operator_derivative),
-    rules_for(setdiff(names(partials), c(operators, "log")), elementwise_derivative),
-    rules_for(differentiable_distributions(), distribution_derivative),
+    rules_for(names(partials), elementwise_form, gives_form = TRUE),
+    rules_for(differentiable_distributions(), distribution_form, gives_form = TRUE),
     rules_for(c("pmax", "pmin"), parallel_extreme_derivative),
-    rules_of(list(log = traced_log)), rules_of(list(ifelse = traced_ifelse), "always")
+    rules_of(list(ifelse = traced_ifelse), "always")
   )
 }
 

@@ -78,13 +78,8 @@ reshaping_derivative <- function(name) {
     if (!is_real(value) || length(value) != length(x) || !is_unclassed(value)) {
       refuse_derivative("its result is not the same numbers")
     }
-    linear_step(value, x, identity)
+    linear_step(value, x)
   }
-}
-
-are_few_places <- function(i, x) {
-  is.numeric(i) && is.null(attributes(i)) && length(i) < the$tape$long && !is_resident(i) &&
-    isTRUE(all(i >= 1 & i <= length(x)))
 }
 
 adding_at <- function(places, count) {
@@ -97,11 +92,6 @@ subscript_derivative <- function(name) {
   force(name)
   function(...) {
     values <- arguments(...)
-    if (length(values) == 2 && are_few_places(values[[2]], value_of(..1))) {
-      # mapply() changes its subscript in place, so the sweep needs a copy.
-      adjoint <- adding_at(trunc(values[[2]] + 0), length(..1))
-      return(linear_step(value_by_r(name, values), ..1, adjoint))
-    }
     is_factor <- vapply(values, is.factor, NA)
     values[is_factor] <- lapply(values[is_factor], function(i) by_length(cpp_codes(i)))
     if (holds_resident(values[-1])) values[[1]] <- on_device(values[[1]])
@@ -113,7 +103,7 @@ subscript_derivative <- function(name) {
 # A traced value keeps its step, and moves however short it is.
 on_device <- function(x) {
   value <- as_operand(value_of(x), NULL)
-  if (is_traced(x)) new_traced(value, step_of(x)) else value
+  if (is_traced(x)) cpp_with_step_of(value, x) else value
 }
 
 assignment_derivative <- function(name) {
@@ -181,12 +171,12 @@ binding_derivative <- function(name) {
 
 recycled_into <- function(value, x, each = 1) {
   count <- length(x)
-  linear_step(value, x, function(g) folded(g, count, each))
+  linear_step(value, x, if (each != 1) function(g) folded(g, count, each))
 }
 
 traced_matrix <- function(...) {
   value <- moved_value("matrix", list(...), first_argument(list(...), "data"))
-  given <- argument_matcher("matrix")(...)
+  given <- with_arguments_of("matrix", quote(environment()))(...)
   if (!given$byrow) {
     return(recycled_into(value, given$data))
   }

@@ -8,8 +8,7 @@ counted_elements <- function(values, na.rm) {
 
 traced_sum <- function(..., na.rm = FALSE) {
   x <- counted_elements(list(...), na.rm)
-  size <- length(x)
-  linear_step(value_by_r("sum", list(x)), x, function(g) copied(g, size))
+  linear_step(value_by_r("sum", list(x)), x)
 }
 
 traced_mean <- function(x, trim = 0, na.rm = FALSE) {
@@ -19,7 +18,7 @@ traced_mean <- function(x, trim = 0, na.rm = FALSE) {
     x <- taken_at(traced_sort(flat(x)), places_after(dropped, length(x) - 2 * dropped))
   }
   size <- length(x)
-  linear_step(value_by_r("mean", list(x)), x, function(g) copied(g / size, size))
+  linear_step(value_by_r("mean", list(x)), x, function(g) g / size)
 }
 
 # Elements that tie share the derivative equally.

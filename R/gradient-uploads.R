@@ -1,15 +1,16 @@
 # The long plain data of a gradient's function, which are uploaded once.
 #
-# A table holds each by its address. That reference makes R copy a vector before it changes it, so
-# changed data have another address. An upload is kept for as long as each call uses it.
+# Each is held with its copy, and known by its address. That reference makes R copy a vector before
+# it changes it, so changed data have another address. An upload is kept for as long as each call
+# uses it.
 
 new_uploads <- function() {
-  list2env(list(kept = utils::hashtab("address"), used = utils::hashtab("address")))
+  list2env(list(kept = NULL, used = NULL))
 }
 
 end_uploads <- function(uploads) {
-  uploads$kept <- if (isTRUE(uploads$is_volatile)) utils::hashtab("address") else uploads$used
-  uploads$used <- utils::hashtab("address")
+  uploads$kept <- if (is.null(uploads$is_volatile)) uploads$used
+  uploads$used <- NULL
 }
 
 # data.table changes columns in place, whatever refers to them.
@@ -21,44 +22,25 @@ holds_data_table <- function(x) {
   inherits(x, "data.table") || (is.list(x) && any(vapply(unclass(x), holds_data_table, NA)))
 }
 
-# `copy` is evaluated only if `x` has none yet.
-kept_upload <- function(x, copy) {
-  uploads <- the$tape$uploads
-  found <- utils::gethash(uploads$used, x, utils::gethash(uploads$kept, x))
-  if (is.null(found)) found <- copy
-  utils::sethash(uploads$used, x, found)
-  found
-}
-
-is_for_upload <- function(x) {
-  is.atomic(x) && length(x) >= c(the$tape$long, Inf)[1] && !is_gpu(x) &&
-    (is.factor(x) || (is_real(x) && is.null(oldClass(x))))
-}
-
 uploaded <- function(x) {
-  if (!is_for_upload(x)) {
-    return(x)
+  .Call(`_gpuvec_cpp_uploaded`, x)
+}
+
+# The bridge calls this at the first use of `x`.
+new_upload <- function(x) {
+  if (is.factor(x)) {
+    as_gpu_frame(list2DF(list(x)))[[1]]
+  } else if (isS4(x)) {
+    as_gpu(x)
+  } else {
+    as_operand(x, NULL)
   }
-  kept_upload(x, if (is.factor(x)) as_gpu_frame(list2DF(list(x)))[[1]] else as_operand(x, NULL))
 }
 
-uploaded_matrix <- function(x) {
-  kept_upload(x, as_gpu(x))
-}
-
-# The places of the arguments that should move.
-arguments_to_upload <- function(name, values, is_traced) {
-  places <- NULL
-  for (k in seq_along(values)) {
-    if (is.atomic(values[[k]]) && is_for_upload(values[[k]])) places <- c(places, k)
-  }
-  if (is.null(places) || is_traced) places else plain_uploads(name, values, places)
-}
-
-# A few elements of plain data are R's to pick or set.
-plain_uploads <- function(name, values, places) {
+# For a call with long plain data, and with no traced value. A few elements are R's to pick or set.
+is_worth_uploads <- function(name, values) {
   is_small <- if (name == "[") picks_few(values) else name %in% c("[[", "[[<-", "[<-")
-  if (!is_small && is_real(values[[1]])) places[!vapply(values[places], is.factor, NA)]
+  !is_small && is_real(values[[1]])
 }
 
 picks_few <- function(values) {

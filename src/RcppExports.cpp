@@ -614,6 +614,146 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_are_traced
+SEXP cpp_are_traced(SEXP values);
+RcppExport SEXP _gpuvec_cpp_are_traced(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_are_traced(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_value_of
+SEXP cpp_value_of(SEXP x);
+RcppExport SEXP _gpuvec_cpp_value_of(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_value_of(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_untraced
+SEXP cpp_untraced(SEXP values);
+RcppExport SEXP _gpuvec_cpp_untraced(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_untraced(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_step_of
+SEXP cpp_with_step_of(SEXP value, SEXP x);
+RcppExport SEXP _gpuvec_cpp_with_step_of(SEXP valueSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_step_of(value, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_record_step
+SEXP cpp_record_step(SEXP value, SEXP inputs, SEXP backward, bool is_leaf);
+RcppExport SEXP _gpuvec_cpp_record_step(SEXP valueSEXP, SEXP inputsSEXP, SEXP backwardSEXP, SEXP is_leafSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type backward(backwardSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_leaf(is_leafSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_record_step(value, inputs, backward, is_leaf));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_record_partials
+SEXP cpp_record_partials(SEXP value, SEXP operands, SEXP slopes, SEXP common);
+RcppExport SEXP _gpuvec_cpp_record_partials(SEXP valueSEXP, SEXP operandsSEXP, SEXP slopesSEXP, SEXP commonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type common(commonSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_record_partials(value, operands, slopes, common));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_by_length
+SEXP cpp_by_length(SEXP x);
+RcppExport SEXP _gpuvec_cpp_by_length(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_by_length(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_flat
+SEXP cpp_flat(SEXP x);
+RcppExport SEXP _gpuvec_cpp_flat(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_flat(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_strong_product
+SEXP cpp_strong_product(SEXP a, SEXP b);
+RcppExport SEXP _gpuvec_cpp_strong_product(SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_strong_product(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sweep_back
+SEXP cpp_sweep_back(SEXP output, SEXP seed, SEXP leaves, bool is_recorded);
+RcppExport SEXP _gpuvec_cpp_sweep_back(SEXP outputSEXP, SEXP seedSEXP, SEXP leavesSEXP, SEXP is_recordedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type output(outputSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type leaves(leavesSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_recorded(is_recordedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sweep_back(output, seed, leaves, is_recorded));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uploaded
+SEXP cpp_uploaded(SEXP x);
+RcppExport SEXP _gpuvec_cpp_uploaded(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uploaded(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_upload_of
+SEXP cpp_upload_of(SEXP x);
+RcppExport SEXP _gpuvec_cpp_upload_of(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_upload_of(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rule_routine
+SEXP cpp_rule_routine();
+RcppExport SEXP _gpuvec_cpp_rule_routine() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_rule_routine());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_loop_operation
 SEXP cpp_loop_operation(const char* name, int arity, SEXP type);
 RcppExport SEXP _gpuvec_cpp_loop_operation(SEXP nameSEXP, SEXP aritySEXP, SEXP typeSEXP) {
@@ -786,6 +926,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
     Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_run_wrapper(plan, frame));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_given_arguments
+SEXP cpp_given_arguments(SEXP names, SEXP frame);
+RcppExport SEXP _gpuvec_cpp_given_arguments(SEXP namesSEXP, SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_given_arguments(names, frame));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2201,6 +2352,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_host_memory", (DL_FUNC) &_gpuvec_cpp_host_memory, 0},
     {"_gpuvec_cpp_generator", (DL_FUNC) &_gpuvec_cpp_generator, 4},
     {"_gpuvec_cpp_describe_generator", (DL_FUNC) &_gpuvec_cpp_describe_generator, 2},
+    {"_gpuvec_cpp_are_traced", (DL_FUNC) &_gpuvec_cpp_are_traced, 1},
+    {"_gpuvec_cpp_value_of", (DL_FUNC) &_gpuvec_cpp_value_of, 1},
+    {"_gpuvec_cpp_untraced", (DL_FUNC) &_gpuvec_cpp_untraced, 1},
+    {"_gpuvec_cpp_with_step_of", (DL_FUNC) &_gpuvec_cpp_with_step_of, 2},
+    {"_gpuvec_cpp_record_step", (DL_FUNC) &_gpuvec_cpp_record_step, 4},
+    {"_gpuvec_cpp_record_partials", (DL_FUNC) &_gpuvec_cpp_record_partials, 4},
+    {"_gpuvec_cpp_by_length", (DL_FUNC) &_gpuvec_cpp_by_length, 1},
+    {"_gpuvec_cpp_flat", (DL_FUNC) &_gpuvec_cpp_flat, 1},
+    {"_gpuvec_cpp_strong_product", (DL_FUNC) &_gpuvec_cpp_strong_product, 2},
+    {"_gpuvec_cpp_sweep_back", (DL_FUNC) &_gpuvec_cpp_sweep_back, 4},
+    {"_gpuvec_cpp_uploaded", (DL_FUNC) &_gpuvec_cpp_uploaded, 1},
+    {"_gpuvec_cpp_upload_of", (DL_FUNC) &_gpuvec_cpp_upload_of, 1},
+    {"_gpuvec_cpp_rule_routine", (DL_FUNC) &_gpuvec_cpp_rule_routine, 0},
     {"_gpuvec_cpp_loop_operation", (DL_FUNC) &_gpuvec_cpp_loop_operation, 3},
     {"_gpuvec_cpp_loop_step", (DL_FUNC) &_gpuvec_cpp_loop_step, 2},
     {"_gpuvec_cpp_loop_body", (DL_FUNC) &_gpuvec_cpp_loop_body, 1},
@@ -2217,6 +2381,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_wrapper_routine", (DL_FUNC) &_gpuvec_cpp_wrapper_routine, 0},
     {"_gpuvec_cpp_set_namespace", (DL_FUNC) &_gpuvec_cpp_set_namespace, 1},
     {"_gpuvec_cpp_run_wrapper", (DL_FUNC) &_gpuvec_cpp_run_wrapper, 2},
+    {"_gpuvec_cpp_given_arguments", (DL_FUNC) &_gpuvec_cpp_given_arguments, 2},
     {"_gpuvec_cpp_shortcut", (DL_FUNC) &_gpuvec_cpp_shortcut, 4},
     {"_gpuvec_cpp_use_shortcuts", (DL_FUNC) &_gpuvec_cpp_use_shortcuts, 1},
     {"_gpuvec_cpp_look_up", (DL_FUNC) &_gpuvec_cpp_look_up, 2},

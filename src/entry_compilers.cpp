@@ -29,7 +29,10 @@ SEXP cpp_compile(SEXP x, const std::string& loop, int architecture, bool keeps =
   return Call::run(R_NilValue, [&](Call& call) -> SEXP {
     NodePtr node = node_of(call, x, "x");
     if (loop == "scatter") node = Node::scatter(node, Node::position(node->length()), nullptr);
-    const Program program = (keeps ? plan_whole : plan_part)(call.engine(), node);
+    const Program program =
+        loop == "reduce Sums" ? plan_terms(call.engine(), {node, compute(Op::square, node)}, keeps)
+                                    .value_or(Program{})
+                              : (keeps ? plan_whole : plan_part)(call.engine(), node);
     const std::string image = cuda::compile_program(program, loop, architecture);
     return Rcpp::RawVector(image.begin(), image.end());
   });

@@ -2,6 +2,7 @@
 // them, as an error would otherwise lose its call.
 #include "bridge/mask/binding.h"
 #include "bridge/mask/disguise.h"
+#include "bridge/mask/frame.h"
 #include "bridge/mask/listeners.h"
 #include "bridge/mask/lookup.h"
 #include "bridge/mask/nest.h"
@@ -42,6 +43,22 @@ void register_mask_classes(DllInfo* dll) { make_transient_class(dll); }
 // A wrapper that was saved as a value calls this by name, so it must stay.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_run_wrapper(SEXP plan, SEXP frame) { return run_wrapper(plan, frame); }
+
+// Those of the arguments with these `names` that the call of `frame` has, in a named list.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_given_arguments(SEXP names, SEXP frame) {
+  SEXP start = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  SEXP last = start;
+  for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
+    SEXP symbol = Rf_installChar(STRING_ELT(names, k));
+    if (symbol == R_DotsSymbol || is_missing(symbol, frame)) continue;
+    last = SETCDR(last, Rf_cons(Rf_eval(symbol, frame), R_NilValue));
+    SET_TAG(last, symbol);
+  }
+  SEXP values = Rf_PairToVectorList(CDR(start));
+  UNPROTECT(1);
+  return values;
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_shortcut(const char* name, SEXP first, SEXP frame, SEXP last) {

@@ -43,6 +43,11 @@ void Interpreter::write(Range block, void* output) {
   if (result != output) std::memcpy(output, result, bytes_of(program_.result, block.size()));
 }
 
+const f64* Interpreter::term(int index) const {
+  const Instruction& instruction = program_.code.end()[index - program_.terms];
+  return static_cast<const f64*>(registers_[instruction.operands[0]]);
+}
+
 const void* Interpreter::run(Range block, void* output) {
   const Instruction& last = program_.code.back();
   for (const Instruction& instruction : program_.code) {
@@ -91,6 +96,8 @@ const void* Interpreter::execute(const Instruction& instruction, Range block, vo
       break;
     case Step::apply:
       apply(instruction, count, target);
+      break;
+    case Step::term:
       break;
   }
   return target;

@@ -17,6 +17,8 @@ class Interpreter {
   // The block's elements, valid until the next call.
   const void* view(Range block) { return run(block, nullptr); }
   void write(Range block, void* output);
+  // After view(), the elements of one of the program's several results.
+  const f64* term(int index) const;
 
   u64 warned() const { return warned_; }
 

@@ -41,13 +41,28 @@ u64 in_blocks(ThreadPool& threads, const Program& program, Tasks tasks, Work wor
 }
 
 template <class Reducer>
+Reducer with_block(Reducer reducer, Interpreter& interpreter, Range block, int /*terms*/) {
+  const auto* elements = static_cast<const typename Reducer::Element*>(interpreter.view(block));
+  for (i64 i = 0; i < block.size(); ++i) ops::feed(reducer, elements[i], block.begin + i);
+  return reducer;
+}
+
+ops::Sums with_block(ops::Sums sums, Interpreter& interpreter, Range block, int terms) {
+  interpreter.view(block);
+  for (int k = 0; k < terms; ++k) {
+    const f64* elements = interpreter.term(k);
+    ops::CompensatedSum sum = sums.of[k];
+    for (i64 i = 0; i < block.size(); ++i) sum.add(elements[i]);
+    sums.of[k] = sum;
+  }
+  return sums;
+}
+
+template <class Reducer>
 u64 reduce_into(ThreadPool& threads, const Program& program, Range range, Reducer& total) {
   std::vector<Reducer> partials(Tasks{range}.count());
   const auto add = [&](Interpreter& interpreter, Range block, std::size_t task) {
-    const auto* elements = static_cast<const typename Reducer::Element*>(interpreter.view(block));
-    Reducer partial = partials[task];
-    for (i64 i = 0; i < block.size(); ++i) ops::feed(partial, elements[i], block.begin + i);
-    partials[task] = partial;
+    partials[task] = with_block(partials[task], interpreter, block, program.terms);
   };
   const u64 warned = in_blocks(threads, program, {range}, add);
   for (const Reducer& partial : partials) total.merge(partial);

@@ -57,10 +57,14 @@ class BodyWriter {
   }
 
   std::string text(int batch) const {
+    const bool has_terms = program_.terms > 0;
+    const std::string result = has_terms
+                                   ? "{" + std::to_string(program_.terms) + ", {" + terms_ + "}}"
+                                   : value_in_[program_.code.back().target];
     std::ostringstream out;
     out << "struct Body {\n"
         << "  u64 words[" << std::max<std::size_t>(program_.arguments.size(), 1) << "];\n"
-        << "  using Result = " << name_of(program_.result) << ";\n"
+        << "  using Result = " << (has_terms ? "ops::Terms" : name_of(program_.result)) << ";\n"
         << "  static constexpr int batch = " << batch << ";\n"
         << "  static constexpr bool gathers = " << (bytes_read_by(program_, Step::gather) > 0)
         << ";\n"
@@ -72,7 +76,7 @@ class BodyWriter {
         << "  __device__ void prefetch(i64 position, u32 count) const {\n"
         << prefetches_.str() << "  }\n"
         << "  __device__ Result compute(const Inputs& in, i64 position, u64& warned) const {\n"
-        << statements_.str() << "    return " << value_in_[program_.code.back().target] << ";\n"
+        << statements_.str() << "    return " << result << ";\n"
         << "  }\n"
         << "  __device__ Result element(i64 position, u64& warned) const {\n"
         << "    Inputs in;\n"
@@ -115,6 +119,9 @@ class BodyWriter {
         return define(argument(type, instruction));
       case Step::position:
         return define("position");
+      case Step::term:
+        terms_ += (terms_.empty() ? "" : ", ") + value_in_[instruction.operands[0]];
+        return;
       case Step::apply:
         break;
     }
@@ -139,6 +146,7 @@ class BodyWriter {
   const Program& program_;
   bool keeps_;
   std::array<std::string, max_registers> value_in_;
+  std::string terms_;
   std::ostringstream fields_, loads_, pair_loads_, prefetches_, statements_;
 };
 

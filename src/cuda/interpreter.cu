@@ -21,7 +21,7 @@ namespace {
 struct Code {
   u64 arguments[max_argument_words];
   u64 instructions[max_instructions];
-  int length;
+  int length, terms;
   Type result;
 };
 static_assert(sizeof(Code) + sizeof(Launch) <= 4096, "the limit on a kernel's parameters");
@@ -32,6 +32,7 @@ Code encode(const Program& program) {
   std::transform(program.code.begin(), program.code.end(), code.instructions,
                  [](const Instruction& instruction) { return read_as<u64>(&instruction); });
   code.length = static_cast<int>(program.code.size());
+  code.terms = program.terms;
   code.result = program.result;
   return code;
 }
@@ -87,6 +88,8 @@ __device__ inline const Register& run(const Code& code, i64 position, Register* 
         if (operation(code.instructions[line], registers)) warned |= site_bit(instruction.site);
         break;
       }
+      case Step::term:
+        break;
     }
   }
   return registers[instruction.target];
@@ -122,6 +125,18 @@ struct InterpretedBody {
     return run(code, position, registers, warned).template get<T>();
   }
 };
+
+template <>
+__device__ inline ops::Terms InterpretedBody<ops::Terms>::element(i64 position, u64& warned) const {
+  Register registers[max_registers];
+  run(code, position, registers, warned);
+  ops::Terms terms = {code.terms, {}};
+  for (int k = 0; k < code.terms; ++k) {
+    const auto term = bit_cast<Instruction>(code.instructions[code.length - code.terms + k]);
+    terms.at[k] = registers[term.operands[0]].get<f64>();
+  }
+  return terms;
+}
 
 template <class Kind>
 __global__ void __launch_bounds__(block_threads, resident_blocks)

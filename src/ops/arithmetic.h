@@ -52,6 +52,12 @@ GPUVEC_FN T negate(T x) {
   }
 }
 
+// Zero times anything is zero, even times infinity or NaN. Derivatives are multiplied so.
+template <class T>
+GPUVEC_FN T strong_product(T a, T b) {
+  return a == 0 || b == 0 ? T{0} : a * b;
+}
+
 // Multiplies by a real factor, part by part.
 template <class T>
 GPUVEC_FN T scale(T x, f64 factor) {

@@ -66,6 +66,29 @@ struct RealSum {
   }
 };
 
+// One element of each of several expressions. In a compiled kernel `count` is a constant.
+struct Terms {
+  static constexpr int most = 8;
+  int count;
+  f64 at[most];
+};
+
+// Several sums in one pass. One that is finite has the bits of a RealSum.
+struct Sums {
+  using Element = Terms;
+  CompensatedSum of[Terms::most];
+
+  GPUVEC_FN void add(const Terms& terms) {
+    for (int k = 0; k < Terms::most; ++k) {
+      if (k < terms.count) of[k].add(terms.at[k]);
+    }
+  }
+
+  GPUVEC_FN void merge(const Sums& other) {
+    for (int k = 0; k < Terms::most; ++k) of[k].merge(other.of[k]);
+  }
+};
+
 struct ComplexSum {
   using Element = c128;
   RealSum re, im;
@@ -172,7 +195,8 @@ GPUVEC_FN void feed(FirstMaximum& reducer, f64 x, i64 position) { reducer.add(x,
 
 #define GPUVEC_REDUCERS(X) \
   X(IntegerSum)            \
-  X(RealSum) X(ComplexSum) X(Extremes) X(Product) X(ScaledComplexProduct) X(Tally) X(FirstMaximum)
+  X(RealSum)               \
+  X(Sums) X(ComplexSum) X(Extremes) X(Product) X(ScaledComplexProduct) X(Tally) X(FirstMaximum)
 
 enum class Reduction : u8 {
 #define GPUVEC_ROW(name) name,
@@ -180,7 +204,7 @@ enum class Reduction : u8 {
 #undef GPUVEC_ROW
 };
 
-constexpr int max_reducer_bytes = 64;
+constexpr int max_reducer_bytes = 128;
 
 template <class Reducer>
 struct ReductionOf;

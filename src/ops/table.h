@@ -41,6 +41,7 @@ constexpr u32 logic = test | 1U << 9;  // So are the operands, after coercion.
   X(power,                "^",           floats,                     64, none)         \
   X(square,               "",            reals,                       1, none)         \
   X(scale,                "",            doubles,                     1, none)         \
+  X(strong_product,       "",            reals,                       2, none)         \
   X(equal,                "==",          values | positions | test,   1, none)         \
   X(not_equal,            "!=",          values | test,               1, none)         \
   X(less,                 "<",           ordered | positions | test,  1, none)         \

@@ -17,7 +17,7 @@ test_that("NVRTC compiles every loop", {
     double = c(
       "reduce RealSum", "reduce Extremes", "reduce Product", "reduce FirstMaximum", "maxima",
       "scan RunningSum", "scan ScaledProduct", "scan RunningMaximum", "scan RunningMinimum",
-      "strands MarginSum", "strands MarginRoundedSum", "strands MarginMaximum"
+      "strands MarginSum", "strands MarginRoundedSum", "strands MarginMaximum", "reduce Sums"
     ),
     complex = c(
       "reduce ComplexSum", "reduce ScaledComplexProduct", "scan RunningComplexSum",

@@ -21,6 +21,12 @@ test_that("the search of runs agrees with R, from a lane to several blocks for e
   }
 })
 
+test_that("several totals in one pass agree with R", {
+  withr::local_options(gpuvec.min_length = 100)
+  gradient <- gpu_gradient(function(p) sum(p[1] * values + p[2] * values^2 + p[3] * sqrt(values)))
+  in_each_mode(expect_equal(gradient(1:3), c(sum(values), sum(values^2), sum(sqrt(values)))))
+})
+
 test_that("a short copy is whole", {
   expect_on_device(function(x) list(replace(x, 1, 0), x), values[-1])
 })

@@ -312,6 +312,12 @@ SEXP with_nests_tried(SEXP body, SEXP loop) {
   return copy;
 }
 
+SEXP evaluate_as_nest(SEXP code, SEXP scope) {
+  const bool is_nest =
+      are_nests_used() && is_inner_call(code) && reads_of_call(code, scope, 0) == Reads::arrays;
+  return is_nest ? evaluate_call(code, scope, code, false).object : Rf_eval(code, scope);
+}
+
 SEXP evaluate_if_nest(SEXP plan, SEXP frame) {
   if (!are_nests_used()) return nullptr;
   const Callee* callee = callee_named(Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0)));

@@ -18,6 +18,9 @@ namespace gpuvec {
 // argument. Null unless that call is a nest.
 SEXP evaluate_if_nest(SEXP plan, SEXP frame);
 
+// The value of gpuvec's own `code`, by way of R only if that is no nest.
+SEXP evaluate_as_nest(SEXP code, SEXP scope);
+
 // For the `loop` of R/mask-loops.R, which is about to start. Each assignment in its `body` first
 // tries its value as a nest, which then needs no wrapper at all. It also releases the array that
 // it replaces, if nothing holds that.

@@ -1,6 +1,8 @@
 #include "core/algorithms/sum.h"
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/graph/passes.h"
 #include "core/graph/planner.h"
@@ -39,7 +41,39 @@ f64 finish_part(const ops::RealSum& part, int shift, i64 length, SumOptions opti
   return finish(std::ldexp(total, shift), length - part.missing.count, options);
 }
 
+// Appends the sums of the first of the `nodes` that one pass can take.
+void sum_next(Engine& engine, const std::vector<NodePtr>& nodes, std::vector<f64>& totals) {
+  const std::size_t first = totals.size();
+  std::vector<NodePtr> group;
+  for (std::size_t k = first; k < nodes.size() && group.size() < ops::Terms::most; ++k) {
+    if (nodes[k]->length() != nodes[first]->length()) break;
+    group.push_back(nodes[k]);
+  }
+  ops::Sums found = {};
+  for (; group.size() > 1; group.resize((group.size() + 1) / 2)) {
+    if (const auto program = plan_terms(engine, group, first + group.size() < nodes.size())) {
+      found = reduce<ops::Sums>(engine, *program);
+      break;
+    }
+  }
+  for (std::size_t k = 0; k < group.size(); ++k) {
+    // sum() has the rules for missing values and for overflow.
+    const bool is_found = group.size() > 1 && std::isfinite(found.of[k].high + found.of[k].low);
+    totals.push_back(is_found ? finish_part({found.of[k], {}}, 0, 1, {false, false})
+                              : sum(engine, group[k], {false, false}).re);
+  }
+}
+
 }  // namespace
+
+std::vector<f64> sums(Engine& engine, const std::vector<NodePtr>& nodes) {
+  std::vector<NodePtr> doubles(nodes.size());
+  std::transform(nodes.begin(), nodes.end(), doubles.begin(),
+                 [](const NodePtr& node) { return to_precision(node, Type::f64); });
+  std::vector<f64> totals;
+  while (totals.size() < nodes.size()) sum_next(engine, doubles, totals);
+  return totals;
+}
 
 c128 sum(Engine& engine, const NodePtr& node, SumOptions options) {
   if (node->type() == Type::i32) return {integer_sum(engine, node, options), 0};

@@ -18,6 +18,7 @@ enum class Step : u8 {
   constant,  // the value that starts at argument operands[0]
   position,  // the current position
   apply,     // `op`, on the registers in `operands`
+  term,      // register operands[0] is the next of several results; these end a program
 };
 
 struct Instruction {

@@ -171,6 +171,15 @@ Program plan_whole(Engine& engine, const NodePtr& node) {
   return plan(engine, node, worth_keeping(engine, node));
 }
 
+std::optional<Program> plan_terms(Engine& engine, const std::vector<NodePtr>& nodes,
+                                  bool are_more_to_come) {
+  // One graph that holds them all, in which a part that they share counts once.
+  NodePtr all = nodes[0];
+  for (std::size_t k = 1; k < nodes.size(); ++k) all = compute(Op::add, all, nodes[k]);
+  store_gathered_often(engine, all);
+  return lower_terms(nodes, are_more_to_come ? worth_keeping(engine, all) : std::vector<Kept>{});
+}
+
 void store(Engine& engine, const NodePtr& node) {
   restore(engine, node);
   if (node->is_stored()) return;

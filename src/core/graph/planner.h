@@ -1,6 +1,7 @@
 // Decides which nodes are stored, and which are fused into the pass that needs them.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/runtime/engine.h"
@@ -39,6 +40,11 @@ Program plan_part(Engine& engine, const NodePtr& node);
 // The program for a pass over all of `node`. If there is room, the pass keeps the costly parts
 // that an earlier one computed. Those that it would compute more than once are stored first.
 Program plan_whole(Engine& engine, const NodePtr& node);
+
+// The same for several graphs of doubles, of one length. It keeps nothing unless
+// `are_more_to_come`. Empty if they do not fit in one program.
+std::optional<Program> plan_terms(Engine& engine, const std::vector<NodePtr>& nodes,
+                                  bool are_more_to_come);
 
 // The programs that would store `node`, without running any. Where it does not fit in one, those
 // of the parts that would be stored first read placeholders.

@@ -28,14 +28,28 @@ class Lowering {
     // The result is not the last value if a gather's positions needed it too.
     const bool keeps_root = !program_.kept.empty() && program_.kept.back().node == root;
     if (!keeps_root) program_.code.resize(result + 1);
-    if (!assign_registers()) return std::nullopt;
     program_.scatters = root->kind() == Node::Kind::scatter;
-    program_.result = root->type();
-    program_.length = root->length();
-    return std::move(program_);
+    return finish(*root);
+  }
+
+  std::optional<Program> run_terms(const std::vector<NodePtr>& roots) {
+    std::vector<Value> results(roots.size());
+    std::transform(roots.begin(), roots.end(), results.begin(),
+                   [&](const NodePtr& root) { return value_of(root, none); });
+    for (const Value result : results)
+      emit({kind_of(Step::term, Type::f64), Op{}, 0, no_site, {}}, {result, none, none, none});
+    program_.terms = static_cast<int>(roots.size());
+    return fits() ? finish(*roots[0]) : std::nullopt;
   }
 
  private:
+  std::optional<Program> finish(const Node& root) {
+    if (!assign_registers()) return std::nullopt;
+    program_.result = root.type();
+    program_.length = root.length();
+    return std::move(program_);
+  }
+
   struct Known {
     const Node* node;
     Value at;
@@ -203,7 +217,8 @@ class Lowering {
         const Value value = reads_[line][k];
         if (value == none) continue;
         code[line].operands[k] = code[value].target;
-        if (last_read[value] == line) busy &= ~(u64{1} << code[value].target);
+        const bool is_result = code[line].step() == Step::term;
+        if (last_read[value] == line && !is_result) busy &= ~(u64{1} << code[value].target);
       }
     }
     return true;
@@ -223,6 +238,12 @@ class Lowering {
 std::optional<Program> lower(const NodePtr& root, NodePtr& obstacle,
                              const std::vector<Kept>& wanted) {
   return Lowering(obstacle, wanted).run(root);
+}
+
+std::optional<Program> lower_terms(const std::vector<NodePtr>& roots,
+                                   const std::vector<Kept>& wanted) {
+  NodePtr obstacle;
+  return Lowering(obstacle, wanted).run_terms(roots);
 }
 
 }  // namespace gpuvec

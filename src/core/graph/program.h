@@ -33,11 +33,16 @@ struct Program {
   std::vector<std::shared_ptr<Node>> sources;  // keep the addresses in `arguments` valid
   std::vector<Kept> kept;
   bool scatters = false;  // in place of giving a result
+  int terms = 0;          // if it gives several, for ops::Sums
 };
 
 // Empty if the graph does not fit in one program, or if it reads a node that must be stored first,
 // which is then put in `obstacle`. The program keeps those of `wanted` that it computes whole.
 std::optional<Program> lower(const std::shared_ptr<Node>& root, std::shared_ptr<Node>& obstacle,
                              const std::vector<Kept>& wanted = {});
+
+// The same for up to ops::Terms::most graphs of doubles, of one length.
+std::optional<Program> lower_terms(const std::vector<std::shared_ptr<Node>>& roots,
+                                   const std::vector<Kept>& wanted);
 
 }  // namespace gpuvec

@@ -1,6 +1,7 @@
 #include "core/linalg/products.h"
 
 #include "core/algorithms/sum.h"
+#include "core/graph/rearrange.h"
 #include "core/linalg/library_call.h"
 #include "core/linalg/tiles.h"
 
@@ -23,6 +24,15 @@ Operand operand_of(Engine& engine, const Matrix& matrix) {
 NodePtr inner_product(Engine& engine, const NodePtr& x, const NodePtr& y) {
   const c128 total = sum(engine, compute(Op::multiply, x, y), {false, false});
   return is_complex_type(x->type()) ? Node::constant(total, 1) : Node::constant(total.re, 1);
+}
+
+// It stays lazy, and so need never be written. Adding zero gives R's sign to a product that is
+// zero.
+NodePtr outer_product(Engine& engine, const Matrix& a, const Matrix& b) {
+  const i64 length = a.rows * b.columns;
+  const NodePtr terms = compute(Op::multiply, repeat(readable(engine, a.node), 1, length),
+                                repeat(readable(engine, b.node), a.rows, length));
+  return compute(Op::add, terms, constant_of(terms->type(), 0, length));
 }
 
 NodePtr times_vector(Engine& engine, const Matrix& a, const NodePtr& x) {
@@ -56,6 +66,7 @@ NodePtr product_of(Engine& engine, const Matrix& a, const Matrix& b) {
   const i64 length = a.rows * b.columns;
   if (length == 0 || a.columns == 0) return constant_of(a.type(), 0, length);
   if (length == 1) return inner_product(engine, a.node, b.node);
+  if (a.columns == 1 && !is_complex_type(a.type())) return outer_product(engine, a, b);
   if (b.columns == 1) return times_vector(engine, a, b.node);
   if (a.rows == 1) return times_vector(engine, transposed(b), a.node);
   return times_matrix(engine, a, b);

@@ -1,0 +1,68 @@
+withr::local_options(gpuvec.min_length = 1000)
+z <- 2 * sin(1:20001)
+
+counts_of <- function(gradient, p) {
+  gradient(p)
+  unlist(unheard(gpu_profile(gradient(p)))[c("launches", "waits")], use.names = FALSE)
+}
+
+test_that("the single numbers that enter long arrays share one pass", {
+  mixture <- function(p) {
+    share <- plogis(p[1])
+    -sum(log(share * dnorm(z, p[2], exp(p[4])) + (1 - share) * dnorm(z, p[3], exp(p[5]))))
+  }
+  p <- c(0.2, -0.5, 2, 0.1, 0.3)
+  expect_equal(counts_of(gpu_gradient(mixture), p), c(2, 2))
+  in_each_mode(expect_equal(gpu_gradient(mixture)(p), differences_of(mixture, p), tolerance = 1e-7))
+})
+
+test_that("each of many totals has the bits of sum()", {
+  for (count in c(1, 2, 8, 9, 70)) {
+    series <- gpu_gradient(function(p) {
+      y <- 0
+      for (k in seq_along(p)) y <- y + p[k] * sin(k * z)
+      sum(y)
+    })
+    expected <- vapply(seq_len(count), function(k) sum(sin(k * as_gpu(z))), 0)
+    in_each_mode(expect_same(series(numeric(count)), expected))
+  }
+})
+
+test_that("totals of unlike lengths, and those that are not finite, keep their own values", {
+  short <- z[1:3000]
+  huge <- c(1e308, 1e308, -1e308, short)
+  f <- function(p) {
+    sum(p[1] * z) + sum(p[2] * short) + sum(p[3] * huge) + sum(p[4] * abs(huge)) + sum(p[5] * huge^0)
+  }
+  expect_equal(gpu_gradient(f)(numeric(5)), c(sum(z), sum(short), 1e308, Inf, 3003))
+})
+
+test_that("a total that later steps need comes before them", {
+  f <- function(p) {
+    y <- z
+    for (k in 1:12) y <- sin(y * p[1] + mean(y) * p[2]) + z / max(y)
+    sum(y^3)
+  }
+  expect_equal(gpu_gradient(f)(c(0.7, 2)), differences_of(f, c(0.7, 2)), tolerance = 1e-6)
+})
+
+test_that("picked elements add up without changing what another step holds", {
+  f <- function(p) {
+    q <- p + 0
+    r <- p * 1
+    picked <- q[1] * q[1] + r[c(2, 2, 3.9)]
+    sum(picked * (q + r)^2)
+  }
+  expect_equal(gpu_gradient(f)(c(1, 2, 3)), differences_of(f, c(1, 2, 3)))
+  expect_same(gpu_gradient(f)(1:3), without_shortcuts(gpu_gradient(f)(1:3)))
+})
+
+test_that("the sweep's values survive frequent collections", {
+  skip_if(nzchar(Sys.getenv("GPUVEC_TEST_SANITIZER")))
+  f <- function(p) sum(log(dnorm(z, p[1], exp(p[2]))) * cbind(p[1])[1]) - sum(p[c(1, 2, 2)]^2)
+  gradient <- gpu_gradient(f)
+  expected <- gradient(c(0.5, 0.25))
+  gctorture2(40)
+  found <- tryCatch(gradient(c(0.5, 0.25)), finally = gctorture2(0))
+  expect_same(found, expected)
+})
