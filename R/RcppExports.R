@@ -789,6 +789,14 @@ cpp_twister_seed <- function(seed, words, used, r_call) {
     .Call(`_gpuvec_cpp_twister_seed`, seed, words, used, r_call)
 }
 
+cpp_twister_subscripts <- function(seed, bounds, times) {
+    .Call(`_gpuvec_cpp_twister_subscripts`, seed, bounds, times)
+}
+
+cpp_twister_sample <- function(seed, members, count, r_call) {
+    .Call(`_gpuvec_cpp_twister_sample`, seed, members, count, r_call)
+}
+
 cpp_falling_shares <- function(weights) {
     .Call(`_gpuvec_cpp_falling_shares`, weights)
 }

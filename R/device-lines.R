@@ -48,26 +48,32 @@ as_line <- function(code, line, expr) {
   first <- length(the$fallbacks)
   the$reasons <- character()
   on.exit(the$reasons <- NULL)
-  before <- cpp_placing_counts(TRUE)
+  before <- line_counts(TRUE)
   started <- Sys.time()
   force(expr)
-  counts <- cpp_placing_counts(TRUE) - before
+  counts <- line_counts(TRUE) - before
   seconds <- as.double(Sys.time()) - as.double(started)
   moved <- vapply(the$fallbacks[seq_along(the$fallbacks) > first], `[[`, "", "reason")
   add_line(code, line, seconds, counts, c(the$reasons, moved))
   expr
 }
 
+line_counts <- function(wait) {
+  c(cpp_placing_counts(wait), iterations = sum(the$compiled_iterations))
+}
+
 add_line <- function(code, line, seconds, counts, reasons) {
   is_on_device <- sum(counts[c("launches", "device_calls", "placed")]) > 0
   found <- the$run$found
   # Another package's function on plain data leaves no trace but its time.
-  is_mostly_host <- !is_on_device || (seconds > 0.01 && counts[["placed_seconds"]] < seconds / 4)
+  is_mostly_host <- !is_on_device ||
+    (seconds > 0.01 && counts[["placed_seconds"]] < seconds / 4 && counts[["iterations"]] == 0)
   reasons <- unique(c(
     reasons, tallied_reasons[counts[names(tallied_reasons)] > 0],
     if (is_mostly_host && length(reasons) == 0) reason_for_strangers(found$strangers)
   ))
   where <- if (!is_on_device) "host" else if (length(reasons) > 0) "both" else "device"
+  if (counts[["iterations"]] > 0 && counts[["compiles"]] > 0) reasons <- c(reasons, compile_note)
   if (where == "host" && length(reasons) == 0) {
     reasons <- if (is.null(found)) {
       "It met no array on the device."
@@ -81,6 +87,8 @@ add_line <- function(code, line, seconds, counts, reasons) {
   )
 }
 
+compile_note <- "Its time includes the compile of a loop, which later runs find on disk."
+
 tallied_reasons <- c(
   before_start = "There was not yet enough work to pay for starting the GPU.",
   not_worth_upload = "R does this in less time than an upload would take.",
@@ -90,6 +98,13 @@ tallied_reasons <- c(
 # Adds a sentence to the statement that is being recorded, if one is.
 note_reason <- function(sentence) {
   if (!is.null(the$reasons)) the$reasons <- union(the$reasons, sentence)
+}
+
+# For a call that its version left to R, and that has become a compiled loop instead.
+withdraw_refusal <- function(name) {
+  if (!is.null(the$reasons)) {
+    the$reasons <- the$reasons[!startsWith(the$reasons, paste(label_for(name), "ran in R"))]
+  }
 }
 
 note_rest <- function() {

@@ -43,7 +43,7 @@ gpu_profile <- function(expr) {
   started <- Sys.time()
   code <- substitute(expr)
   frame <- parent.frame()
-  placing_before <- cpp_placing_counts(FALSE)
+  placing_before <- line_counts(FALSE)
   # Code that came through dots was written in another frame.
   value <- if (is_call_of(code, "{") && !"..." %in% as.character(call)) {
     by_statement(code, function(part) list(evaluate_in_call(part, frame, call)))[[1]]
@@ -55,7 +55,7 @@ gpu_profile <- function(expr) {
   seconds <- as.double(Sys.time()) - as.double(started)
   if (length(the$lines) == 0) {
     reasons <- vapply(the$fallbacks, `[[`, "", "reason")
-    add_line(code, 1, seconds, cpp_placing_counts(FALSE) - placing_before, reasons)
+    add_line(code, 1, seconds, line_counts(FALSE) - placing_before, reasons)
   }
 
   column <- function(name, type) vapply(the$fallbacks, `[[`, type, name)

@@ -18,7 +18,7 @@ density_scores <- list(
   ),
   exp = alist(x = -rate, rate = 1 / rate - x),
   f = alist(
-    x = strong_ratio(df1 / 2 - 1, x) - df1 * (df1 + df2) / (2 * (df1 * x + df2)),
+    x = strong_ratio(df1 / 2 - 1, x) - df1 * (df1 / df2 + 1) / (2 * (df1 * x / df2 + 1)),
     df1 = variance_ratio_score(df1 * x / (df1 * x + df2), df1, df2),
     df2 = variance_ratio_score(df2 / (df1 * x + df2), df2, df1)
   ),
@@ -41,7 +41,7 @@ density_scores <- list(
   ),
   nbinom_mu = alist(
     size = digamma_gap(x + size, size) - log1p(mu / size) + (mu - x) / (size + mu),
-    mu = strong_ratio(x, mu) - (x + size) / (mu + size)
+    mu = strong_ratio(x, mu) - 1 - (x - mu) / (mu + size)
   ),
   norm = alist(
     x = (mean - x) / sd^2, mean = (x - mean) / sd^2, sd = (((x - mean) / sd)^2 - 1) / sd
@@ -69,11 +69,11 @@ quantile_slopes <- list(
   beta = list(), chisq = list(), f = list(), t = list(),
   cauchy = alist(location = 1, scale = (q - location) / scale),
   exp = alist(rate = -q / rate), gamma = alist(scale = q / scale),
-  lnorm = alist(meanlog = q, sdlog = q * (quiet_log(q) - meanlog) / sdlog),
+  lnorm = alist(meanlog = q, sdlog = strong_product(q, quiet_log(q) - meanlog) / sdlog),
   logis = alist(location = 1, scale = (q - location) / scale),
   norm = alist(mean = 1, sd = (q - mean) / sd),
   unif = alist(min = (max - q) / (max - min), max = (q - min) / (max - min)),
-  weibull = alist(shape = -q * quiet_log(q / scale) / shape, scale = q / scale)
+  weibull = alist(shape = -strong_product(q, quiet_log(q / scale)) / shape, scale = q / scale)
 )
 
 differentiable_distributions <- function() {

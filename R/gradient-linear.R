@@ -6,7 +6,7 @@ is_for_device <- function(size, ...) {
 }
 
 # A `value` that was made from `x` alone. adjoint(g) must need none of the traced values. With no
-# `adjoint`, the value is the elements of `x` in their order, recycled; or their sum.
+# `adjoint`, the value is the elements of `x` in their order, recycled.
 linear_step <- function(value, x, adjoint = NULL) {
   traced(value, list(x), if (!is.null(adjoint)) only_adjoint(adjoint))
 }

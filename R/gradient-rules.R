@@ -86,8 +86,8 @@ summary_derivatives <- function() {
       apply = traced_apply, ave = traced_ave, tapply = traced_tapply, vapply = traced_vapply
     )),
     rules_for(
-      c("%o%", "mapply", "outer", "replicate", "sapply", "simplify2array", "sweep"), r_code_traced,
-      "always"
+      c("%o%", "mapply", "outer", "Reduce", "replicate", "sapply", "simplify2array", "sweep"),
+      r_code_traced, "always"
     )
   )
 }

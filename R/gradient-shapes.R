@@ -68,13 +68,14 @@ moving_derivative <- function(name) {
 
 # The elements keep their order. Another argument may be traced, to be kept as an attribute.
 reshaping_derivative <- function(name) {
-  force(name)
+  first <- names(formals(args(r_named(name))))[1]
   function(...) {
-    x <- ..1
+    place <- first_argument(list(...), first)
+    x <- ...elt(place)
     if (!is_traced(x)) {
       return(value_by_r(name, list(...), identity))
     }
-    value <- value_by_r(name, replace(list(...), 1, list(value_of(x))), identity)
+    value <- value_by_r(name, replace(list(...), place, list(value_of(x))), identity)
     if (!is_real(value) || length(value) != length(x) || !is_unclassed(value)) {
       refuse_derivative("its result is not the same numbers")
     }
@@ -164,7 +165,7 @@ binding_derivative <- function(name) {
     values <- list(...)
     data <- setdiff(seq_along(values), which(names(values) == "deparse.level"))
     value <- moved_value(name, values, data)
-    is_whole <- name == "cbind" && length(value) == sum(lengths(untraced(values[data])))
+    is_whole <- name == "cbind" && all(vapply(values[data], NROW, 0) == nrow(value))
     if (is_whole) joined(value, values[data]) else moved(name, values, data, value)
   }
 }
@@ -221,7 +222,7 @@ traced_toeplitz <- function(x, ...) {
   moved("toeplitz", list(x), 1L)
 }
 
-traced_sort <- function(x, decreasing = FALSE, na.last = NA, partial = NULL) {
+traced_sort <- function(x, decreasing = FALSE, na.last = NA, partial = NULL, method = NULL) {
   x[traceable("order")(x, decreasing = decreasing, na.last = na.last)]
 }
 

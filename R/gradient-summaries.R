@@ -8,7 +8,8 @@ counted_elements <- function(values, na.rm) {
 
 traced_sum <- function(..., na.rm = FALSE) {
   x <- counted_elements(list(...), na.rm)
-  linear_step(value_by_r("sum", list(x)), x)
+  size <- length(x)
+  linear_step(value_by_r("sum", list(x)), x, function(g) copied(g, size))
 }
 
 traced_mean <- function(x, trim = 0, na.rm = FALSE) {
@@ -18,7 +19,7 @@ traced_mean <- function(x, trim = 0, na.rm = FALSE) {
     x <- taken_at(traced_sort(flat(x)), places_after(dropped, length(x) - 2 * dropped))
   }
   size <- length(x)
-  linear_step(value_by_r("mean", list(x)), x, function(g) g / size)
+  linear_step(value_by_r("mean", list(x)), x, function(g) copied(g / size, size))
 }
 
 # Elements that tie share the derivative equally.
@@ -102,9 +103,11 @@ running_extreme_derivative <- function(name) {
 }
 
 traced_diff <- function(x, lag = 1L, differences = 1L) {
-  if (length(value_by_r("diff", list(x, lag, differences))) == 0) {
+  diff(numeric(), lag, differences) # for R's errors
+  if (lag * differences >= if (is.matrix(x)) nrow(x) else length(x)) {
     return(x[0])
   }
+  if (length(dim(x)) > 2) x <- flat(x)
   for (turn in seq_len(differences)) {
     early <- seq_len(NROW(x) - lag)
     late <- seq.int(lag + 1, NROW(x))
@@ -150,28 +153,37 @@ traced_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE) {
 }
 
 deviations_in_columns <- function(x) {
-  if (is.matrix(x)) x - copied(traceable("colMeans")(x), length(x), nrow(x)) else x - mean(x)
+  if (is.matrix(x)) x - copied(traceable("colMeans")(x), length(x), nrow(x)) else flat(x) - mean(x)
 }
 
-traced_covariance <- function(x, y = NULL, na.rm = FALSE, use = "everything", method = "pearson") {
-  if (method[1] != "pearson") refuse_derivative("ranks have no derivative")
+# The deviations of both sides, as the two arguments of cov() would be taken.
+paired_deviations <- function(x, y, na.rm, use, method) {
+  if (!isTRUE(pmatch(method[1], "pearson") == 1)) refuse_derivative("ranks have no derivative")
   if (any(na.rm, use != "everything") && any(anyNA(x), anyNA(y))) {
     if (!all(is.null(y), !is.matrix(x), na.rm)) refuse_derivative("it leaves out missing cases")
     x <- counted_elements(list(x), TRUE)
   }
-  if (!is.null(y) && NROW(x) != NROW(y)) stop("incompatible dimensions")
   left <- deviations_in_columns(x)
   right <- if (is.null(y)) left else deviations_in_columns(y)
-  is_table <- any(is.matrix(x), is.matrix(y))
-  (if (is_table) traceable("crossprod")(left, right) else sum(left * right)) / (NROW(x) - 1)
+  if (NROW(left) != NROW(right)) stop("incompatible dimensions")
+  list(left, right)
+}
+
+cross_moments <- function(left, right) {
+  is_table <- any(is.matrix(left), is.matrix(right))
+  if (is_table) traceable("crossprod")(left, right) else sum(left * right)
+}
+
+traced_covariance <- function(x, y = NULL, na.rm = FALSE, use = "everything", method = "pearson") {
+  sides <- paired_deviations(x, y, na.rm, use, method)
+  cross_moments(sides[[1]], sides[[2]]) / (NROW(sides[[1]]) - 1)
 }
 
 traced_correlation <- function(x, y = NULL, use = "everything", method = "pearson") {
-  covariance <- traced_covariance(x, y, FALSE, use, method)
-  spread_of <- function(x) {
-    sqrt(folded(flat(deviations_in_columns(x))^2, NCOL(x), NROW(x)) / (NROW(x) - 1))
-  }
-  left <- spread_of(x)
-  right <- if (is.null(y)) left else spread_of(y)
-  covariance / left / copied(right, length(covariance), length(left))
+  sides <- paired_deviations(x, y, FALSE, use, method)
+  norms_of <- function(side) sqrt(folded(flat(side)^2, NCOL(side), NROW(side)))
+  left <- norms_of(sides[[1]])
+  right <- if (is.null(y)) left else norms_of(sides[[2]])
+  moments <- cross_moments(sides[[1]], sides[[2]])
+  moments / left / copied(right, length(moments), length(left))
 }

@@ -41,7 +41,7 @@ untraced <- function(values) {
 
 # `value`, traced if one of the `inputs` is. backward(g, open) gets the adjoint, with no attributes,
 # and gives a list with one for each traced input. That of an input which was recycled may be as
-# long as its copies, and one number stands for one for each element. It must open() any traced value that it reads.
+# long as its copies. It must open() any traced value that it reads.
 traced <- function(value, inputs, backward) {
   .Call(`_gpuvec_cpp_record_step`, value, inputs, backward, FALSE)
 }

@@ -23,7 +23,10 @@ compile_iterations <- function(name, draws, frame, caller) {
     ), task
   )
   result <- if (is_worth_compiling(task)) run_iterations(task, frame)
-  if (!is.null(result)) frame$.ctx <- result
+  if (!is.null(result)) {
+    frame$.ctx <- result
+    withdraw_refusal(name)
+  }
   !is.null(result)
 }
 

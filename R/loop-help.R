@@ -48,6 +48,7 @@
 #' |---|---|
 #' | a fixed count of those that [gpu_run()] makes on the device, with any parameters | the device |
 #' | only samples with replacement, from one number of members | the device |
+#' | only samples with no weights, such as permutations | the host, beforehand, faster than R |
 #' | from any samplers, with the same calls and shapes each time | R, beforehand, at R's speed |
 #' | anything else, as a `while` loop that draws does | R, which runs the loop |
 #'

@@ -74,17 +74,25 @@ twister_tape <- function(count, times, call) {
   list(tape = stream$words, skipped = seed[2], seed_at = seed_at)
 }
 
+are_subscripts <- function(requests) {
+  all(requests[1, ] == match("index", tape_samplers) - 1)
+}
+
 # A bootstrap asks only for subscripts below one bound, which the device can draw.
 is_resampling <- function(requests) {
-  all(requests[1, ] == match("index", tape_samplers) - 1, diff(requests[2, ]) == 0)
+  are_subscripts(requests) && all(diff(requests[2, ]) == 0)
 }
 
 # A function that draws for so many iterations.
 taping <- function(requests, call) {
+  bounds <- requests[2, ]
   function(times) {
-    seed <- if (is_resampling(requests)) twister_seed()
-    if (!is.null(seed) && has_default_kind(seed, "sample")) {
-      accepted_draws(seed, requests[2, 1], times * ncol(requests), call)
+    seed <- if (are_subscripts(requests)) twister_seed()
+    is_default <- !is.null(seed) && has_default_kind(seed, "sample")
+    if (is_default && is_resampling(requests)) {
+      accepted_draws(seed, bounds[1], times * length(bounds), call)
+    } else if (is_default && all(bounds >= 1 & bounds <= 2^31 & bounds == trunc(bounds))) {
+      leaving_seed(cpp_twister_subscripts(seed, bounds, times))
     } else {
       cpp_draw_tape(requests, times)
     }

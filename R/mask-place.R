@@ -213,7 +213,8 @@ undo_attempt <- function(.ctx, seed) {
 record_refusal <- function(.ctx) {
   is_short <- .ctx$length <= 1 && is.null(.ctx$reason)
   is_full <- inherits(.ctx$condition, "gpuvec_out_of_memory")
-  if (is_short || is_full) {
+  # R's own c() of lists moves nothing.
+  if (is_short || is_full || (.ctx$record$name == "c" && is.null(.ctx$reason))) {
     return()
   }
   decline_if_unknown(.ctx)

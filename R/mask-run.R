@@ -27,8 +27,9 @@
 #' With `"R"` and the default `RNGkind()`, the device makes the long draws of `runif()`, `rnorm()`,
 #' `rlnorm()`, `rcauchy()`, `rlogis()` and `rweibull()`; of `rbinom()` for sizes up to 1,000 and
 #' means below 30; and of `sample(replace = TRUE)` with no weights, or up to 200. Uniforms, counts
-#' and samples are identical to R's. The others can differ in the last bit, as `log()` does. R makes
-#' the rest, such as `rexp()` and permutations, because each takes a varying number of uniforms.
+#' and samples are identical to R's. The others can differ in the last bit, as `log()` does. The
+#' host makes the rest, because each takes a varying number of uniforms: permutations by gpuvec's
+#' own code, which is a few times as fast as R's, and others such as `rexp()` by R's.
 #'
 #' @section Uploads:
 #' A long plain vector is uploaded at its first costly use. A quick call, such as `sum()`, uploads

@@ -3,7 +3,8 @@
 # A *stream* holds the next words of R's default generator, which src/core/algorithms/twister.h
 # makes in parallel. A sampler that takes a fixed number of them for each draw is a lazy function of
 # that array, and R's state afterwards is 624 of its words. Sampling with replacement takes a fixed
-# number for each attempt, and keeps those that succeed. Every other case is left to R.
+# number for each attempt, and keeps those that succeed. Permutations are made on the host, by
+# src/core/algorithms/host_twister.h. Every other case is left to R.
 
 # The three parts of RNGkind(), as the first element of .Random.seed codes them.
 default_kinds <- c(uniform = 3, normal = 4, sample = 1)
@@ -37,6 +38,13 @@ stream_draws <- function(stream, count, .ctx, step = 1, place = 1, normal = FALS
 leave_stream <- function(stream, used, .ctx) {
   home <- globalenv()
   home[[".Random.seed"]] <- cpp_twister_seed(stream$seed, stream$words, used, .ctx)
+}
+
+# The same for `draws` from the host's twister, which bring their seed.
+leaving_seed <- function(draws) {
+  restore_seed(attr(draws, "seed"))
+  attr(draws, "seed") <- NULL
+  draws
 }
 
 are_spread <- function(centre, spread) {
@@ -158,7 +166,7 @@ sample_as_r <- function(x, counted, members, count, replace, prob, .ctx) {
 
 # Under gpu_run(), positions that R must draw are worth an upload only to pick from the device.
 r_positions <- function(members, count, replace, prob, is_picked_there, .ctx) {
-  positions <- if (replace && is_long(count)) twister_positions(members, count, prob, .ctx)
+  positions <- if (is_long(count)) twister_positions(members, count, replace, prob, .ctx)
   if (!is.null(positions)) {
     positions
   } else if (is_attempt() && !is_picked_there) {
@@ -168,10 +176,14 @@ r_positions <- function(members, count, replace, prob, is_picked_there, .ctx) {
   }
 }
 
-twister_positions <- function(members, count, prob, .ctx) {
+twister_positions <- function(members, count, replace, prob, .ctx) {
   seed <- twister_seed()
   if (is.null(seed) || !has_default_kind(seed, "sample")) {
     decline(.ctx, "only the default RNGkind() runs there")
+  } else if (!replace) {
+    # R keeps a hash table in place of the members, if those are many and it draws few.
+    has_table <- count <= members && members < 2^31 && (members <= 1e7 || count > members / 2)
+    if (has_table && is.null(prob)) leaving_seed(cpp_twister_sample(seed, members, count, .ctx))
   } else if (is.null(prob)) {
     as_subscripts(accepted_draws(seed, members, count, .ctx) + 1, members, .ctx)
   } else if (members %in% 2:200 && is_real(prob) && length(prob) == members) {

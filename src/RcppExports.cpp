@@ -2198,6 +2198,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_twister_subscripts
+SEXP cpp_twister_subscripts(SEXP seed, const std::vector<double>& bounds, double times);
+RcppExport SEXP _gpuvec_cpp_twister_subscripts(SEXP seedSEXP, SEXP boundsSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type bounds(boundsSEXP);
+    Rcpp::traits::input_parameter< double >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twister_subscripts(seed, bounds, times));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_twister_sample
+SEXP cpp_twister_sample(SEXP seed, int members, int count, SEXP r_call);
+RcppExport SEXP _gpuvec_cpp_twister_sample(SEXP seedSEXP, SEXP membersSEXP, SEXP countSEXP, SEXP r_callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type r_call(r_callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twister_sample(seed, members, count, r_call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_falling_shares
 SEXP cpp_falling_shares(std::vector<double> weights);
 RcppExport SEXP _gpuvec_cpp_falling_shares(SEXP weightsSEXP) {
@@ -2494,6 +2519,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpuvec_cpp_twister_words", (DL_FUNC) &_gpuvec_cpp_twister_words, 3},
     {"_gpuvec_cpp_twister_draws", (DL_FUNC) &_gpuvec_cpp_twister_draws, 6},
     {"_gpuvec_cpp_twister_seed", (DL_FUNC) &_gpuvec_cpp_twister_seed, 4},
+    {"_gpuvec_cpp_twister_subscripts", (DL_FUNC) &_gpuvec_cpp_twister_subscripts, 3},
+    {"_gpuvec_cpp_twister_sample", (DL_FUNC) &_gpuvec_cpp_twister_sample, 4},
     {"_gpuvec_cpp_falling_shares", (DL_FUNC) &_gpuvec_cpp_falling_shares, 1},
     {"_gpuvec_cpp_resume_jump", (DL_FUNC) &_gpuvec_cpp_resume_jump, 1},
     {"_gpuvec_cpp_free_object", (DL_FUNC) &_gpuvec_cpp_free_object, 1},

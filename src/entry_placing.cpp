@@ -136,6 +136,7 @@ SEXP cpp_placing_counts(bool wait) {
     return Rcpp::NumericVector::create(
         Named("launches") = started != nullptr ? started->engine.counts.launches : 0,
         Named("uploads") = started != nullptr ? started->engine.counts.uploads : 0,
+        Named("compiles") = started != nullptr ? started->engine.backend->compiles() : 0,
         Named("device_calls") = device_calls, Named("placed") = tally.placed,
         Named("before_start") = tally.before_start,
         Named("not_worth_upload") = tally.not_worth_upload,

@@ -1,15 +1,38 @@
 // Entry points that continue R's own stream of random numbers on the device.
 #include <R_ext/Utils.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 #include <vector>
 
+#include "bridge/object/handle.h"
 #include "bridge/object/operand.h"
+#include "core/algorithms/host_twister.h"
 #include "core/algorithms/twister.h"
 #include "core/runtime/transfer.h"
 
 using namespace gpuvec;
+
+namespace {
+
+HostTwister twister_of(SEXP seed) {
+  return {INTEGER(seed)[1], reinterpret_cast<const u32*>(INTEGER(seed) + 2)};
+}
+
+// Gives `x` the attribute `name`: the `seed`, moved on to the state of the `twister`.
+void attach_seed(SEXP x, const char* name, SEXP seed, const HostTwister& twister) {
+  safely([&] {
+    SEXP later = PROTECT(Rf_duplicate(seed));
+    INTEGER(later)[1] = twister.used;
+    std::copy(twister.state.begin(), twister.state.end(), INTEGER(later) + 2);
+    Rf_setAttrib(x, Rf_install(name), later);
+    UNPROTECT(1);
+    return R_NilValue;
+  });
+}
+
+}  // namespace
 
 // `seed` is a .Random.seed of the Mersenne Twister. The result starts with its words, and holds at
 // least `count` that R has not used.
@@ -52,6 +75,38 @@ SEXP cpp_twister_seed(SEXP seed, SEXP words, double used, SEXP r_call) {
     read_stored(call.engine(), *node_of(call, words, "words"), {begin, begin + ops::twister_words},
                 INTEGER(later) + 2);
     return later;
+  });
+}
+
+// R's subscripts from 0 to below each of the `bounds`, `times` over. The attribute "seed" is R's
+// seed afterwards, and "last" that before the last round.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_twister_subscripts(SEXP seed, const std::vector<double>& bounds, double times) {
+  const std::vector<u32> limits(bounds.begin(), bounds.end());
+  std::vector<u32> draws(limits.size());
+  const auto count = static_cast<i64>(limits.size());
+  const auto rounds = static_cast<i64>(times);
+  const Shield tape(allocate_vector(REALSXP, rounds * count));
+  HostTwister twister = twister_of(seed);
+  for (i64 round = 0; round < rounds; ++round) {
+    if (round == rounds - 1) attach_seed(tape, "last", seed, twister);
+    twister.draw_below(limits.data(), count, draws.data());
+    std::copy(draws.begin(), draws.end(), REAL(tape) + round * count);
+  }
+  attach_seed(tape, "seed", seed, twister);
+  return tape;
+}
+
+// sample.int(members, count) as a gpu_array, with the attribute "seed" likewise.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_twister_sample(SEXP seed, int members, int count, SEXP r_call) {
+  return Call::run(r_call, [&](Call& call) -> SEXP {
+    HostTwister twister = twister_of(seed);
+    const std::vector<i32> picked = twister.sample(members, count);
+    const Shield result(
+        make_array(call, upload(call.engine(), Type::i32, count, picked.data()), INTSXP));
+    attach_seed(result, "seed", seed, twister);
+    return result;
   });
 }
 

@@ -47,6 +47,23 @@ tasks <- lapply(FUN = gpu_function, list(
     tryCatch(limited(), error = function(e) grepl("time limit", conditionMessage(e)))
   }
 ))
+
+# The same under gpu_run(), on plain data.
+d <- data.frame(x = runif(2e5), key = sample(5000, 2e5, TRUE), group = gl(4, 1, 2e5))
+d$y <- rbinom(2e5, 1, plogis(d$x))
+misfit <- gpu_objective(function(p) -sum(dbinom(d$y, 1, plogis(p[1] + p[2] * d$x), log = TRUE)))
+scripts <- alist(
+  sum(sort(rnorm(3e5)) * sample(3e5)),
+  c(coef(glm(y ~ x + group, binomial, d)), summary(lm(x ~ group, d))$sigma),
+  colMeans(merge(d[c("key", "y")], aggregate(x ~ key, d, median))),
+  c(max(hclust(dist(d$x[1:600]))$height), density(d$x)$y[9]),
+  mean(gpu_replicate(2e4, t.test(rexp(20), mu = 1)$p.value)),
+  tryCatch(gpu_map(function(k) if (k == 4000) stop("no") else k, 1:5000), error = conditionMessage),
+  c(misfit$fn(0:1), misfit$gr(0:1), misfit$he(0:1)),
+  failing(gpu_gradient(function(p) sum(runmed(p * d$x, 3)))(1))
+)
+tasks <- c(tasks, lapply(scripts, function(code) function() eval(call("gpu_run", code))))
+
 if (gpu_available()) {
   tasks <- c(tasks, function() {
     scale <- gpu_kernel(scale_code)

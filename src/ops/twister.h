@@ -15,14 +15,18 @@ GPUVEC_FN u32 twisted(u32 word, u32 next, u32 lagged) {
   return lagged ^ (joined >> 1) ^ ((0U - (joined & 1U)) & 0x9908B0DFU);
 }
 
+// The generator's output for one word.
+GPUVEC_FN u32 tempered(u32 word) {
+  word ^= word >> 11;
+  word ^= (word << 7) & 0x9D2C5680U;
+  word ^= (word << 15) & 0xEFC60000U;
+  return word ^ word >> 18;
+}
+
 // R's uniform draw from one word. It is never 0.
 template <class T>
 GPUVEC_FN f64 twister_uniform(T word) {
-  auto bits = static_cast<u32>(word);
-  bits ^= bits >> 11;
-  bits ^= (bits << 7) & 0x9D2C5680U;
-  bits ^= (bits << 15) & 0xEFC60000U;
-  bits ^= bits >> 18;
+  const u32 bits = tempered(static_cast<u32>(word));
   return bits == 0 ? 0.5 * 2.328306437080797e-10 : static_cast<f64>(bits) * 0x1p-32;
 }
 

@@ -4,17 +4,22 @@ differences_of <- function(f, p, step = 1e-4) {
   sapply(seq_along(p), function(k) as.vector(4 * slope(k, step) - slope(k, 2 * step)) / 3)
 }
 
-# Each of the `calls` is code in `p`. Its elements get unlike weights, and a curve, so that each one
-# counts in both orders. The gradient is held to differences of R's values, and the Hessian, in one
-# direction, to differences of that gradient. It runs with all vectors short, and with all long.
+# A function of `p`, in which the elements of `code` get unlike weights, and a curve, so that each
+# one counts in both orders.
+weighted_total <- function(code, scope) {
+  eval(bquote(function(p) {
+    y <- .(code)
+    sum(sin(y / 7 + seq_along(y)))
+  }), scope)
+}
+
+# For each of the `calls`, the gradient is held to differences of R's values, and the Hessian, in
+# one direction, to differences of that gradient. It runs with all vectors short, and with all long.
 expect_derivatives <- function(calls, p, data = list(), fallback = "error") {
   scope <- list2env(data, parent = globalenv())
   direction <- cos(seq_along(p))
   for (code in calls) {
-    f <- eval(bquote(function(p) {
-      y <- .(code)
-      sum(sin(y / 7 + seq_along(y)))
-    }), scope)
+    f <- weighted_total(code, scope)
     gradient <- gpu_gradient(f)
     along <- gpu_gradient(eval(bquote(function(p) sum(.(gradient)(p) * .(direction))), scope))
     first <- differences_of(f, p)
@@ -90,7 +95,7 @@ derivative_cases <- list(
     ave(x, g, FUN = function(v) v - p[2] * mean(v)), ave(p, g, FUN = cumsum),
     sapply(p, function(v) v^2), sapply(1:2, function(j) p * j), vapply(1:3, function(j) p[j]^j, 0),
     mapply(function(a, b) a * b, p, x), replicate(2, p^2), simplify2array(list(p, x)),
-    Reduce(`*`, lapply(p, exp)), do.call("rbind", list(p, x))
+    Reduce(`*`, lapply(p, exp)), Reduce(`+`, p, accumulate = TRUE), do.call("rbind", list(p, x))
   ),
   linalg = alist(
     matrix(x, 2) %*% p[1:3], p[1:2] %*% matrix(p, 2), p %*% x, matrix(p, 2) %*% matrix(p, 3),
@@ -121,11 +126,18 @@ derivative_cases <- list(
 )
 
 # The parameter has no ties, and lies at no kink. Two of the products have zeros at it.
-expect_cases <- function(topic, p = c(0.31, 0.83, 0.22, 0.67, 0.46, 0.58), ...) {
+case_parameter <- c(0.31, 0.83, 0.22, 0.67, 0.46, 0.58)
+
+case_data <- function() {
   square <- function(v) matrix(v[c(1:6, 1:3)], 3) + diag(3, 3)
   environment(square) <- globalenv()
-  expect_derivatives(derivative_cases[[topic]], p, ..., data = list(
-    x = c(0.9, 0.15, 0.4, 1.3, 0.75, 0.05), k = c(2, 0, 1, 3, 1, 2),
-    g = factor(c("b", "a", "b", "a", "c", "c")), square = square
-  ))
+  x <- c(0.9, 0.15, 0.4, 1.3, 0.75, 0.05)
+  list(
+    x = x, xn = c(NA, x[-1]), k = c(2, 0, 1, 3, 1, 2), g = factor(c("b", "a", "b", "a", "c", "c")),
+    square = square
+  )
+}
+
+expect_cases <- function(topic, p = case_parameter, ...) {
+  expect_derivatives(derivative_cases[[topic]], p, ..., data = case_data())
 }

@@ -31,6 +31,15 @@ test_that("blocks have lines under each door, and a door in a loop has one row f
   expect_identical(gpu_profile(sum(x))$lines$where, "device")
 })
 
+test_that("a loop that compiles is not said to have run in R", {
+  m <- matrix(sin(1:4e5), ncol = 20)
+  withr::local_options(gpuvec.min_length = 1)
+  code <- quote(gpu_run(apply(m, 1, function(row) t.test(row)$p.value)))
+  eval(code)
+  lines <- eval(call("gpu_profile", code))$lines
+  expect_identical(lines[c("where", "reason")], data.frame(where = "device", reason = ""))
+})
+
 test_that("lines print with the slowest first, in 80 columns", {
   lines <- data.frame(
     line = 1:3, code = c("a <- 1", strrep("long(", 30), "b <- 2"), seconds = c(0.001, 2, 0.5),

@@ -57,6 +57,15 @@ test_that("picked elements add up without changing what another step holds", {
   expect_same(gpu_gradient(f)(1:3), without_shortcuts(gpu_gradient(f)(1:3)))
 })
 
+test_that("the picks of a long parameter are added in one step", {
+  launches_for <- function(count) {
+    f <- function(p) sum(sapply(seq_len(count), function(k) p[k %% 7 + 1]^2))
+    expect_equal(gpu_gradient(f)(z)[1:7], differences_of(f, z[1:7]))
+    counts_of(gpu_gradient(f), z)[1]
+  }
+  expect_lte(launches_for(200) - launches_for(100), 100)
+})
+
 test_that("the sweep's values survive frequent collections", {
   skip_if(nzchar(Sys.getenv("GPUVEC_TEST_SANITIZER")))
   f <- function(p) sum(log(dnorm(z, p[1], exp(p[2]))) * cbind(p[1])[1]) - sum(p[c(1, 2, 2)]^2)

@@ -121,6 +121,8 @@ test_that("a vector is uploaded when that pays, and once", {
     a + sum(x * 3)
   }), 1)
   expect_same(uploads(for (k in 1:5) mean(x * withr::with_options(list(), k))), 5)
+  wide <- as.data.frame(outer(x, 1:40))
+  expect_same(uploads(for (k in 1:3) for (column in wide) mean(column * k)), 40)
   # A loop can be sealed within a statement that is not.
   expect_lte(uploads((function() {
     withr::with_options(list(), 1)

@@ -65,12 +65,28 @@ test_that("too few successes are tried again", {
   expect_same(as.integer(as_host(draws) + 1), expected[[1]])
 })
 
+test_that("permutations have R's numbers, at each count of bits", {
+  for (members in c(500, 512, 513, 32768, 32769, 65536, 65537, 2e5)) {
+    profile <- expect_as_plain(list(sample(members), sample.int(members, 500), runif(1)))
+    expect_equal(profile$bytes_up, 4 * (members + 500))
+  }
+  expect_as_plain(list(sample(1e7 + 1, 500), sample(600.5, 500), sample(as.character(1:500))))
+  must_fail(expect_as_plain(sample(500, 501)))
+  bounds <- c(1:5, 2^(14:17), 2^(14:17) + 1, 2^31 - 1, 1)
+  set.seed(1)
+  draws <- cpp_twister_subscripts(.Random.seed, bounds, 100)
+  one_round <- function() vapply(bounds, sample.int, 0, size = 1, replace = TRUE) - 1
+  expected <- list(c(replicate(99, one_round())), .Random.seed, one_round(), .Random.seed)
+  expect_same(as.vector(draws), unlist(expected[c(1, 3)]))
+  expect_same(unname(attributes(draws)[c("last", "seed")]), expected[c(2, 4)])
+})
+
 test_that("every other draw is left to R, under each door", {
   calls <- alist(
     rexp(500), rgamma(500, 2), rpois(500, 3), rbinom(500, 100, 0.5), rt(500, 3), rbeta(500, 1, 2),
     rnorm(500, 0, 0), runif(500, 1, 1), rnorm(500, c(1, NA)), runif(500, 2, 1), rnorm(500, Inf),
     rbinom(500, 1, 0:1), rbinom(500, 1.5, 0.5), runif(500, numeric()), rweibull(500, -1),
-    sample(500), sample(1000, 500), sample(300, 500, TRUE, 1:300), sample(5.5, 500, TRUE),
+    sample(500, prob = 1:500), sample(300, 500, TRUE, 1:300), sample(5.5, 500, TRUE),
     rank(runif(500) > 0.5, ties.method = "random"), max.col(matrix(1, 500, 2)), rnorm(500),
     sample(10, 500, TRUE)
   )

@@ -102,10 +102,11 @@ SEXP usual_step(const char* name, SEXP slopes, SEXP values) {
   SEXP value = R_NilValue;
   if ((function == "[" || function == "[[") && count == 2)
     backward = places_within(VECTOR_ELT(values, 1), Rf_xlength(value_of(VECTOR_ELT(values, 0))));
+  if (function == "sum" && count == 1) backward = Rf_ScalarLogical(TRUE);
   PROTECT(backward);
-  if (backward != R_NilValue) {
+  if (TYPEOF(backward) == REALSXP) {
     value = call_on(Rf_install(name), values, R_BaseEnv, value_of);
-  } else if (function == "sum" && count == 1) {
+  } else if (backward != R_NilValue) {
     value = by_shortcut(name, shortcut_for(name), values);
   } else if (count == Rf_xlength(slopes)) {
     value = by_shortcut(name, operate, values);
@@ -166,9 +167,11 @@ SEXP apply_to(SEXP values, SEXP frame) {
   if (holds.other_class && is_set(variables().uploads)) {
     evaluate(Rf_lang3(Rf_install("check_classes"), r_name, values), frame);
   }
+  SEXP slopes = Rf_eval(variables().slopes, frame);
+  // An operator ignores the names of its operands.
+  if (Rf_xlength(slopes) == 2) Rf_setAttrib(values, R_NamesSymbol, R_NilValue);
   const bool may_be_usual = !holds.other_class && Rf_getAttrib(values, R_NamesSymbol) == R_NilValue;
-  SEXP result =
-      may_be_usual ? usual_step(name, Rf_eval(variables().slopes, frame), values) : R_NilValue;
+  SEXP result = may_be_usual ? usual_step(name, slopes, values) : R_NilValue;
   if (result != R_NilValue) return result;
   SEXP run = Rf_eval(variables().run, rule);
   return is_set(variables().gives_form) ? step_by_form(name, run, values, frame)

@@ -24,13 +24,32 @@ int* zeros_for_steps(int last) {
   return numbers;
 }
 
-SEXP resized(SEXP part, int step) {
+// The one number `g`, for each element of the `step`.
+SEXP spread_over(SEXP g, int step) {
   SEXP size = VECTOR_ELT(step_numbered(step), size_part);
-  if (Rf_xlength(value_of(part)) != 1) return call_rule("folded", {part, size});
-  if (is_traced(part) || REAL(size)[0] < long_length()) return call_rule("copied", {part, size});
+  if (is_traced(g) || REAL(size)[0] < long_length()) return call_rule("copied", {g, size});
   return Call::run(R_NilValue, [&](Call& call) {
-    return make_array(call, recycle(node_of(call, part, "g"), size_of_step(step)), TYPEOF(part));
+    return make_array(call, recycle(node_of(call, g, "g"), size_of_step(step)), TYPEOF(g));
   });
+}
+
+// The numbers in one `part` of each list in a pairlist, end to end.
+SEXP joined_parts(SEXP lists, int part) {
+  R_xlen_t length = 0;
+  for (SEXP cell = lists; cell != R_NilValue; cell = CDR(cell))
+    length += Rf_xlength(VECTOR_ELT(CAR(cell), part));
+  SEXP joined = PROTECT(Rf_allocVector(REALSXP, length));
+  double* next = REAL(joined);
+  for (SEXP cell = lists; cell != R_NilValue; cell = CDR(cell)) {
+    SEXP numbers = VECTOR_ELT(CAR(cell), part);
+    next = std::copy_n(REAL_RO(numbers), Rf_xlength(numbers), next);
+  }
+  UNPROTECT(1);
+  return joined;
+}
+
+SEXP added_at(SEXP g, SEXP places, int step) {
+  return call_rule("added_at", {g, places, VECTOR_ELT(step_numbered(step), size_part)});
 }
 
 // A step is *ready* once all that read it have run, and the latest of those runs next. One whose
@@ -38,11 +57,12 @@ SEXP resized(SEXP part, int step) {
 // single numbers that entered long arrays share a pass, and the device has work while R runs rules.
 class Sweep {
  public:
-  // Steps up to `floor` do not run. The caller protects the two lists.
-  Sweep(int last, int floor, SEXP adjoints, SEXP arrays, bool is_recorded)
+  // Steps up to `floor` do not run. The caller protects the three lists.
+  Sweep(int last, int floor, SEXP adjoints, SEXP picks, SEXP arrays, bool is_recorded)
       : floor_(floor),
         is_recorded_(is_recorded),
         adjoints_(adjoints),
+        picks_(picks),
         arrays_(arrays),
         readers_(zeros_for_steps(last)),
         ready_(zeros_for_steps(last)),
@@ -60,6 +80,7 @@ class Sweep {
       if (ready_count_ == 0) resume_postponed();
       std::pop_heap(ready_, ready_ + ready_count_);
       const int step = ready_[--ready_count_];
+      add_picks(step);
       if (awaits_total(step) || belongs_on_host(adjoint_of(step))) {
         postponed_[postponed_count_++] = step;
       } else {
@@ -67,6 +88,11 @@ class Sweep {
       }
     }
     find_totals();
+  }
+
+  SEXP adjoint_of_leaf(int step) {
+    add_picks(step);
+    return adjoint_of(step);
   }
 
  private:
@@ -133,7 +159,8 @@ class Sweep {
     static SEXP numbers = Rf_install("value_of");
     const int* input = INTEGER(inputs);
     if (backward == R_NilValue) return contribute(input[0], g, R_NilValue);
-    if (TYPEOF(backward) == REALSXP) return add_at(input[0], g, backward);
+    if (TYPEOF(backward) == LGLSXP) return add(input[0], spread_over(g, input[0]));
+    if (TYPEOF(backward) == REALSXP) return note_pick(input[0], g, backward);
     const bool has_factors = TYPEOF(backward) == VECSXP;
     SEXP parts =
         PROTECT(has_factors ? parts_by_partials(backward, g, is_recorded_)
@@ -146,7 +173,7 @@ class Sweep {
     UNPROTECT(1);
   }
 
-  // `part` is as long as what the step's value was recycled to, or is one number for each element.
+  // `part` is as long as what the step's value was recycled to.
   void contribute(int step, SEXP part, SEXP factor) {
     const R_xlen_t size = size_of_step(step);
     const bool is_recycled = Rf_xlength(value_of(part)) != size;
@@ -160,7 +187,8 @@ class Sweep {
       return;
     }
     part = PROTECT(flat(part));
-    part = PROTECT(is_recycled ? resized(part, step) : part);
+    SEXP count = VECTOR_ELT(step_numbered(step), size_part);
+    part = PROTECT(is_recycled ? call_rule("folded", {part, count}) : part);
     add(step, factor == R_NilValue ? part : strong_product(part, factor));
     UNPROTECT(2);
   }
@@ -172,30 +200,26 @@ class Sweep {
     UNPROTECT(1);
   }
 
-  // In place if it can, so that a loop which picks each element takes linear time.
-  void add_at(int step, SEXP g, SEXP places) {
-    const R_xlen_t size = size_of_step(step);
-    const auto is_plain = [](SEXP x) { return TYPEOF(x) == REALSXP && !is_resident(x); };
-    SEXP sum = adjoint_of(step);
-    if (!is_plain(g) || (sum != R_NilValue && !is_plain(sum)) ||
-        static_cast<double>(size) >= long_length()) {
-      return add(step,
-                 call_rule("added_at", {g, places, VECTOR_ELT(step_numbered(step), size_part)}));
-    }
-    if (sum == R_NilValue) {
-      sum = SET_VECTOR_ELT(adjoints_, step, Rf_allocVector(REALSXP, size));
-      std::fill_n(REAL(sum), size, 0.0);
-    } else if (MAYBE_SHARED(sum) || sum == g) {
-      sum = SET_VECTOR_ELT(adjoints_, step, Rf_duplicate(sum));
-    }
-    double* totals = REAL(sum);
-    for (R_xlen_t k = 0; k < Rf_xlength(places); ++k)
-      totals[static_cast<R_xlen_t>(REAL(places)[k]) - 1] += REAL_ELT(g, k);
+  // They are added all at once, so that a loop which picks each element takes linear time.
+  void note_pick(int step, SEXP g, SEXP places) {
+    if (TYPEOF(g) != REALSXP || is_resident(g)) return add(step, added_at(g, places, step));
+    SET_VECTOR_ELT(picks_, step, Rf_cons(PROTECT(list_of({g, places})), VECTOR_ELT(picks_, step)));
+    UNPROTECT(1);
+  }
+
+  void add_picks(int step) {
+    SEXP picks = VECTOR_ELT(picks_, step);
+    if (picks == R_NilValue) return;
+    SEXP values = PROTECT(joined_parts(picks, 0));
+    add(step, added_at(values, PROTECT(joined_parts(picks, 1)), step));
+    SET_VECTOR_ELT(picks_, step, R_NilValue);
+    UNPROTECT(2);
   }
 
   int floor_;
   bool is_recorded_;
   SEXP adjoints_;
+  SEXP picks_;   // for each step, those that its adjoint still lacks
   SEXP arrays_;  // of the `totals_`
   int *readers_, *ready_, *postponed_;
   int ready_count_ = 0, postponed_count_ = 0, total_count_ = 0;
@@ -211,11 +235,14 @@ SEXP sweep_back(SEXP output, SEXP seed, SEXP leaves, bool is_recorded) {
   const int last = step_of(output);
   SEXP adjoints = PROTECT(Rf_allocVector(VECSXP, std::max(last, floor) + 1));
   SET_VECTOR_ELT(adjoints, last, seed);
-  Sweep(last, floor, adjoints, PROTECT(Rf_allocVector(VECSXP, most_totals)), is_recorded).run();
-  SEXP found = Rf_allocVector(VECSXP, Rf_xlength(leaves));
+  SEXP picks = PROTECT(Rf_allocVector(VECSXP, Rf_xlength(adjoints)));
+  SEXP arrays = PROTECT(Rf_allocVector(VECSXP, most_totals));
+  Sweep sweep(last, floor, adjoints, picks, arrays, is_recorded);
+  sweep.run();
+  SEXP found = PROTECT(Rf_allocVector(VECSXP, Rf_xlength(leaves)));
   for (R_xlen_t k = 0; k < Rf_xlength(leaves); ++k)
-    SET_VECTOR_ELT(found, k, VECTOR_ELT(adjoints, step_of(VECTOR_ELT(leaves, k))));
-  UNPROTECT(2);
+    SET_VECTOR_ELT(found, k, sweep.adjoint_of_leaf(step_of(VECTOR_ELT(leaves, k))));
+  UNPROTECT(4);
   return found;
 }
 

@@ -26,7 +26,8 @@ SEXP new_traced(SEXP value, int step);
 //   a function   backward(g, open), which gives a list of them
 //   a list       the slopes of an element-wise function: see partials.h
 //   numbers      the places, from one, of the elements that were picked from the one input
-//   NULL         for the one input's own elements, recycled; or for their sum
+//   NULL         for the one input's own elements, recycled
+//   TRUE         for their sum
 enum StepPart { inputs_part, backward_part, size_part, all_step_parts };
 
 SEXP step_numbered(int step);

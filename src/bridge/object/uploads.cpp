@@ -13,9 +13,11 @@
 namespace gpuvec {
 namespace {
 
-constexpr int slots = 32;
-// Temporary vectors pass through too, and must not pile up.
+constexpr int slots = 128;
+// Temporary vectors pass through too, and must not pile up. So more than a few that have not been
+// reused, as a data frame's columns are at first, get only a share of the room.
 constexpr int most_unused = 8;
+constexpr std::size_t unused_share = 8;
 
 struct Sighting {
   SEXP vector = nullptr;
@@ -89,8 +91,10 @@ void make_room(std::size_t bytes, std::size_t room) {
   std::sort(kept.begin(), kept.end(), [](const Entry* a, const Entry* b) {
     return std::pair(a->was_reused, a->last_use) > std::pair(b->was_reused, b->last_use);
   });
-  for (; !kept.empty() && (kept.size() == slots || unused >= most_unused || bytes > room);
-       --unused) {
+  const auto is_full = [&] {
+    return kept.size() == slots || bytes > (unused >= most_unused ? room / unused_share : room);
+  };
+  for (; !kept.empty() && is_full(); --unused) {
     bytes -= kept.back()->node->bytes();
     drop(*kept.back());
     kept.pop_back();
@@ -117,7 +121,7 @@ NodePtr kept_upload(SEXP x) {
   if (entry == nullptr) return nullptr;
   entry->last_use = ++cache().clock;
   entry->was_reused = true;
-  cache().losses = std::max(cache().losses - 1, -slots);
+  cache().losses = std::max(cache().losses - 1, -4 * most_unused);
   return entry->node;
 }
 
