@@ -21,6 +21,34 @@ translate_quietly <- function(code, scope, is_used) {
   translate(code[[2]], scope, is_used)
 }
 
+# Only the guarded code is translated. R runs any iteration that fails or warns, handlers and all.
+translate_try <- function(code, scope, is_used) {
+  code <- match.call(function(expr, ...) NULL, code)
+  if (is.null(code[["expr"]]) || "<<-" %in% all.names(code)) {
+    refuse("it guards no code, or uses `<<-`")
+  }
+  unit$goes_past_failures <- TRUE
+  translate(code[["expr"]], scope, is_used)
+}
+
+translate_try_catch <- function(code, scope, is_used) {
+  classes <- setdiff(names(match.call(tryCatch, code))[-1], c("expr", "error"))
+  if (!all(classes %in% c("condition", "message", "warning"))) {
+    refuse("it has `finally`, or a handler for a class of your own")
+  }
+  outer <- unit$is_quiet
+  on.exit(unit$is_quiet <- outer)
+  if (length(classes) > 0) list2env(list(is_quiet = FALSE, catches_warnings = TRUE), unit)
+  translate_try(code, scope, is_used)
+}
+
+# No value of a compiled iteration has come from a failure.
+loop_inherits <- function(x, what) {
+  failures <- c("condition", "error", "simpleError", "simpleWarning", "try-error", "warning")
+  if (!all(pin(what) %in% failures)) refuse("it asks for a class other than an error's")
+  known(is_known(x) && inherits(x$value, what$value))
+}
+
 translate_qualified <- function(code, scope, is_used) {
   package <- as.character(code[[2]])
   if (!isNamespaceLoaded(package)) refuse(sprintf("the package %s is not loaded", package))

@@ -27,6 +27,16 @@ loop_formula <- function(code, data, scope) {
   list(terms = terms, scope = scope)
 }
 
+# Those of the argument `data`. Some of R's functions evaluate it twice, and so it must not draw.
+data_columns <- function(code, scope, may_draw) {
+  draws <- unit$draw_sites
+  columns <- if (!is.null(code)) as_items(translate(code, scope))$items
+  if (!may_draw && unit$draw_sites > draws) {
+    refuse("its `data` draws, and R evaluates that twice", "Assign it to a variable first.")
+  }
+  columns
+}
+
 among_columns <- function(data, scope) {
   inner <- new_scope(scope)
   inner$vars <- c(list(), data)
@@ -100,7 +110,8 @@ design_columns <- function(terms, variables, home) {
     })
   })
   list(
-    labels = colnames(model), is_coded = vapply(variables, function(x) x$type >= text_type, NA),
+    labels = colnames(model), terms = attr(model, "assign"),
+    is_coded = vapply(variables, function(x) x$type >= text_type, NA),
     columns = c(if (attr(terms, "intercept") == 1) list(list()), unlist(columns, recursive = FALSE))
   )
 }
@@ -191,7 +202,8 @@ write_design_row <- function(layout, variables, cells, array, start) {
 
 # Definitions call these.
 
-# The `coefficients`, the weighted sum of `squares` that they leave, and the `factor`.
+# The `coefficients`, the weighted sum of `squares` that they leave, what each column has `explained`
+# after those before it, and the `factor`.
 loop_least_squares <- function(design, response, weights) {
   width <- design$width
   response <- as_numbers(response)
@@ -207,7 +219,12 @@ loop_least_squares <- function(design, response, weights) {
     long_op("least_squares", design$array, weights, factor, design$size$reg, constant(width))
   )
   spare <- function(k) load_at(factor, op("plus", constant(width * width), k))
+  explained <- function(k) {
+    effect <- load_at(factor, op("plus", constant((width - 1L) * width), k))
+    op("multiply", load_at(factor, op("times", k, constant(width + 1L))), op("square", effect))
+  }
   new_items(list(
+    explained = new_vector(plain_type(double_type), known(width - 1L), explained),
     coefficients = stored(new_vector(plain_type(double_type), known(width - 1L), spare)),
     squares = typed_scalar(double_type, spare(constant(width - 1L))),
     factor = in_array(plain_type(double_type), room, factor)
@@ -265,5 +282,6 @@ loop_factor <- function(x, levels, labels = levels) {
     refuse("a factor's levels may vary", "Give factor() its `levels`.")
   }
   x[c("type", "least")] <- text_type + 1L
+  unit$may_drop_levels <- TRUE
   x
 }

@@ -77,10 +77,57 @@ defined_summary_glm <- function(fit, has_offset) {
 loop_summary <- function(object) {
   kind <- fit_kind(object)
   if (!kind %in% c("glm", "lm")) refuse("it is asked of a summary")
+  if (object$model$is_aov) {
+    return(new_items(list(variance_table(object, known(0)))))
+  }
   f <- if (kind == "lm") defined_summary_lm else defined_summary_glm
   c(
     call_definition(f, object, known(object$model$has_offset)), list(model = list(name = "summary"))
   )
+}
+
+# R's degrees of freedom have the type of `zero`.
+variance_table <- function(fit, zero) {
+  terms <- fit$model$layout$terms
+  if (max(terms) == 0) refuse("its model has no term")
+  columns <- call_definition(sequential_tests, fit, known(terms), known(tabulate(terms)), zero)
+  new_items(columns$items, "data.frame")
+}
+
+# R warns of a fit that is nearly perfect.
+sequential_tests <- function(fit, terms, df, zero) {
+  explained <- fit$.explained
+  stopifnot(fit$.deviance > 1e-9 * sum(explained), df > 0L)
+  squares <- sapply(seq_along(df), function(term) sum(explained[terms == term]))
+  ratios <- squares / df / fit$.dispersion
+  list(
+    Df = c(df, fit$df.residual) + zero, "Sum Sq" = c(squares, fit$.deviance),
+    "Mean Sq" = c(squares / df, fit$.dispersion), "F value" = c(ratios, NA),
+    "Pr(>F)" = c(pf(ratios, df, fit$df.residual, lower.tail = FALSE), NA)
+  )
+}
+
+nested_test <- function(small, large) {
+  df <- as.double(small$df.residual - large$df.residual)
+  squares <- small$.deviance - large$.deviance
+  stopifnot(df > 0, squares > 0, length(small$residuals) == length(large$residuals))
+  ratio <- squares / df / large$.dispersion
+  list(
+    Res.Df = as.double(c(small$df.residual, large$df.residual)),
+    RSS = c(small$.deviance, large$.deviance), Df = c(NA, df), "Sum of Sq" = c(NA, squares),
+    F = c(NA, ratio), "Pr(>F)" = c(NA, pf(ratio, df, large$df.residual, lower.tail = FALSE))
+  )
+}
+
+loop_anova <- function(object, larger = object) {
+  response_of <- function(fit) if (fit_kind(fit) == "lm") fit$model$terms[[2]]
+  if (is.null(response_of(object)) || !identical(response_of(object), response_of(larger))) {
+    refuse("it is asked of a glm(), or of fits with different responses")
+  }
+  if (missing(larger)) {
+    return(variance_table(object, known(0L)))
+  }
+  new_items(call_definition(nested_test, object, larger)$items, "data.frame")
 }
 
 defined_intervals <- function(fit, level, labels, is_student) {

@@ -105,6 +105,11 @@ translate_turn <- function(body, indices, frame, ranges) {
   goes_on(leave_for(end, edge_value(translate(body, scope, FALSE), FALSE)))
   land(end)
   unit$call <- body
+  # What follows a failure was not translated, and R runs one iteration as a loop of its own.
+  leaves <- any(c("<<-", "break", "return") %in% all.names(outside_functions(body)))
+  if (unit$goes_past_failures && leaves) {
+    refuse("the loop may end early, so its iterations are not independent")
+  }
   list(
     targets = lapply(scope$targets, finish_target, ranges),
     totals = lapply(scope$totals, finish_total), collections = lapply(scope$collections, as.list),

@@ -218,5 +218,7 @@ loop_unlist <- function(x, recursive = known(TRUE), use.names = known(TRUE)) {
     return(x)
   }
   if (identical(x$class, "result")) refuse("it takes all of a result that has a class")
-  do.call(loop_c, c(lapply(as_items(x)$items, resolved), use.names = list(use.names)), quote = TRUE)
+  parts <- lapply(as_items(x)$items, resolved)
+  if (pinned_flag(recursive)) parts <- lapply(parts, loop_unlist)
+  do.call(loop_c, c(parts, use.names = list(use.names)), quote = TRUE)
 }

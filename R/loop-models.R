@@ -1,4 +1,4 @@
-# lm() and glm() in compiled loops, and what is asked of their fits. The definitions stop wherever R
+# lm(), aov() and glm() in compiled loops, and what is asked of their fits. The definitions stop wherever R
 # would warn, drop a column or halve a step, so R runs that iteration.
 
 #' @importFrom stats dbinom dcauchy dgamma dnorm dpois pcauchy plogis pnorm qcauchy
@@ -9,21 +9,22 @@ translate_model <- function(name) {
   function(code, scope, is_used) {
     charge(costs_in_r[[name]])
     allowed <- c("data", if (name == "glm") "family", "formula", "offset", "subset", "weights")
-    given <- if (!"..." %in% all.names(code)) as.list(match.call(r_function(name), code))[-1]
+    given <- if (!"..." %in% all.names(code)) as.list(match.call(function_of_r(name), code))[-1]
     if (!"formula" %in% names(given) || !all(names(given) %in% allowed)) {
       refuse(paste("it has arguments other than", toString(allowed)))
     }
     family <- if (name == "glm") loop_family(given$family, scope)
-    data <- if (!is.null(given$data)) as_items(translate(given$data, scope))$items
+    data <- data_columns(given$data, scope, may_draw = name != "aov")
     model <- loop_formula(given$formula, data, scope)
     parts <- model_parts(model, among_columns(data, model$scope), given, family)
     fit <- do.call(call_definition, quote = TRUE, c(
-      if (name == "lm") defined_lm else defined_glm, parts$values, lapply(family, known),
+      if (name == "glm") defined_glm else defined_lm, parts$values, lapply(family, known),
       labels = list(known(parts$layout$labels)),
       intercept = list(known(attr(model$terms, "intercept")))
     ))
     has_offset <- !is_literal(parts$values$offset)
-    c(fit, list(model = c(model, name = name, parts["layout"], has_offset = has_offset)))
+    kind <- list(name = if (name == "glm") "glm" else "lm", is_aov = name == "aov")
+    c(fit, list(model = c(model, kind, parts["layout"], has_offset = has_offset)))
   }
 }
 
@@ -86,6 +87,7 @@ defined_lm <- function(design, y, weights, offset, labels, intercept) {
     call = loop_lacks("call"),
     contrasts = loop_lacks("contrasts"),
     .unscaled = loop_unscaled_covariance(solved$factor, labels), .dispersion = solved$squares / df,
+    .explained = solved$explained,
     .deviance = solved$squares, .count = count, .weights = weights, .intercept = intercept,
     .aic = count * (log(2 * pi * solved$squares / count) + 1) + 2 * (length(labels) + 1) -
       sum(log(weights[weights != 0]))

@@ -98,7 +98,8 @@ begin_pass <- function(task, lessons) {
     call = task$call, stack = list(), running = list(), regions = list(), carried = NULL,
     counters = list(), draw_sites = 0L, longest_draw = task$longest_draw, assigned = NULL,
     user_frame = task$frame, may_guess = length(task$entry$wrong_guesses) < 8, reads_arrays = FALSE,
-    setup = nested_block()
+    setup = nested_block(), goes_past_failures = FALSE, catches_warnings = FALSE,
+    has_attributes = FALSE, may_drop_levels = FALSE
   ))
   unit$longest_hoisted <- task$longest_hoisted
   unit$source <- if (has_learnt("needs tape")) "tape" else task$source
@@ -145,6 +146,7 @@ finish_pass <- function(task, translation) {
   if (!unit$is_stale) {
     list2env(envir = translation, list(
       body = finish_code(translation$source), has_draws = has_draws, sites = unit$sites,
+      catches_warnings = unit$catches_warnings,
       texts = unit$texts, reads_arrays = unit$reads_arrays, line_count = unit$line_count,
       spans = lapply(unit$spans, reference_to), grown = numeric(length(unit$bindings)),
       slots = vapply(unit$bindings, `[[`, 0L, "register"),

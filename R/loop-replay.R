@@ -41,7 +41,9 @@ replayed <- function(f, record, name = NULL) {
   if (is.null(record) || typeof(f) != "closure") {
     return(f)
   }
-  if (!isNamespace(topenv(environment(f))) || is.null(name <- rule_name(f, name))) {
+  name <- if (isNamespace(topenv(environment(f)))) rule_name(f, name)
+  # mvrnorm() draws by way of rnorm().
+  if (is.null(name) || name == "mvrnorm") {
     if (!isBaseNamespace(environment(f))) {
       environment(f) <- replaying_scope(code_of(f), environment(f), record)
     }

@@ -27,7 +27,11 @@ named_rules(
   match.arg = translate_match_arg, force = translate_first, invisible = translate_first,
   with = translate_with, replicate = translate_replicate, ifelse = translate_ifelse,
   cbind = translate_bind(FALSE), rbind = translate_bind(TRUE), lm = translate_model("lm"),
-  glm = translate_model("glm"), data.frame = translate_data_frame
+  glm = translate_model("glm"), aov = translate_model("aov"), data.frame = translate_data_frame,
+  try = translate_try, tryCatch = translate_try_catch, suppressMessages = translate_try,
+  t.test = translate_test("t.test", defined_t_test),
+  var.test = translate_test("var.test", defined_var_test),
+  wilcox.test = translate_test("wilcox.test", defined_wilcox_test)
 )
 
 rule_for(
@@ -52,7 +56,7 @@ named_rules(
   factorial = defined_by(function(x) gamma(x + 1)),
   lfactorial = defined_by(function(x) lgamma(x + 1)), identity = identity,
   is.null = type_test_rule(0L), is.numeric = type_test_rule(2:3), isTRUE = is_value_rule(TRUE),
-  isFALSE = is_value_rule(FALSE)
+  isFALSE = is_value_rule(FALSE), inherits = loop_inherits
 )
 
 named_rules(
@@ -70,7 +74,7 @@ named_rules(
   "%*%" = loop_product, crossprod = loop_crossprod, tcrossprod = loop_tcrossprod,
   solve = loop_solve, chol = loop_chol, det = loop_det, rowSums = margin_rule(1, loop_sum),
   colSums = margin_rule(2, loop_sum), rowMeans = margin_rule(1, loop_mean),
-  colMeans = margin_rule(2, loop_mean)
+  colMeans = margin_rule(2, loop_mean), scale = defined_by(defined_scale), sweep = loop_sweep
 )
 
 rule_for(c("max", "min"), loop_extreme_rule(name))
@@ -97,7 +101,7 @@ rule_for(c("fitted", "fitted.values"), of_fit(function(x) x$fitted.values))
 rule_for(c("resid", "residuals"), of_fit(function(x) x$residuals, "lm"))
 rule_for(c("as.factor", "factor"), loop_factor)
 named_rules(
-  summary = loop_summary, predict = loop_predict, AIC = loop_aic,
+  anova = loop_anova, summary = loop_summary, predict = loop_predict, AIC = loop_aic,
   vcov = of_fit(function(x) x$.dispersion * x$.unscaled),
   deviance = of_fit(function(x) x$.deviance),
   sigma = of_fit(function(x) sqrt(x$.dispersion), "lm"), nobs = of_fit(function(x) x$.count),
@@ -110,7 +114,11 @@ rule_for(c("double", "integer", "logical", "numeric"), zeros_rule(type_named(nam
 named_rules(
   .kind = "impure",
   sample = loop_sample, sample.int = loop_sample_int, sapply = loop_sapply, vapply = loop_vapply,
-  apply = loop_apply, t.test = defined_by(defined_t_test), cor.test = defined_by(defined_cor_test),
+  apply = loop_apply, tapply = defined_by(defined_tapply), table = loop_table,
+  cor.test = defined_by(defined_cor_test), chisq.test = defined_by(defined_chisq_test),
+  prop.test = defined_by(defined_prop_test), mvrnorm = defined_by(defined_mvrnorm),
+  optimize = defined_by(defined_optimize), optimise = defined_by(defined_optimize),
+  uniroot = defined_by(defined_uniroot),
   seq_len = loop_seq_len, seq_along = loop_seq_along, vector = loop_vector, list = loop_list,
   rle = defined_by(defined_rle),
   as.data.frame = loop_as_data_frame, "[<-" = loop_assign, "[[<-" = loop_assign_element,
@@ -154,13 +162,11 @@ is_pure_rule <- function(name) {
 }
 
 function_of_r <- function(name) {
-  get0(
-    name, baseenv(), inherits = FALSE,
-    ifnotfound = get0(
-      name, asNamespace("stats"), inherits = FALSE,
-      ifnotfound = get0(name, asNamespace("utils"), inherits = FALSE)
-    )
-  )
+  for (package in c("base", "stats", "utils", if (isNamespaceLoaded("MASS")) "MASS")) {
+    f <- get0(name, asNamespace(package), inherits = FALSE)
+    if (!is.null(f)) break
+  }
+  f
 }
 
 # The name of the rule for the function `f`, which the code calls `name`. NULL if it has none.
@@ -183,7 +189,9 @@ costs_in_r <- c(
   median = 25000, order = 10000, quantile = 60000, rank = 10000, sample = 4000, sd = 8000,
   seq = 3000, solve = 10000, sort = 20000, t.test = 70000,
   var = 7000, lm = 6e5, glm = 2e6, summary = 2.5e5, vcov = 2.5e5, confint = 4e5,
-  confint.default = 4e5, predict = 4e5
+  confint.default = 4e5, predict = 4e5, anova = 7e5, aov = 7e5, chisq.test = 1e5, prop.test = 1e5,
+  var.test = 1e5, wilcox.test = 1.5e5, table = 1e5, tapply = 5e4, scale = 5e4, sweep = 3e4,
+  mvrnorm = 5e4, optimize = 3e4, optimise = 3e4, uniroot = 3e4
 )
 
 cost_in_r <- function(callee) {

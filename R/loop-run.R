@@ -25,7 +25,7 @@ next_stretch <- function(task) {
     if (task$done == 0) task$key <- NULL
     forget_guess(task, site$guess)
   }
-  if (!is.null(site)) count_take_over(task, site)
+  if (!is.null(site)) count_take_over(task, site, plan$translation)
   if (!is.null(site) && !is.null(stretch$tape)) {
     restore_seed(stretch$tape$seed_at(stretch$end - stretch$first))
   }
@@ -93,11 +93,11 @@ refuse_uneven <- function(code) {
 }
 
 # Each costs a launch, so R runs the rest of a loop that has many.
-count_take_over <- function(task, site) {
+count_take_over <- function(task, site, translation) {
   if (site$kind == "uneven") refuse_uneven(site$code)
   if (site$kind == "dependent") refuse_at(site$code, "iterations are not independent")
   task$take_overs <- task$take_overs + 1
-  if (task$is_explicit && site$kind == "warns") {
+  if (task$is_explicit && site$kind == "warns" && !translation$catches_warnings) {
     task$heeds_warnings <- task$take_overs < 50
   } else if (task$take_overs > 60 + task$done / 100) {
     reasons <- c(

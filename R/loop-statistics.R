@@ -1,7 +1,7 @@
 # Definitions of statistics for compiled loops. They are translated, and never run by R. Where one
 # stops, R's own function runs that iteration, and gives its own answer or error.
 
-#' @importFrom stats cor cov median pt qnorm qt quantile sd setNames var
+#' @importFrom stats cor cov median quantile rnorm sd setNames var
 NULL
 
 defined_var <- function(x, y = NULL, na.rm = FALSE) {
@@ -61,99 +61,51 @@ correlations_of <- function(covariances) {
   result
 }
 
-# The dots of R's generics would take `y` for an option.
-defined_t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0,
-                           paired = FALSE, var.equal = FALSE, conf.level = 0.95) {
-  alternative <- match.arg(alternative)
-  stopifnot(is.numeric(x), length(mu) == 1L, !is.na(mu), conf.level >= 0, conf.level <= 1)
-  test <- if (loop_flag(paired)) {
-    stopifnot(length(x) == length(y))
-    one_sample(x - y, "mean difference")
-  } else if (is.null(y)) {
-    one_sample(x, "mean of x")
-  } else {
-    two_samples(complete_values(x), complete_values(y), var.equal)
-  }
-  stopifnot(test$stderr > 10 * 2^-52 * max(abs(test$estimate)))
-  t <- (test$centre - mu) / test$stderr
-  classed_result(
-    statistic = c(t = as.vector(t)), parameter = c(df = test$df),
-    p.value = tail_of_t(t, test$df, alternative),
-    conf.int = loop_interval(mu + t_interval(t, test$df, alternative, conf.level) * test$stderr),
-    estimate = test$estimate, stderr = test$stderr
-  )
+defined_scale <- function(x, center = TRUE, scale = TRUE) {
+  stopifnot(is.numeric(x), !anyNA(x))
+  x <- matrix(as.vector(x), NROW(x), NCOL(x))
+  if (loop_flag(center)) x <- centred_columns(x)
+  if (loop_flag(scale)) x <- x / rep(sqrt(colSums(x^2) / max(nrow(x) - 1L, 1L)), each = nrow(x))
+  loop_opaque(x)
 }
 
-# Most samples have no NA, and then need no copy.
-complete_values <- function(x) {
-  if (loop_is_complete(x)) x else x[!is.na(x)]
+# nolint start: object_name_linter. The arguments' names are R's.
+loop_sweep <- function(x, MARGIN, STATS, FUN = known("-")) {
+  name <- if (is.character(FUN$value)) pin(FUN) else callee_for(FUN)$name
+  operator_rule(operator_in(name))(x, call_definition(swept_values, x, MARGIN, STATS))
 }
 
-one_sample <- function(x, label) {
-  x <- complete_values(x)
-  stopifnot(length(x) > 1L)
-  centre <- mean(x)
-  list(
-    centre = centre, estimate = setNames(centre, label), df = length(x) - 1,
-    stderr = sqrt(var(as.vector(x)) / length(x))
-  )
+swept_values <- function(x, margin, values) {
+  stopifnot(is.matrix(x), margin == 1 || margin == 2, length(values) == dim(x)[margin])
+  rep(as.vector(values), each = if (margin == 1) 1L else nrow(x), length.out = length(x))
 }
 
-two_samples <- function(x, y, var.equal) {
-  nx <- length(x)
-  ny <- length(y)
-  stopifnot(nx > 1L, ny > 1L, is.numeric(y))
-  estimate <- c("mean of x" = mean(x), "mean of y" = mean(y))
-  vx <- var(as.vector(x))
-  vy <- var(as.vector(y))
-  if (var.equal) {
-    df <- nx + ny - 2
-    stderr <- sqrt(((nx - 1) * vx + (ny - 1) * vy) / df * (1 / nx + 1 / ny))
-  } else {
-    stderr <- sqrt(vx / nx + vy / ny)
-    df <- (vx / nx + vy / ny)^2 / ((vx / nx)^2 / (nx - 1) + (vy / ny)^2 / (ny - 1))
-  }
-  list(centre = estimate[[1L]] - estimate[[2L]], estimate = estimate, df = df, stderr = stderr)
+# MASS's, which R's eigen() serves.
+defined_mvrnorm <- function(n = 1, mu, Sigma) {
+  root <- loop_covariance_root(mu, Sigma)
+  stopifnot(length(mu) == nrow(root))
+  draws <- as.vector(mu) + root %*% t(matrix(rnorm(nrow(root) * n), n, nrow(root)))
+  if (loop_flag(n == 1)) drop(draws) else loop_with_dimnames(t(draws))
 }
 
-tail_of_t <- function(t, df, alternative) {
-  switch(
-    alternative, less = pt(t, df), greater = pt(t, df, lower.tail = FALSE), 2 * pt(-abs(t), df)
-  )
+# MASS gives the result `dimnames` even if it has no names.
+loop_with_dimnames <- function(x) {
+  x <- as_numbers(x)
+  replace(x, "margins", list(list(NULL, margin_labels(x, 2))))
 }
 
-t_interval <- function(t, df, alternative, level) {
-  switch(alternative,
-    less = c(-Inf, t + qt(level, df)),
-    greater = c(t - qt(level, df), Inf),
-    t + c(-1, 1) * qt(1 - (1 - level) / 2, df)
-  )
+loop_covariance_root <- function(mu, Sigma) {
+  # nolint end
+  if (!is_known(Sigma)) refuse("its `Sigma` differs between iterations")
+  root <- unless_noisy(derive(covariance_root, Sigma, loop_names(mu)))
+  if (is.null(root)) fail_here() else root
 }
 
-defined_cor_test <- function(x, y, alternative = c("two.sided", "less", "greater"),
-                             method = "pearson", exact = NULL, conf.level = 0.95) {
-  alternative <- match.arg(alternative)
-  stopifnot(
-    method == "pearson", is.numeric(x), is.numeric(y), length(x) > 3L, !anyNA(x), !anyNA(y),
-    conf.level >= 0, conf.level <= 1
-  )
-  r <- cor(as.vector(x), as.vector(y))
-  df <- length(x) - 2L
-  t <- sqrt(df) * r / sqrt(1 - r^2)
-  classed_result(
-    statistic = c(t = t), parameter = c(df = df), p.value = tail_of_t(t, df, alternative),
-    estimate = c(cor = r),
-    conf.int = loop_interval(tanh(
-      atanh(r) + normal_interval(alternative, conf.level) / sqrt(df - 1L)
-    ))
-  )
-}
-
-normal_interval <- function(alternative, level) {
-  switch(
-    alternative, less = c(-Inf, qnorm(level)), greater = c(-qnorm(level), Inf),
-    c(-1, 1) * qnorm((1 + level) / 2)
-  )
+covariance_root <- function(sigma, labels) {
+  parts <- eigen(as_host(sigma), symmetric = TRUE)
+  stopifnot(is.matrix(sigma), parts$values >= -1e-6 * abs(parts$values[1]))
+  root <- parts$vectors * rep(sqrt(pmax(parts$values, 0)), each = nrow(sigma))
+  `rownames<-`(root, if (is.null(labels)) rownames(sigma) else labels)
 }
 
 loop_flag <- function(x) {
@@ -168,7 +120,8 @@ loop_is_complete <- function(x) {
   known(!is.null(key))
 }
 
-# R gives an interval the attribute "conf.level", which only subscripts and joins drop.
-loop_interval <- function(x) {
-  with_shape_of(as_numbers(x), list(margins = unknown_labels))
+# For a value to which R gives more attributes, which only subscripts and joins drop.
+loop_opaque <- function(x) {
+  unit$has_attributes <- TRUE
+  replace(as_numbers(x), "margins", list(unknown_labels))
 }

@@ -241,7 +241,10 @@ picked_shape <- function(axes, margins, drops) {
     require_that(op("differ", size$reg, constant(1L)))
   }
   if (length(kept) > 1) {
-    return(list(extents = sizes[kept], margins = kept_margins(labels[kept])))
+    # R keeps `dimnames` that hold no names.
+    is_blank <- !is.null(margins) && all(lengths(margins) == 0)
+    margins <- if (is_blank) labels[kept] else kept_margins(labels[kept])
+    return(list(extents = sizes[kept], margins = margins))
   }
   given <- Filter(Negate(is.null), if (length(kept) == 1) labels[kept] else labels)
   list(labels = if (length(given) == 1) given[[1]])

@@ -7,7 +7,7 @@ most_cost_of <- function(task) {
   if (is.null(task$f)) survey_cost(task$body, task$frame, seen) else survey_value(task$f, seen)
   # The vectors that it runs over give one element each.
   for (x in task$roots[-1]) if (length(x) != task$count || !is.null(dim(x))) survey_value(x, seen)
-  loops <- sum(seen$calls %in% c(loop_words, "apply", "replicate", "sapply", "vapply"))
+  loops <- sum(seen$calls %in% c(loop_words, "apply", "replicate", "sapply", "tapply", "vapply"))
   each <- sum(costs_in_r[seen$calls], na.rm = TRUE) + length(seen$calls) * (300 + 10 * seen$size)
   each * max(seen$size, 300)^min(loops, 2)
 }
@@ -16,7 +16,7 @@ survey_cost <- function(code, home, seen) {
   if (is.name(code) && nzchar(code)) {
     survey_value(cpp_peek(as.character(code), home), seen)
   } else if (is.call(code) || is.pairlist(code)) {
-    if (is.call(code)) seen$calls <- c(seen$calls, as.character(code[[1]])[1])
+    if (is.call(code)) seen$calls <- c(seen$calls, function_name_in(code))
     for (k in which(!cpp_gaps(as.list(code)))) survey_cost(code[[k]], home, seen)
   } else {
     survey_value(code, seen)

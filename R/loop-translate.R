@@ -120,7 +120,13 @@ find_callee <- function(head, scope) {
   }
   name <- as.character(head)
   f <- find_function(name, scope)
-  if (is.null(f)) callee_in_definition(name) else callee_for(f, name, scope$home)
+  if (is.null(f)) {
+    callee_in_definition(name)
+  } else if (is.null(scope$home)) {
+    callee_for(f)
+  } else {
+    callee_for(f, name, scope$home)
+  }
 }
 
 # A definition calls R's functions, other definitions, and rules and handlers by their own names.
@@ -167,7 +173,7 @@ require_no_method <- function(f, name, home) {
   }
 }
 
-fit_classes <- c("glm", "lm", "summary.glm", "summary.lm")
+fit_classes <- c("aov", "glm", "lm", "summary.glm", "summary.lm")
 
 has_users_method <- function(home, generic) {
   is_users_own <- function(name) {
@@ -183,7 +189,10 @@ is_inlined <- function(f) {
 
 refuse_function <- function(name) {
   label <- if (is.null(name)) "its function" else label_for(name)
-  if (isTRUE(name %in% c("cat", "message", "print", "writeLines"))) {
+  if (isTRUE(name %in% c("cat", "message", "print", "setTxtProgressBar", "writeLines"))) {
+    # Within a branch, as a report of progress is, it is left to R with its iteration.
+    unit$goes_past_failures <- TRUE
+    if (length(unit$regions) > 0) fail_here()
     refuse("a kernel cannot print", "Print the results after the loop.")
   }
   if (identical(name, "<<-")) {
@@ -357,6 +366,8 @@ hoist <- function(callee, values) {
   result <- unless_noisy(do.call(derive, c(callee$value$value, values), quote = TRUE))
   if (is.null(result)) unit$is_particular <- TRUE
   if (is.null(result) && is.null(callee$rule$apply)) fail_here()
+  # A signature settles these, so a branch on one is no branch.
+  if (callee$name %in% c("is.matrix", "is.null", "is.numeric")) result$slot <- NULL
   result
 }
 
@@ -366,7 +377,8 @@ is_distant <- function(x) {
 
 # One call in R on a long vector could take longer than all of a short loop's calls on the device.
 on_host_for_hoisting <- function(x) {
-  is_checked <- is.finite(unit$longest_hoisted) && is.atomic(x$value) && length(x$value) != 1
+  is_checked <- is.finite(unit$longest_hoisted) && is.atomic(x$value) && length(x$value) != 1 &&
+    !is.null(x$value)
   if (is_checked && pin(derive(`>=`, derive(length, x), known(unit$longest_hoisted)))) {
     refuse("its vectors are long enough for the device one call at a time")
   }

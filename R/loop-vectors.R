@@ -79,12 +79,14 @@ loop_set_names <- function(object, nm, value = nm) {
 
 loop_unname <- function(obj) {
   x <- as_numbers(obj)
-  with_shape_of(x, list(extents = x$extents))
+  is_opaque <- unit$has_attributes && identical(x$margins, unknown_labels)
+  with_shape_of(x, list(extents = x$extents, margins = if (is_opaque) unknown_labels))
 }
 
 loop_as_vector <- function(x) {
   x <- as_numbers(x)
   if (x$type > text_type) x[c("type", "least")] <- text_type
+  if (is.factor(x$categories$value)) x$categories <- derive(as.character, x$categories)
   without_shape(x)
 }
 

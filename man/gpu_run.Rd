@@ -45,8 +45,9 @@ note.
 With \code{"R"} and the default \code{RNGkind()}, the device makes the long draws of \code{runif()}, \code{rnorm()},
 \code{rlnorm()}, \code{rcauchy()}, \code{rlogis()} and \code{rweibull()}; of \code{rbinom()} for sizes up to 1,000 and
 means below 30; and of \code{sample(replace = TRUE)} with no weights, or up to 200. Uniforms, counts
-and samples are identical to R's. The others can differ in the last bit, as \code{log()} does. R makes
-the rest, such as \code{rexp()} and permutations, because each takes a varying number of uniforms.
+and samples are identical to R's. The others can differ in the last bit, as \code{log()} does. The
+host makes the rest, because each takes a varying number of uniforms: permutations by gpuvec's
+own code, which is a few times as fast as R's, and others such as \code{rexp()} by R's.
 }
 
 \section{Uploads}{

@@ -1,12 +1,27 @@
 # Runs pages of other people's code in plain R and under gpu_run(), statement by statement, each in
 # a process of its own. tools/compare-examples.R runs them all, and the suite a sample.
 
+pages_with <- function(cause, ...) {
+  stats::setNames(rep(cause, ...length()), c(...))
+}
+
 known_differences <- c(
-  "base-identical" = "it compares byte code, and a compiled function's variable holds its twin",
-  "base-kappa" = "it compares two decompositions of a Hilbert matrix with no tolerance",
-  "MASS-book-ch08" = "an assignment's invisible value keeps names that R's method removes in place",
-  "stats-eff.aovlist" = "in a balanced design, a rounding error decides the sign of a reflection",
-  "stats-se.contrast" = "in a balanced design, a rounding error decides the sign of a reflection"
+  pages_with("it compares byte code, and a compiled function has a twin", "base-identical"),
+  pages_with("it compares decompositions with no tolerance", "base-kappa", "base-qraux"),
+  pages_with(
+    "an assignment's invisible value keeps names that R's method removes in place",
+    "MASS-book-ch08", "MASS-book-ch10"
+  ),
+  pages_with(
+    "a rounding error decides the sign of a reflection",
+    "stats-eff.aovlist", "stats-se.contrast", "MASS-oats", "MASS-book-ch07"
+  ),
+  pages_with("it prints a sum of squares that lies half-way between two digits", "MASS-book-ch06"),
+  pages_with("methods() finds the masks on the search path", "MASS-book-ch03"),
+  pages_with(
+    "it lists the shared objects that are loaded", "base-getLoadedDLLs",
+    "base-getDLLRegisteredRoutines"
+  )
 )
 
 # Writes a script for a `share` of the help pages of `packages` that have examples, and for each

@@ -178,6 +178,41 @@ test_that("the iterations before an error have had their effects, and no later o
   })
 })
 
+test_that("R runs the iterations whose handlers are needed, or that print", {
+  checked <- function(value) if (value < -0.9) stop("too low") else value
+  is_verbose <- FALSE
+  said <- capture_messages(expect_for(count = 25, {
+    out <- numeric(40)
+    failures <- 0
+    for (i in 1:40) {
+      found <- try(checked(x[i]) + runif(1), silent = TRUE)
+      if (inherits(found, "try-error")) {
+        failures <- failures + 1
+        next
+      }
+      if (i == 15 || is_verbose) message(i, " ", round(sum(out), 6), " ", failures)
+      out[i] <- tryCatch(sqrt(found + 0.5), warning = function(w) -1, error = function(e) NA)
+    }
+  }))
+  expect_identical(said, rep(said[1], 2))
+  expect_for(count = 0, for (i in 1:40) {
+    if (is.null(tryCatch(checked(x[i]), error = function(e) NULL))) break
+  })
+  expect_for(count = 0, for (i in 1:40) {
+    if (x[i] < -0.9) {
+      cat("")
+      break
+    }
+  })
+  caught <- function(k) suppressWarnings(tryCatch(sqrt(k %% 2 - 0.5), warning = function(w) -1))
+  expect_equal(as_host(gpu_map(caught, 1:110)), sapply(1:110, caught))
+})
+
+test_that("a short loop may read a whole row that is the same in every iteration", {
+  m <- matrix(x, 10)
+  expect_output(gpu_explain(sapply(1:10, function(j) sum((m[3, ] - m[j, ])^2))), "One pass")
+})
+
 test_that("R finishes a nest in which too many iterations warn", {
   expect_for(count = 1, {
     out <- matrix(0, 20, 11)

@@ -118,3 +118,24 @@ test_that("what a loop's fit lacks is refused by name", {
   refused(coef(lm(rnorm(9) ~ factor(rpois(9, 1)))), "levels")
   refused(coef(glm(rpois(9, 4) ~ x, family)), "its family")
 })
+
+test_that("anova() and aov() give R's tables", {
+  block <- gl(3, 1, 18)
+  dose <- rep(1:6, each = 3)
+  columns <- function(table) bquote(with(list(t = .(table)), list(
+    t$Df, t[["Sum Sq"]], t$`Mean Sq`, t[1, "F value"], t[, 5], nrow(t)
+  )))
+  expect_bodies(before = alist(y <- rnorm(18, dose / 4), w <- runif(18)), c(
+    lapply(FUN = columns, alist(
+      anova(lm(y ~ block)), anova(lm(y ~ dose * block, weights = w)), anova(lm(y ~ 0 + block + w)),
+      summary(aov(y ~ block + dose))[[1]], anova(aov(y ~ block, data.frame(y, block)))
+    )),
+    alist(
+      unlist(anova(lm(y ~ dose), lm(y ~ dose + block + w))), coef(aov(y ~ block)),
+      unlist(summary(aov(y ~ block)))["Pr(>F)1"]
+    )
+  ))
+  by_row <- function(i) anova(lm(sin(i * 1:18) ~ block))["block", "Pr(>F)"]
+  expect_left_to_r(sapply(1:12, by_row), "not compiled")
+  expect_left_to_r(lapply(1:12, function(i) summary(aov(sin(i * 1:18) ~ block))), "not compiled")
+})

@@ -172,16 +172,26 @@ test_that("small matrices are R's", {
   ))
 })
 
-test_that("t.test() and cor.test() give R's numbers", {
-  fields <- function(test) bquote({
-    test <- .(test)
-    list(test$statistic, test$parameter, test$p.value, test$conf.int[1:2], test$estimate)
-  })
-  expect_bodies(before = alist(x <- grid[i, ], y <- grid[13 - i, ]^2), lapply(FUN = fields, alist(
-    t.test(x), t.test(x, y), t.test(x, y, var.equal = TRUE, conf.level = 0.9),
-    t.test(x, y, paired = TRUE, alternative = "less"), t.test(c(x, NA), mu = i, alternative = "g"),
-    cor.test(x, y), cor.test(x, y, "less")
-  )))
+test_that("scale(), sweep() and mvrnorm() are R's", {
+  expect_bodies(before = alist(x <- grid[i, ], m <- labelled * i + grid[i, 1]), alist(
+    as.vector(scale(x)), as.vector(scale(m, FALSE)), sum(scale(m, scale = FALSE)^2),
+    sweep(m, 2, colMeans(m)), sweep(m, 1, x[1:2], "/"), sweep(grid, 2, x, `*`),
+    cor(grid[1, ], x, method = "spearman")
+  ))
+  skip_if_not_installed("MASS")
+  sigma <- crossprod(labelled) + diag(3)
+  plain <- unname(sigma)
+  expect_bodies(alist(
+    MASS::mvrnorm(4, c(0, i, 1), sigma), MASS::mvrnorm(1, named, plain),
+    MASS::mvrnorm(size, numeric(3), plain), MASS::mvrnorm(mu = 1:3, Sigma = plain),
+    with(list(z = MASS::mvrnorm(5, 1:3, plain)), list(
+      z[, 1], z[1:2, ], t(z), 2 * z, z %*% plain, crossprod(z), cov(z), cor(z), colMeans(z),
+      apply(z, 1, max), data.frame(z)$X1
+    ))
+  ))
+  out <- numeric(100)
+  gpu_run(draws = "gpu", for (i in 1:100) out[i] <- sum(drawn <- MASS::mvrnorm(2, 1:3, plain)))
+  expect_equal(out[100], sum(drawn))
 })
 
 test_that("branches, loops and helpers run as in R", {
