@@ -84,6 +84,10 @@ confined <- function(f, attempt, label) {
   if (is.primitive(f) && any(vapply(control_flow, identical, NA, f))) {
     return(f)
   }
+  # Its argument calls the function around it by name, and so would recurse until the stack is full.
+  if (identical(f, .Primitive(".Internal"))) {
+    return(function(...) assume(FALSE))
+  }
   record <- record_of(f)
   if (!is.null(record)) label <- sprintf("`%s()`", record$name)
   if (!is.null(record$batch) || typeof(f) != "closure") {

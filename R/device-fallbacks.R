@@ -30,6 +30,10 @@ record_fallback <- function(x, cause, direction, frame, explain) {
   }
 }
 
+is_forbidden <- function(x) {
+  length(x) >= large_length && fallback_policy() == "error"
+}
+
 bytes_in <- function(x) {
   length(x) * switch(typeof(x), double = 8, complex = 16, 4) / (1 + cpp_is_single(x))
 }
@@ -51,11 +55,30 @@ report_fallback <- function(name, bytes, call, direction, policy, reason) {
   }
 }
 
+# These keep their digits in one global, which any text that R makes meanwhile resets. So a read
+# within one is recorded when that returns.
+is_formatting <- function(frame) {
+  f <- if (frame > 0) unmasked(sys.function(frame))
+  formatters <- c(
+    cat, deparse, dput, dump, format.default, format.info, paste, paste0, prettyNum, print.default,
+    prmatrix, sprintf, utils::write.table
+  )
+  any(vapply(formatters, identical, NA, f))
+}
+
+record_on_return <- function(frame, record, x) {
+  code <- as.call(list(record, x, is_over = TRUE))
+  do.call(on.exit, list(code, add = TRUE), envir = sys.frame(frame))
+}
+
 # The bridge calls these two: when R's C code reads a handle, and when an operand is exposed.
-record_foreign_read <- function(x) {
+record_foreign_read <- function(x, is_over = FALSE) {
   frame <- sys.nframe() - 1
   if (is_attempt()) leave_to_r(reason_for_pull(current_attempt(), list(x)))
   wake_classed_masks()
+  if (!is_over && is_formatting(frame) && !is_forbidden(x)) {
+    return(record_on_return(frame, record_foreign_read, x))
+  }
   record_fallback(x, if (frame > 0) sys.call(frame), "down", frame, function(call) {
     reason_for_reading(call, frame)
   })
@@ -63,11 +86,15 @@ record_foreign_read <- function(x) {
 }
 
 # And this for a handle that gpuvec placed, whose reading shows only in a profile.
-record_placed_read <- function(x) {
+record_placed_read <- function(x, is_over = FALSE) {
   if (is.null(the$fallbacks) || is_attempt()) {
     return()
   }
-  call <- reading_call(sys.nframe() - 1)
+  frame <- sys.nframe() - 1
+  if (!is_over && is_formatting(frame)) {
+    return(record_on_return(frame, record_placed_read, x))
+  }
+  call <- reading_call(frame)
   name <- function_name_in(call)
   reason <- if (is.null(call)) {
     "R read its values on the host, as printing, `for` and a loop over single elements do."

@@ -85,6 +85,10 @@ is_iterable <- function(x) {
   (is_numbers(x) || is.character(x)) && (!is.object(x) || identical(oldClass(x), "gpu_array"))
 }
 
+is_mappable <- function(x) {
+  is_iterable(x) || is_list_of_pieces(x)
+}
+
 # The task of calling `f` on the elements of the `vectors`, recycled, and on the `extras`.
 mapping_task <- function(name, f, vectors, extras, gather, ...) {
   if (is.null(extras)) {
@@ -103,6 +107,7 @@ mapping_task <- function(name, f, vectors, extras, gather, ...) {
   roots <- unname(lapply(c(list(f), vectors, extras), plain))
   task <- new_task(
     list(name, written, labels, is_full, list(...)), roots, count, build, f = f, written = written,
+    lists = sum(vapply(vectors, is.list, NA)),
     gather = gather, element = element_in_turn, is_classed = any(vapply(vectors, is_gpu, NA)), ...
   )
   task$feed <- function(feeder, frame) {
@@ -117,6 +122,9 @@ or_blank <- function(labels, count) {
 }
 
 element_in_turn <- function(x, is_full) {
+  if (is_list_value(x)) {
+    return(if (is_full) piece_in_turn(x) else refuse("it recycles a list"))
+  }
   x <- as_numbers(x)
   position <- if (is_full) {
     unit$iteration
@@ -149,7 +157,7 @@ is_simplify <- function(value) {
 # `X` of lapply(), sapply() or vapply(), if it is worth a look.
 iterated_vector <- function(frame, accepts) {
   x <- if (are_given("X", frame)) frame$X
-  if (is_iterable(x) && accepts(length(x))) x
+  if (is_mappable(x) && accepts(length(x))) x
 }
 
 sapply_task <- function(name) {
@@ -198,7 +206,7 @@ fitted_block <- function(block, template, labels, rows) {
 
 map_dbl_task <- function(frame, caller, accepts) {
   f <- if (are_given(".x", frame)) purrr_function_in(frame, caller)
-  if (!is.null(f) && is_iterable(frame$.x) && accepts(length(frame$.x))) {
+  if (!is.null(f) && is_mappable(frame$.x) && accepts(length(frame$.x))) {
     gather <- function(stretches) {
       block <- joined_block(stretches)
       if (is.double(block$values)) fitted_block(block, 0, names(frame$.x), NULL)
@@ -241,7 +249,7 @@ mapped_vectors <- function(frame, accepts) {
   vectors <- eval(quote(list(...)), frame)
   sizes <- lengths(vectors)
   is_usual <- accepts(max(sizes, 0)) && all(
-    vapply(vectors, is_iterable, NA), sizes > 0, max(sizes) %% sizes == 0,
+    vapply(vectors, is_mappable, NA), sizes > 0, max(sizes) %% sizes == 0,
     !names(vectors) %in% names(formals(mapply))
   )
   if (is_usual) vectors

@@ -147,7 +147,8 @@ require_saving <- function(task, plan) {
 
 compiled_cost <- function(task, plan, iteration, lanes) {
   arrays <- slot_values(plan)[plan$translation$roles %in% c("input", "target")]
-  crossing <- 2 * sum(lengths(Filter(Negate(has_node), arrays)))
+  crossing <- 2 * sum(lengths(Filter(Negate(has_node), arrays))) +
+    packing_cost * task$count * sum(task$lists)
   # A GPU runs some 50,000 threads at a time, each slower than the interpreter.
   each_line <- if (is.finite(lanes)) 2.5 * task$count / lanes else 5 * ceiling(task$count / 5e4)
   launch_cost + crossing + each_line * iteration[["lines"]] + 40 * task$count * iteration[["taped"]]

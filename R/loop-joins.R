@@ -96,6 +96,7 @@ meet_items <- function(values, edges, is_there) {
   values[is_there] <- lapply(values[is_there], as_items)
   first <- values[is_there][[1]]
   lapply(values[is_there], require_same_items, first)
+  if (!are_all_same(lapply(values[is_there], `[[`, "row_name"))) first$row_name <- NULL
   item_of <- function(x, k) if (x$kind == "absent") x else resolved(x$items[[k]])
   first$items[] <- lapply(seq_along(first$items), function(k) {
     delayed(function() meet(lapply(values, item_of, k), edges))
@@ -303,6 +304,7 @@ carried <- function(loop, first, last, key, owner = NULL, is_assigned_into = FAL
 
 carried_items <- function(loop, entering, last, key) {
   model <- entering
+  entering$row_name <- NULL
   last_item <- function(k) {
     items <- as_items(last())
     require_same_items(items, model)

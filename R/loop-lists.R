@@ -1,8 +1,10 @@
 # Lists and data frames in compiled loops. A list exists only while the body is translated, so its
 # subscripts must be the same in every iteration.
 
-new_items <- function(items, class = NULL) {
-  list(kind = "items", items = items, class = class)
+# A data frame's `row_name` is NA if its rows are numbered from one, or the name of its only row. It
+# is NULL if neither is sure.
+new_items <- function(items, class = NULL, row_name = NULL) {
+  list(kind = "items", items = items, class = class, row_name = row_name)
 }
 
 is_list_value <- function(x) {
@@ -157,13 +159,24 @@ frame_of_parts <- function(parts, labels) {
     refuse("R warns of a single number that has a name")
   }
   rows <- size_of(c(columns[!are_single], columns)[[1]])
+  row_name <- row_name_from(parts)
   columns <- lapply(columns, function(x) {
     column <- frame_column(x, rows)
     bindable(
       if (is.list(x$labels)) with_shape_of(column, list(labels = unknown_labels)) else column
     )
   })
-  new_items(stats::setNames(columns, labels), "data.frame")
+  new_items(stats::setNames(columns, labels), "data.frame", row_name)
+}
+
+# R takes row names from the first part that has names.
+row_name_from <- function(parts) {
+  first <- Find(function(x) !is.null(c(x$labels, x$margins)), parts)
+  if (is.null(first)) {
+    NA
+  } else if (is_scalar(first) && is.character(first$labels) && isTRUE(nzchar(first$labels, TRUE))) {
+    first$labels
+  }
 }
 
 loop_as_data_frame <- function(x) {
@@ -196,6 +209,7 @@ subset_items <- function(x, subscripts, drops) {
 
 frame_rows <- function(x, rows) {
   positions <- bindable(without_shape(axis_positions(rows, loop_nrow(x), NULL)))
+  x$row_name <- NULL
   x$items[] <- lapply(x$items, function(item) {
     deferred(function(unused) {
       column <- as_numbers(resolved(item))

@@ -6,13 +6,14 @@
 deliver <- function(x, task) {
   if (is_list_value(x)) {
     x <- as_items(x)
-    if (!is.null(x$class)) {
+    if (!is.null(x$class) && (is.null(x$row_name) || length(x$items) == 0)) {
       refuse(
-        "its value is a data frame or a result with a class", "Return the numbers that you need."
+        "its value has a class, or row names that may vary", "Return the numbers that you need."
       )
     }
     task <- list(keeps_attributes = TRUE)
     return(list(
+      row_name = x$row_name,
       items = lapply(x$items, function(item) {
         deliver(defined_value(resolved(item), "", list()), task)
       })
@@ -107,7 +108,8 @@ values_of <- function(stretch, shape = stretch$plan$translation$shape) {
   }
   if (!is.null(shape$items)) {
     columns <- lapply(shape$items, values_of, stretch = stretch)
-    return(if (length(columns) > 0) .mapply(list, columns, NULL) else rep(list(shape$items), count))
+    lists <- if (length(columns) > 0) .mapply(list, columns, NULL) else rep(list(shape$items), count)
+    return(if (is.null(shape$row_name)) lists else lapply(lists, with_rows, shape$row_name))
   }
   values <- as_host(stretch_output(stretch, shape$values))
   capacity <- capacity_of(stretch, shape$values)
@@ -125,6 +127,11 @@ values_of <- function(stretch, shape = stretch$plan$translation$shape) {
   owners <- structure(rep.int(seq_len(count), sizes), levels = character(count), class = "factor")
   pieces <- if (all(sizes == 1)) as.list(values) else unname(split(values, owners))
   shaped_pieces(pieces, shape, stretch)
+}
+
+with_rows <- function(columns, row_name) {
+  rows <- if (is.na(row_name)) .set_row_names(length(columns[[1]])) else row_name
+  `attributes<-`(columns, list(names = names(columns), class = "data.frame", row.names = rows))
 }
 
 shaped_pieces <- function(pieces, shape, stretch) {

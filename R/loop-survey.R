@@ -5,11 +5,15 @@
 most_cost_of <- function(task) {
   seen <- list2env(list(calls = character(), size = 1, functions = list()))
   if (is.null(task$f)) survey_cost(task$body, task$frame, seen) else survey_value(task$f, seen)
+  if (!is.null(task$f)) seen$calls <- c(seen$calls, rule_name(plain_function(task$f)))
   # The vectors that it runs over give one element each.
-  for (x in task$roots[-1]) if (length(x) != task$count || !is.null(dim(x))) survey_value(x, seen)
+  for (x in task$roots[-1]) {
+    if (length(x) != task$count || !is.null(dim(x)) || is.list(x)) survey_value(x, seen)
+  }
   loops <- sum(seen$calls %in% c(loop_words, "apply", "replicate", "sapply", "tapply", "vapply"))
   each <- sum(costs_in_r[seen$calls], na.rm = TRUE) + length(seen$calls) * (300 + 10 * seen$size)
-  each * max(seen$size, 300)^min(loops, 2)
+  most <- each * max(seen$size, 300)^min(loops, 2)
+  if (most > 3 * packing_cost * sum(task$lists)) most else 0
 }
 
 survey_cost <- function(code, home, seen) {

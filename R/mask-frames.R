@@ -4,11 +4,13 @@
 # code is evaluated in its own environment, so it never has such a caller.
 are_own_frames <- function(count) {
   parents <- sys.parents()
-  is_own <- logical(count)
+  is_own <- has_own_callees <- logical(count)
   for (k in seq_len(count)) {
     home <- environment(sys.function(k))
     is_own[k] <- (!is.null(home) && identical(topenv(home), the$namespace)) ||
-      (parents[k] %in% seq_len(k - 1) && is_own[parents[k]])
+      (parents[k] %in% seq_len(k - 1) && has_own_callees[parents[k]])
+    # The version of vapply() calls the user's function itself.
+    has_own_callees[k] <- is_own[k] && !identical(sys.function(k), fitting_results)
   }
   is_own
 }

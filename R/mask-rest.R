@@ -131,8 +131,10 @@ callers_of_user_code <- function(depth, state) {
   callers
 }
 
-# Byte code may hold loops that no mask sees. source() runs straight code.
+# Byte code may hold loops that no mask sees, and a wrapper such as vapply()'s holds R's. source()
+# runs straight code.
 may_repeat <- function(f, state) {
+  if (!is.null(attr(f, "gpuvec_name"))) f <- attr(f, "gpuvec_original")
   is_compiled(f) && !identical(f, source) && !identical(f, sys.source) &&
     !(state$kind == "user" && is_under_masks(environment(f)) && is_users(f, state$home))
 }

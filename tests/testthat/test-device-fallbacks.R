@@ -46,3 +46,24 @@ test_that("a fallback within R's own code under masks is named by the user's cal
   expect_same(unique(suppressWarnings(gpu_profile(with_gpu(sd(z))))$fallbacks$call), "sd(z)")
   expect_same(unique(gpu_profile(with_gpu(z %in% 2))$fallbacks$call), "z %in% 2")
 })
+
+test_that("the record of a read leaves the digits of the text that R is making", {
+  written <- function(write) utils::capture.output(write)
+  readers <- alist(
+    written(utils::write.csv(list2DF(list(x = x)))), paste(x), paste0(x), as.character(x),
+    sprintf("%s", x), format(x, digits = 12), format.info(x, 12), deparse(x),
+    written(print.default(x, digits = 3)), toString(x),
+    as.vector(x, "character"), c(x, "")
+  )
+  # A long array is read by pages at first.
+  for (plain in list(sin(1:50), sin(1:17000))) {
+    for (reader in readers) {
+      expected <- eval(reader, list(x = plain))
+      for (x in list(cpp_as_placed(plain, NULL), unclass(as_gpu(plain)))) {
+        profile <- gpu_profile(as.vector(eval(reader, list(x = x))))
+        expect_identical(profile$value, as.vector(expected), info = deparse1(reader))
+        expect_gt(nrow(profile$fallbacks), 0)
+      }
+    }
+  }
+})

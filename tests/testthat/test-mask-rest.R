@@ -50,6 +50,17 @@ test_that("functions that are called many times do too", {
   })
 })
 
+test_that("so do the functions that any of R's iterators calls", {
+  f <- function(a, b = 1) nchar(a) + max(a, b)
+  m <- 1:5000 / 7
+  for (code in alist(
+    mapply(f, m, m), vapply(m, f, 0), Vectorize(f)(m, m), Reduce(f, m), Map(f, m),
+    apply(cbind(m, m), 1, function(row) f(row[1]))
+  )) {
+    eval(bquote(expect_rests(.(code), launches = 5)))
+  }
+})
+
 test_that("so does an expression that a package evaluates for each group", {
   skip_if_not_installed("data.table")
   home <- list2env(parent = globalenv(), list(

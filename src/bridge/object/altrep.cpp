@@ -158,6 +158,13 @@ SEXP subset(SEXP x, SEXP positions, SEXP /*call*/) {
   return picked;
 }
 
+// R sets its digits before it reads each number that it turns into text, and the record of a read
+// would reset them. So the read comes first.
+SEXP coerce(SEXP x, int r_type) {
+  if (r_type == STRSXP && !has_usable_copy(x) && fits_in_host(x)) DATAPTR_RO(x);
+  return nullptr;
+}
+
 template <class T>
 R_xlen_t region(SEXP x, R_xlen_t start, R_xlen_t wanted, T* buffer) {
   const i64 count = std::max<i64>(0, std::min(wanted, length(x) - start));
@@ -236,6 +243,7 @@ void make_altrep_classes(DllInfo* dll) {
   for (const R_altrep_class_t& each : classes) {
     R_set_altrep_Length_method(each, length);
     R_set_altrep_Duplicate_method(each, duplicate);
+    R_set_altrep_Coerce_method(each, coerce);
     R_set_altrep_Serialized_state_method(each, serialized_state);
     R_set_altrep_Unserialize_method(each, unserialize);
     R_set_altvec_Dataptr_method(each, data_pointer);
