@@ -114,7 +114,7 @@ declare("mean", topic = "Statistics", alone = TRUE, batch = batch_mean)
 # R dispatches these on the first argument alone, so `max(0, x)` needs a mask.
 declare(
   c("all", "any", "max", "min", "prod", "range", "sum"),
-  topic = "A plain first argument", alone = TRUE, when = "later",
+  topic = "Totals and joins", alone = TRUE, when = "later",
   version = function(..., na.rm = FALSE, .ctx) summarise_arguments(name, list(...), na.rm, .ctx),
   batch = summary_rule(name)
 )

@@ -41,6 +41,6 @@ device_c <- function(..., recursive = FALSE, use.names = TRUE, .ctx) {
 
 declare(
   "c",
-  topic = "A plain first argument", alone = TRUE, version = device_c, when = "later",
+  topic = "Totals and joins", alone = TRUE, version = device_c, when = "later",
   batch = batch_join
 )

@@ -19,7 +19,7 @@ placed_subset <- function(x, ..., drop = TRUE, .ctx) {
 
 declare(
   "[",
-  topic = "A plain first argument", alone = TRUE, version = device_subset, when = "later",
+  topic = "Totals and joins", alone = TRUE, version = device_subset, when = "later",
   otherwise = "R", placed = placed_subset, batch = batch_subset
 )
 
@@ -27,8 +27,8 @@ device_replace <- function(x, list, values, .ctx) {
   if (is_numbers(x)) assign_any(as_operand(x, .ctx), base::list(list), values, .ctx)
 }
 
-declare("replace", topic = "A plain first argument", version = device_replace, first = "values")
+declare("replace", topic = "Totals and joins", version = device_replace, first = "values")
 declare(
   "append",
-  topic = "A plain first argument", version = r_code_version(name), first = c("x", "after")
+  topic = "Totals and joins", version = r_code_version(name), first = c("x", "after")
 )

@@ -139,10 +139,7 @@ with_rule <- function(f, record) {
 confine_value <- function(value, name, state) {
   attempt <- state$attempt
   if (identical(value, `::`)) {
-    return(function(pkg, name) {
-      name <- as.character(substitute(name))
-      confine_value(getExportedValue(as.character(substitute(pkg)), name), name, state)
-    })
+    return(qualifier_for(function(value, name) confine_value(value, name, state)))
   }
   if (identical(value, `$`)) {
     return(function(x, name) {

@@ -25,11 +25,8 @@
 #' | `gpuvec_user_error` | your own C++ code threw an exception | |
 #' | `gpuvec_internal_error` | a bug in gpuvec | |
 #'
-#' Warnings have R's own text and the class `gpuvec_warning`. One that depends on values, such as
-#' integer overflow, comes once, when the value is computed, and names the call that caused it. To
-#' silence it, compute the value there: `suppressWarnings(gpu_eval(x + y))`; [with_gpu()] does that
-#' for you. If a function that knows nothing of gpuvec causes the computing, the warning comes at
-#' the next call of gpuvec. If no handler is listening, it comes when R next waits for the device.
+#' Warnings have R's own text and the class `gpuvec_warning`. [gpuvec-differences] says when they
+#' come.
 #'
 #' The call of a condition never holds an array. Where `do.call()` put one, it shows `<gpu_array>`.
 #'

@@ -61,7 +61,7 @@ announce_cpu <- function(reason) {
 #' Device memory
 #'
 #' R's garbage collector cannot see the device's memory, so gpuvec runs it as the memory in use
-#' grows, and again before it reports that memory has run out; see `vignette("clusters", "gpuvec")`.
+#' grows, and again before it reports that memory has run out; see `vignette("memory", "gpuvec")`.
 #' On a GPU, released memory stays in a pool for the next array. `gpu_gc()` collects, and returns
 #' the pool's spare memory to the driver.
 #'

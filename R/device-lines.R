@@ -65,9 +65,7 @@ line_counts <- function(wait) {
 add_line <- function(code, line, seconds, counts, reasons) {
   is_on_device <- sum(counts[c("launches", "device_calls", "placed")]) > 0
   found <- the$run$found
-  # Another package's function on plain data leaves no trace but its time.
-  is_mostly_host <- !is_on_device ||
-    (seconds > 0.01 && counts[["placed_seconds"]] < seconds / 4 && counts[["iterations"]] == 0)
+  is_mostly_host <- !is_on_device || was_mostly_idle(seconds, counts)
   reasons <- unique(c(
     reasons, tallied_reasons[counts[names(tallied_reasons)] > 0],
     if (is_mostly_host && length(reasons) == 0) reason_for_strangers(found$strangers)
@@ -85,6 +83,11 @@ add_line <- function(code, line, seconds, counts, reasons) {
     line = as.integer(line), code = statement_text(code), seconds = seconds,
     launches = counts[["launches"]], where = where, reason = paste(reasons, collapse = " ")
   )
+}
+
+# Another package's function on plain data leaves no trace but its time.
+was_mostly_idle <- function(seconds, counts) {
+  seconds > 0.01 && counts[["placed_seconds"]] < seconds / 4 && counts[["iterations"]] == 0
 }
 
 compile_note <- "Its time includes the compile of a loop, which later runs find on disk."

@@ -30,10 +30,13 @@ rows_for <- function(subscript, extent, .ctx) {
   rows
 }
 
+is_carried <- function(column) {
+  has_real_storage(column) && all(oldClass(column) %in% carried_classes)
+}
+
 # A plain column goes to the device only for many of its rows, and only if gpuvec chooses the data.
 is_picked_on_device <- function(column, rows) {
-  is_usual <- has_real_storage(column) && all(oldClass(column) %in% carried_classes) &&
-    length(dim(column)) %in% c(0, 2) && !isS4(column)
+  is_usual <- is_carried(column) && length(dim(column)) %in% c(0, 2) && !isS4(column)
   is_usual && (has_node(column) || is_gpu(column) ||
     (cpp_is_placing() && rows$count >= max(least_placed(), rows$extent / 16)))
 }

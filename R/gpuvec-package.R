@@ -1,15 +1,18 @@
-#' gpuvec: vectors on the GPU that give R's answers
+#' gpuvec: run unchanged R code on the GPU
 #'
 #' Run an unchanged script with [gpu_script()], or some code with [gpu_run()].
+#' [gpuvec-functions] lists what runs on the device, and [gpuvec-differences] what can differ from
+#' R.
 #'
 #' To choose for yourself, put data on the GPU with [as_gpu()], or make them there with
 #' [gpu_runif()], [gpu_seq()] and [gpu_fill()]. Then write ordinary R. Each expression runs as one
 #' kernel when its value is needed.
 #'
-#' - [gpu_array] lists what runs on the device, and how it differs from a plain vector.
-#' - [gpu_function()] runs code that was written for base R; see [gpuvec-functions].
+#' - [gpu_array] describes the arrays, and [gpu_memory()] their memory.
+#' - [gpu_function()] runs code that was written for base R on them.
 #' - [gpuvec-models] covers data frames, `lm()`, `glm()` and clustering; see also [as_gpu_frame()].
 #' - [gpu_replicate()] and [gpu_map()] compile a simulation to one kernel; see [gpuvec-loops].
+#' - [gpu_gradient()] differentiates the function that you give to `optim()`.
 #' - [gpuvec-random] lists the distributions; see also [gpu_sample()] and [gpu_sobol()].
 #' - [gpuvec-linear-algebra] and [gpu_sparse] cover matrices; some of it needs [with_gpu()].
 #' - [gpu_kernel()], [gpu_source()] and [gpu_package_skeleton()] run your own CUDA on the arrays.

@@ -102,7 +102,9 @@ distribution_form <- function(name) {
     call("if", quote(log.p), by_tail(TRUE), by_tail(FALSE))
   }
   refusal <- quote(refuse_derivative("a non-central distribution has no derivative here"))
-  with_arguments_of(name, if ("ncp" %in% all) call("if", quote(missing(ncp)), code, refusal) else code)
+  with_arguments_of(
+    name, if ("ncp" %in% all) call("if", quote(missing(ncp)), code, refusal) else code
+  )
 }
 
 density_form <- function(operands, family) {

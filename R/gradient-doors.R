@@ -6,8 +6,8 @@
 #'
 #' The function runs at each call, so `if`, `for` and `while` may depend on the parameters, and it
 #' may call your other functions. Its data may be plain or on the device. Long plain data are
-#' uploaded once, and again if they change. Each operation on a parameter costs the host
-#' about 0.2 ms, however short its vectors: so a long loop over single numbers is slow.
+#' uploaded once, and again if they change. Each operation on a parameter costs the host some tens
+#' of microseconds, however short its vectors: so a long loop over single numbers is slow.
 #'
 #' @section What has a derivative:
 #' - Arithmetic, the Math group, the gamma and beta functions, `ifelse()`, `pmax()` and `pmin()`.
@@ -15,13 +15,13 @@
 #'   running totals.
 #' - Subscripts and assignments, joins, reshapes, `sweep()`, `scale()` and `outer()`.
 #' - `apply()`, `tapply()` and `ave()`, on all slices at once where [with_gpu()] would do so, and
-#'   otherwise one by one; `sapply()` and its relatives.
+#'   otherwise one by one; `sapply()`, `vapply()`, `mapply()` and `Reduce()`.
 #' - Products, with sparse data too; `solve()`, `chol()`, `chol2inv()`, `backsolve()`,
 #'   `forwardsolve()`, `determinant()` and `det()`.
 #' - Densities, by every continuous argument. Continuous distribution and quantile functions, by
 #'   their first argument, location and scale. None takes `ncp`.
 #'
-#' The column `gradients` of [gpu_functions()] has the list. A package's function works if it needs
+#' The table in [gpuvec-functions] has the list. A package's function works if it needs
 #' only operators, subscripts and generics.
 #'
 #' Any other call on a value that depends on the parameter is an error of class

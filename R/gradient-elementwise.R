@@ -61,7 +61,9 @@ elementwise_form <- function(name) {
   slopes <- partials[[name]]
   whole <- form_code(names(formals(args(r_named(name)))), slopes)
   with_arguments_of(name, if (name == "log") {
-    call("if", quote(missing(base)), form_code("x", slopes), form_code(c("x", "base"), log_partials))
+    call(
+      "if", quote(missing(base)), form_code("x", slopes), form_code(c("x", "base"), log_partials)
+    )
   } else if (name %in% c("+", "-")) {
     call("if", quote(missing(e2)), form_code("e1", list(e1 = slopes$e2)), whole)
   } else {

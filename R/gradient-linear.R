@@ -25,7 +25,9 @@ in_shape <- function(x, shape) {
   value <- if (is_gpu(value)) {
     reshape_to(value, shape, NULL)
   } else {
-    `attributes<-`(as.vector(value), list(dim = shape[[1]], names = shape[[3]], dimnames = shape[[2]]))
+    `attributes<-`(
+      as.vector(value), list(dim = shape[[1]], names = shape[[3]], dimnames = shape[[2]])
+    )
   }
   linear_step(value, x)
 }

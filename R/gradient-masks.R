@@ -102,11 +102,12 @@ tracing_function <- function(name, f) {
 
 # src/bridge/gradient/rule_call.h reads these variables.
 applying_rule <- function(name, rule, plain) {
-  slopes <- if (is.primitive(r_named(name))) partials[[name]]
-  routine <- cpp_rule_routine()
-  force(rule)
-  force(plain)
-  function(...) .External2(routine)
+  variables <- list(
+    name = name, rule = rule, plain = plain, routine = cpp_rule_routine(),
+    slopes = if (is.primitive(r_named(name))) partials[[name]]
+  )
+  code <- c(formals(function(...) NULL), quote(.External2(routine)))
+  as.function(code, list2env(variables, parent = the$namespace))
 }
 
 # Another class's subscripts may be code, as data.table's are, so its call is made as it was
@@ -164,12 +165,6 @@ traced_for <- function(variable, values, body) {
   code <- as.list(sys.call())
   elements <- if (is_traced(values)) traced_elements(values) else values
   do.call(`for`, list(code[[2]], enquote(elements), code[[4]]), envir = parent.frame())
-}
-
-traced_qualifier <- function(pkg, name) {
-  name <- as.character(substitute(name))
-  value <- getExportedValue(as.character(substitute(pkg)), name)
-  if (is.function(value)) traced_meaning(value, name, emptyenv()) else value
 }
 
 register_traced_methods <- function() {

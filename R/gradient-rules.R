@@ -10,13 +10,17 @@
 
 derivative_rules <- function() {
   if (is.null(the$derivative_rules)) {
-    the$derivative_rules <- c(
-      elementwise_derivatives(), shape_derivatives(), summary_derivatives(), algebra_derivatives(),
-      steady_rules(), control_rules()
-    )
+    the$derivative_rules <- listed_derivatives()
     register_traced_methods()
   }
   the$derivative_rules
+}
+
+listed_derivatives <- function() {
+  c(
+    elementwise_derivatives(), shape_derivatives(), summary_derivatives(), algebra_derivatives(),
+    steady_rules(), control_rules()
+  )
 }
 
 # `make` gives the function for a name, when that is first used.
@@ -148,7 +152,9 @@ control_rules <- function() {
       function(...) refuse_derivative("the parameter's numbers would leave the calculation")
     }),
     rules_of(when = "always", list(
-      "for" = traced_for, "::" = traced_qualifier,
+      "for" = traced_for, "::" = qualifier_for(function(value, name) {
+        if (is.function(value)) traced_meaning(value, name, emptyenv()) else value
+      }),
       gpu_run = function(expr, ...) expr, with_gpu = function(expr, ...) expr,
       try = function(expr, ...) try(noting_errors(expr), ...),
       tryCatch = function(expr, ...) tryCatch(noting_errors(expr), ...)
@@ -156,9 +162,12 @@ control_rules <- function() {
   )
 }
 
+# These have rules, but are not functions of numbers.
+not_derivatives <- function() {
+  c(names(control_rules()), "cat", "inherits", "is.vector")
+}
+
 # A record's `derivative`.
 derivative_of <- function(name) {
-  if (!name %in% c(names(control_rules()), "cat", "inherits", "is.vector")) {
-    derivative_rules()[[name]]
-  }
+  if (!name %in% not_derivatives()) derivative_rules()[[name]]
 }

@@ -202,8 +202,8 @@ write_design_row <- function(layout, variables, cells, array, start) {
 
 # Definitions call these.
 
-# The `coefficients`, the weighted sum of `squares` that they leave, what each column has `explained`
-# after those before it, and the `factor`.
+# The `coefficients`, the weighted sum of `squares` that they leave, what each column has
+# `explained` after those before it, and the `factor`.
 loop_least_squares <- function(design, response, weights) {
   width <- design$width
   response <- as_numbers(response)

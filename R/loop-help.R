@@ -6,7 +6,8 @@
 #' where that pays:
 #'
 #' - `replicate()`, `sapply()`, `vapply()`, `lapply()`, `mapply()`, `Map()`, `apply()`, what
-#'   `Vectorize()` makes, and purrr's `map_dbl()`, over vectors of numbers or text.
+#'   `Vectorize()` makes, and purrr's `map_dbl()`, over vectors of numbers or text. They may also
+#'   run over a list of plain vectors or data frames that are alike, as `split()` gives.
 #' - A `for` loop in which each iteration writes its own elements (`out[i]`, `paths[, i]`,
 #'   `results$p[i]`, `frame[i, ]`, `fits[[i]]`) or updates a total (`s <- s + x`, `n[k] <- n[k] +
 #'   1`, `s <- c(s, x)`, `s <- max(s, x)`), and assigns any other variable before it reads it. Nests
@@ -20,22 +21,27 @@
 #' - Lists and data frames, with subscripts that are the same in every iteration; and rows of a data
 #'   frame, as in `d[sample(n, replace = TRUE), ]`.
 #' - Your own functions, with defaults, named arguments and dots, but no recursion.
-#' - Outer variables, which it may read. It may not print, or use `<<-`.
+#' - Outer variables, which it may read. It may not use `<<-`.
+#' - `try()`, `tryCatch()` with no `finally`, and printing within a branch, as of progress. R runs
+#'   each iteration that needs a handler or prints, so those should be few.
 #'
-#' An iteration's value is a vector, a matrix or a list of them. Its names must be the same in all.
+#' An iteration's value is a vector, a matrix, a data frame that it makes, or a list of them. Its
+#' names must be the same in all.
 #'
 #' @eval loop_functions_section()
 #'
 #' @section Models:
-#' `lm()` and `glm()` take a formula, `data`, `weights`, `offset`, a logical `subset`, and one of
-#' R's families and links other than `quasi()`. The formula may have factors, interactions, `I()`,
-#' matrices and `.`. A factor must be picked from one that is made before the loop, or be given its
-#' `levels`. Rows with missing values are left out, as `na.omit()` leaves them.
+#' `lm()`, `aov()` and `glm()` take a formula, `data`, `weights`, `offset`, a logical `subset`, and
+#' one of R's families and links other than `quasi()`. The formula may have factors, interactions,
+#' `I()`, matrices and `.`. A factor must be picked from one that is made before the loop, or be
+#' given its `levels`. Rows with missing values are left out, as `na.omit()` leaves them.
 #'
 #' A body may ask a fit for `coef()`, `vcov()`, `confint.default()`, `fitted()`, `predict()`,
 #' `deviance()`, `AIC()` and `nobs()`, and an `lm` for `confint()`, `residuals()` and `sigma()` too.
 #' Its `summary()` has `coefficients`, and `sigma`, `r.squared`, `adj.r.squared` and `fstatistic`,
-#' or `dispersion`. R runs an iteration whose fit would warn, or has dependent columns.
+#' or `dispersion`. `anova()` takes one `lm` or two. Its table, like the summary of an `aov`, has
+#' columns by name and rows by number. R runs an iteration whose fit would warn, or has dependent
+#' columns.
 #'
 #' @section Random numbers:
 #' With `draws = "gpu"`, each iteration has a stream of its own, so any loop compiles. The numbers
@@ -81,8 +87,7 @@
 #' | size, with all functions written out | 10,000 steps, and 223 vectors and outer numbers |
 #'
 #' One thread runs a whole iteration, so a loop needs thousands of them to fill a GPU. Last digits
-#' can differ from R's, as for [gpu_array], and a branch that they decide can then differ too. A sum
-#' or a product is infinite as soon as a partial one overflows.
+#' can differ from R's: see [gpuvec-differences].
 #'
 #' @name gpuvec-loops
 #' @examples
@@ -96,22 +101,18 @@
 NULL
 
 loop_functions_section <- function() {
-  rules <- as.list(all_loop_rules())
-  listed <- function(names) {
-    toString(paste0("`", names[order(tolower(names), method = "radix")], "`"))
-  }
-  names <- grep("^[[:alpha:]][[:alnum:]._]*$", names(rules), value = TRUE)
   c(
     "@section Functions:",
-    "It may use R's operators, subscripts, `if`, `for`, `while` and `repeat`, and these, each with",
-    "its usual arguments:", "",
-    paste0(
-      listed(setdiff(names, c(known_only_functions, distribution_functions(), loop_syntax))), "."
-    ), "",
-    "It may also use the distributions of [gpuvec-functions]. The result of `t.test()` or",
-    "`cor.test()` has `statistic`, `parameter`, `p.value`, `conf.int` and `estimate`.", "",
+    "It may use R's operators, subscripts, `if`, `for`, `while` and `repeat`, and the functions",
+    'under "Loops" in [gpuvec-functions], each with its usual arguments.', "",
+    "- A test's result has `statistic`, `parameter`, `p.value`, `conf.int` and `estimate`, but",
+    "  `wilcox.test()` has no interval. `prop.test()` takes one sample or two.",
+    "- `t.test()`, `var.test()` and `wilcox.test()` may take the formula `response ~ group`.",
+    "- The results of `table()`, `tapply()` and `scale()` have no names there.",
+    "- `uniroot()` gives `root` and `f.root`.", "",
     "R works out a call whose arguments are the same in every iteration, once. It may have",
-    "any arguments, and may also be one of:", "", paste0(listed(known_only_functions), ".")
+    "any arguments, and may also be one of:", "",
+    paste0(toString(paste0("`", known_only_functions, "`")), ".")
   )
 }
 

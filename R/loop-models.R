@@ -1,5 +1,5 @@
-# lm(), aov() and glm() in compiled loops, and what is asked of their fits. The definitions stop wherever R
-# would warn, drop a column or halve a step, so R runs that iteration.
+# lm(), aov() and glm() in compiled loops, and what is asked of their fits. The definitions stop
+# wherever R would warn, drop a column or halve a step, so R runs that iteration.
 
 #' @importFrom stats dbinom dcauchy dgamma dnorm dpois pcauchy plogis pnorm qcauchy
 NULL

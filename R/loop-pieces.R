@@ -50,8 +50,8 @@ piece_sizes <- function(x) {
   if (sum(as.double(sizes)) < 2^31 && !cpp_holdings(x)$has_handles) sizes
 }
 
-# The elements end to end, or this `column` of each. NULL unless they have one type, and are all plain
-# or all factors with the same levels.
+# The elements end to end, or this `column` of each. NULL unless they have one type, and are all
+# plain or all factors with the same levels.
 packed_pieces <- function(x, column) {
   pieces <- if (is.null(column)) unname(unclass(x)) else lapply(unname(x), .subset2, column)
   kept <- attributes(pieces[[1]])

@@ -21,10 +21,7 @@ replaying_scope <- function(code, home, record) {
     if (is.function(f) && !is.primitive(f)) bind_replayed(scope, name, plain_function(f), record)
   }
   if (!is.null(record)) {
-    scope[["::"]] <- function(pkg, name) {
-      name <- as.character(substitute(name))
-      replayed(getExportedValue(as.character(substitute(pkg)), name), record, name)
-    }
+    scope[["::"]] <- qualifier_for(function(value, name) replayed(value, record, name))
   }
   scope
 }

@@ -108,7 +108,11 @@ values_of <- function(stretch, shape = stretch$plan$translation$shape) {
   }
   if (!is.null(shape$items)) {
     columns <- lapply(shape$items, values_of, stretch = stretch)
-    lists <- if (length(columns) > 0) .mapply(list, columns, NULL) else rep(list(shape$items), count)
+    lists <- if (length(columns) > 0) {
+      .mapply(list, columns, NULL)
+    } else {
+      rep(list(shape$items), count)
+    }
     return(if (is.null(shape$row_name)) lists else lapply(lists, with_rows, shape$row_name))
   }
   values <- as_host(stretch_output(stretch, shape$values))

@@ -275,7 +275,9 @@ proportion_interval <- function(x, n, correction, z) {
   shares <- x / n
   if (loop_flag(length(x) == 1L)) {
     edge <- pmin(pmax(shares + c(-1, 1) * correction / n, 0), 1)
-    ends <- (edge + z^2 / (2 * n) + z * sqrt(edge * (1 - edge) / n + z^2 / (4 * n^2))) / (1 + z^2 / n)
+    ends <- (edge + z^2 / (2 * n) + z * sqrt(
+      edge * (1 - edge) / n + z^2 / (4 * n^2)
+    )) / (1 + z^2 / n)
     return(ifelse(is.finite(z) & edge != c(0, 1), ends, c(0, 1)))
   }
   spread <- sqrt(sum(shares * (1 - shares) / n))
@@ -285,7 +287,9 @@ proportion_interval <- function(x, n, correction, z) {
 
 # The handler for a test of two samples, which may be given as a formula. `f` is its definition.
 translate_test <- function(name, f) {
-  callee <- list(value = known(function_of_r(name)), name = name, rule = list(apply = defined_by(f)))
+  callee <- list(
+    value = known(function_of_r(name)), name = name, rule = list(apply = defined_by(f))
+  )
   function(code, scope, is_used) {
     if (length(code) < 2 || !is_head(code[[2]], "~")) {
       return(call_function(callee, promises_in(code, scope)))

@@ -10,7 +10,7 @@
 #' labels, stored calls and errors show your own code, and data.table and the tidyverse work.
 #'
 #' `matrix()`, `numeric()`, `rep()`, `seq()`, `rnorm()`, `sample()` and the others under "Making
-#' arrays" in that list make a `gpu_array` from `getOption("gpuvec.min_length")` elements on, which
+#' arrays" in that table make a `gpu_array` from `getOption("gpuvec.min_length")` elements on, which
 #' is 100,000 by default. `draws` says whose random numbers those are.
 #'
 #' A loop whose iterations are independent [is compiled][gpuvec-loops], and over plain data gives
@@ -40,25 +40,7 @@
 #' package get its values on the host, and so does an operator whose other operand is a factor, a
 #' date or any other object.
 #'
-#' Compiled code that checks classes itself can still refuse an array, as data.table's `fifelse()`
-#' and `rbind()` do. The remedy is [gpu_run()], whose arrays have no class, or `as_host()`.
-#'
-#' @section Warnings:
-#' A warning reaches the handlers that were active at the call that caused it. So while
-#' `tryCatch()`, `withCallingHandlers()`, `suppressWarnings()` or `options(warn = 2)` is listening
-#' for warnings, an operation that may warn, such as `log()`, is computed at once and does not fuse
-#' with what follows. knitr and testthat always listen.
-#'
-#' @section What the code can still observe:
-#' - `class()` and `attributes()` of an array show `"gpu_array"`. S4 slots, your own S4 generics,
-#'   and generics that are called inside a package need `as_host()`.
-#' - A package's code can find a mask as the parent of the running frame, or, while `with_gpu()`
-#'   runs at top level, on the search path.
-#' - The arguments of `seq()` are evaluated in the order in which they were written.
-#' - `sys.calls()` and `traceback()` show more frames, and a condition from an argument or a
-#'   coercion names the masked function that was given it.
-#' - A function that the code makes, or passes to a package, has a mask for its environment. If it
-#'   is one of R's or an S3 generic, it also has a test of the class in its body.
+#' [gpuvec-differences] says what can still see the class, and when warnings come.
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param f A function.

@@ -1,43 +1,18 @@
-#' Functions that run on the device in plain R code
+#' Functions that run on the device
 #'
-#' These have device versions inside [with_gpu()], [gpu_function()] and [gpu_run()]. Operators,
-#' maths, summaries and the rest of [gpu_array]'s methods need none of those. [gpu_functions()]
-#' lists both kinds. [gpuvec-models] has more on data frames, models and everyday statistics.
-#'
-#' @eval functions_section()
+#' The table at the end lists each of R's functions that gpuvec knows. [gpu_functions()] gives those
+#' that have a device version as a data frame. [gpuvec-models] has more on data frames and models,
+#' and [gpuvec-differences] on the agreement with R.
 #'
 #' @section Results:
-#' A result is a `gpu_array`, with R's type and attributes. One number for a whole array, as of
-#' `sd()` or `which.max()`, is plain. So are tables, and all of `prcomp()` but the scores. A long
-#' factor keeps its own class, with its codes on the device.
-#'
-#' The distributions are within a relative 1e-12 of R's, in both tails and as logarithms, for shapes
-#' and sizes up to about 1,000. Beyond that, one rounding of the argument can move them by more.
-#' Where R 4.2 loses digits, as in `pbeta(log.p = TRUE)` below -700, in small values of `qf()` and
-#' in the far tails of `qgamma()`, they are nearer the truth than R is.
-#'
-#' @section Differences from R:
-#' [gpu_run()] has a shorter list of its own.
-#'
-#' - If the branches of `ifelse()` on a resident test have one type, or one is `NA`, the result may
-#'   have that type where R's would be logical because all of it is `NA`.
-#' - Where nothing listens for warnings, `ifelse()` on a resident test computes a branch of plain
-#'   maths even if no element takes it, and so may give that branch's warning.
-#' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
-#'   overflows, as in R on machines that have no long double.
-#' - `max.col()` draws among ties with gpuvec's generator, unless `draws = "R"`.
-#' - The signs of `prcomp()`'s components may differ.
-#' - The warnings for a count that is not whole do not give the number.
+#' Under [with_gpu()], a result is a `gpu_array`, with R's type and attributes. One number for a
+#' whole array, as of `sd()` or `which.max()`, is plain. So are tables, and all of `prcomp()` but
+#' the scores. A long factor keeps its own class, with its codes on the device.
 #'
 #' @section apply(), tapply() and ave():
-#' They run a function on all slices at once if it is made only of:
-#'
-#' - arithmetic, comparisons, the usual maths, `ifelse`, `pmax`, `pmin` and the distributions;
-#' - `sum`, `prod`, `mean`, `weighted.mean`, `min`, `max`, `range`, `any`, `all`, `anyNA`, `length`,
-#'   `var`, `sd`, `cov`, `cor`, `median`, `quantile`, `which.min` and `which.max`;
-#' - `sort`, `order`, `rank`, `rev`, `diff`, `head`, `tail`, `c`, the running totals, subscripts,
-#'   and `v[mask] <- value`;
-#' - variables, other such functions, and `if` and `for` that do not depend on the slice's values.
+#' They run a function on all slices at once if it is made only of the functions under "Slices" in
+#' the table, variables, other such functions, and `if` and `for` that do not depend on the slice's
+#' values.
 #'
 #' `apply()` may compile any other function: see [gpuvec-loops]. Otherwise it gets one download, and
 #' R's own `apply()`. The exception is a function that reads a second long array, with slices that
@@ -53,6 +28,8 @@
 #' - `table()` with `exclude` or `dnn`, and `match()` with `incomparables`.
 #' - An assignment of resident values into a short plain vector, which stays plain.
 #'
+#' @eval functions_section()
+#'
 #' @name gpuvec-functions
 #' @examples
 #' x <- as_gpu(state.x77)
@@ -62,19 +39,36 @@ NULL
 
 # roxygen2 reads the code without loading the package, so this reads the declarations.
 functions_section <- function() {
-  is_listed <- function(fields) {
-    has <- function(...) any(c(...) %in% names(fields))
-    has("topic") && (has("version", "joins") || !has("alone", "method"))
+  listed <- Filter(function(fields) "topic" %in% names(fields), the$declarations)
+  names_in <- function(declarations) lapply(lapply(declarations, `[[`, "names"), eval, topenv())
+  having <- function(...) unlist(names_in(Filter(function(x) any(c(...) %in% names(x)), listed)))
+  has_batch <- function(name, code) {
+    !is.null(code) && (!is_head(code, "if") || length(code) > 3 || eval(code[[2]], list(name = name)))
   }
-  listed <- Filter(is_listed, the$declarations)
-  by_topic <- split(lapply(listed, `[[`, "names"), vapply(listed, `[[`, "", "topic"))
-  lists <- vapply(by_topic[sort(names(by_topic), method = "radix")], function(code) {
-    names <- unlist(lapply(code, eval, topenv()))
-    names <- setdiff(names, c(names(product_turns), binary_operators))
-    toString(paste0("`", names[order(tolower(names), method = "radix")], "`"))
-  }, "")
-  lists <- lists[lists != "``"]
-  c("@section Functions:", sprintf("- **%s**: %s.", names(lists), lists))
+  codes <- rep(lapply(listed, `[[`, "batch"), lengths(names_in(listed)))
+  topics <- rep(vapply(listed, `[[`, "", "topic"), lengths(names_in(listed)))
+  columns <- list(
+    Anywhere = having("alone", "method"), Doors = having("topic"),
+    Slices = having("topic")[mapply(has_batch, having("topic"), codes)],
+    Loops = setdiff(names(all_loop_rules()), known_only_functions),
+    Gradients = setdiff(names(listed_derivatives()), not_derivatives())
+  )
+  names <- grep("^[[:alpha:]][[:alnum:]._]*$", unique(unlist(columns)), value = TRUE)
+  names <- setdiff(names[order(tolower(names), names, method = "radix")], loop_syntax)
+  cells <- cbind(
+    paste0("`", names, "`"), c(topics, "")[match(names, columns$Doors, length(topics) + 1)],
+    vapply(columns, function(column) ifelse(names %in% column, "yes", ""), names)
+  )
+  rows <- rbind(c("Function", "Kind", names(columns)), "---", cells)
+  c(
+    "@section The table:", "Arithmetic, comparisons and subscripts belong in every column.", "",
+    "- **Anywhere**: R dispatches it on a [gpu_array], in any code.",
+    "- **Doors**: it runs on the device under [gpu_run()], [with_gpu()] and [gpu_function()].",
+    "- **Slices**: `apply()`, `tapply()` and `ave()` run it on all slices at once.",
+    "- **Loops**: a [compiled loop][gpuvec-loops] may call it.",
+    "- **Gradients**: it may take a parameter of [gpu_gradient()].", "",
+    paste("|", apply(rows, 1, paste, collapse = " | "), "|")
+  )
 }
 
 #' List the functions that run on the device
@@ -87,7 +81,7 @@ functions_section <- function() {
 #'   - `masks`: whether it does inside [with_gpu()], [gpu_function()] and [gpu_run()].
 #'   - `batches`: whether `apply()`, `tapply()` and `ave()` have a rule that runs it on all slices
 #'     at once.
-#'   - `loops`: whether it has a rule for compiled loops. [gpuvec-loops] lists more that do.
+#'   - `loops`: whether it has a rule for compiled loops. [gpuvec-functions] lists more that do.
 #'   - `gradients`: whether it has a derivative, for [gpu_gradient()].
 #' @seealso [gpuvec-functions], for the cases that each takes.
 #' @export

@@ -20,7 +20,7 @@
 #   classed      none: the function is masked for the sake of the user's own arrays
 
 kinds_by_topic <- c(
-  "A plain first argument" = "quick", Distributions = "operands", "Element by element" = "operands",
+  "Totals and joins" = "quick", Distributions = "operands", "Element by element" = "operands",
   Groups = "groups", "Joining results" = "joins", "Linear algebra" = "operands",
   Models = "operands",
   "Making arrays" = "follows", "Operators and maths" = "maths", "Order and search" = "operands",

@@ -2,7 +2,8 @@
 #'
 #' `gpu_run()` evaluates ordinary R code on ordinary data, and decides by itself which calls go to
 #' the device. The value, the variables, the output, the warnings and the random numbers are those
-#' of plain R. [gpu_script()] does the same for a file.
+#' of plain R. [gpu_script()] does the same for a file. [gpuvec-differences] has the few
+#' exceptions, of which last digits are the usual one.
 #'
 #' A call goes to the device if it has a [device version][gpuvec-functions] and works on at least
 #' `getOption("gpuvec.min_length")` elements, 100,000 by default. Its result stays there, as a
@@ -37,43 +38,14 @@
 #' R's functions and your own. Other packages' code could change the vector in place, as data.table
 #' does, so beside it each use uploads again.
 #'
-#' @section What can differ from plain R:
-#' - The last digits of sums, of maths functions and of linear algebra: see [gpu_array].
-#' - The signs of eigenvectors and singular vectors. `svd()` and `prcomp()` give R's signs for up to
-#'   256 independent columns.
-#' - The rounding errors that a decomposition holds beyond its rank, and the signs that they decide.
-#' - Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
-#'   produced", can come after later ones. It comes by the end of the statement.
-#' - `sys.calls()` and `traceback()` show more frames, and a package's code can see the masks on the
-#'   search path. R's just-in-time compiler is off while they are on.
-#' - Within a statement, one of R's functions that is taken as a value may be a wrapper that behaves
-#'   as it does. Variables and lists hold R's own again afterwards.
-#' - A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
-#'   overflows.
-#'
+#' @section Reach:
 #' Masks reach your own functions, S3 methods and sourced files, but not other packages' code. Nor
 #' do they reach the operators of a function that R has compiled and that no variable or list holds.
-#'
-#' @section How it is tested:
-#' `tools/compare-examples.R`, in gpuvec's sources, runs the examples of base, stats and MASS, and
-#' the scripts of MASS's book, with `gpuvec.min_length = 1`. It compares each statement's value,
-#' output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
-#' and with none. These pages are known to differ.
-#'
-#' | Page | Where | Cause |
-#' |---|---|---|
-#' | `identical` | both | it compares byte code, and a compiled function runs without its own |
-#' | MASS, chapter 8 | both | an assignment's invisible value keeps names that R's method removes |
-#' | `eff.aovlist`, `se.contrast` | both | a rounding error decides the sign of a reflection |
-#' | `kappa`, in R 4.6 | both | it compares two decompositions with no tolerance |
-#' | `all.equal` | GPU | it compares `tan()` with no tolerance |
-#' | `nls`, `plot.profile`; MASS, chapter 10 | GPU | a fit magnifies the last digits of its data |
-#' | `reg.finalizer` | GPU | it reads the memory in use |
 #'
 #' @param expr Any R code. It runs in the caller's frame, and assigns there.
 #' @param draws `"R"`, `"mixed"` or `"gpu"`: see below. The innermost call's choice holds.
 #' @return The value of `expr`.
-#' @seealso [with_gpu()], to place the data yourself.
+#' @seealso `vignette("gpuvec")`; and [with_gpu()], to place the data yourself.
 #' @export
 #' @examples
 #' set.seed(1)

@@ -11,14 +11,7 @@
 #' answer as they would there, and files that the script `source()`s are reached. R's parser reads
 #' the file, so line ends, a byte-order mark and accents do what they do under `Rscript`.
 #'
-#' @section What differs from Rscript:
-#' Besides the list in [gpu_run()]:
-#'
-#' - The script runs in this R, with its variables, options and packages, and leaves its own there.
-#' - `globalCallingHandlers()` is refused, as it is within any handler, and task callbacks do not
-#'   run.
-#' - A package's code sees more frames, and numbers them differently.
-#' - gpuvec's notes go to the standard error stream.
+#' [gpuvec-differences] lists what a script can observe.
 #'
 #' @param file The path of an R script.
 #' @param args What `commandArgs(trailingOnly = TRUE)` gives the script.

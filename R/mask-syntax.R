@@ -16,9 +16,7 @@ idle_syntax <- function(state) {
 
 masked_qualifier <- function(f, state) {
   notes <- cpp_notes(state) # nolint: object_usage_linter. The function below writes to it.
-  function(pkg, name) {
-    name <- as.character(substitute(name))
-    value <- getExportedValue(as.character(substitute(pkg)), name)
+  qualifier_for(function(value, name) {
     if (!is.function(value)) {
       return(value)
     }
@@ -36,6 +34,15 @@ masked_qualifier <- function(f, state) {
     } else {
       reach_function(value, name = name, draws = state$draws)
     }
+  })
+}
+
+# A `::` that gives meaning(value, name) in place of each value.
+qualifier_for <- function(meaning) {
+  force(meaning)
+  function(pkg, name) {
+    name <- as.character(substitute(name))
+    meaning(getExportedValue(as.character(substitute(pkg)), name), name)
   }
 }
 
@@ -89,7 +96,7 @@ add_exit <- function(frame, code) {
 # copies in vain, it is withheld from eight times as many assignments as the last time.
 declare(
   "[<-",
-  topic = "A plain first argument", alone = TRUE, version = device_subassign, when = "always",
+  topic = "Totals and joins", alone = TRUE, version = device_subassign, when = "always",
   otherwise = "R", placed = placed_subassign, batch = batch_fill,
   lookup = function(f, state) {
     if (state$kind == "placing") {

@@ -25,8 +25,7 @@ device_model_frame <- function(terms, row_names, variables, names, extras, extra
 }
 
 placed_if_usual <- function(column) {
-  is_usual <- has_real_storage(column) && all(oldClass(column) %in% carried_classes)
-  if (is_usual && !has_node(column)) cpp_as_placed(column, column) else column
+  if (is_carried(column) && !has_node(column)) cpp_as_placed(column, column) else column
 }
 
 # The wrapper of one of R's actions for missing values. Any other is left as it is.

@@ -17,7 +17,7 @@
 #' # Invalid parameters
 #'
 #' Parameters are valid where they are in stats. An invalid one gives `NaN`, or `NA` among integers,
-#' in its own elements, and one warning when the values are computed. The noncentral forms also warn
+#' in its own elements, and one [warning][gpuvec-differences]. The noncentral forms also warn
 #' where stats gives `NaN` in silence.
 #'
 #' # The type of counts
@@ -49,9 +49,8 @@
 #' # Quality
 #'
 #' Of dieharder 3.31.1's 114 results on the top 32 bits of the uniform draws, 110 pass, 4 are weak
-#' and none fails. The four (squeeze, sums, minimum distance in 3 dimensions, and lagged sum 8) pass
-#' when run alone with `-k 2 -Y 1` from seed 2. The command is below. It writes -2^31 as `NA`,
-#' which has the same bits.
+#' and none fails. A good generator gives a few weak results by chance. This code runs the tests.
+#' It writes -2^31 as `NA`, which has the same bits.
 #'
 #' ```r
 #' set.seed(1)

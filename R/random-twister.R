@@ -181,13 +181,18 @@ twister_positions <- function(members, count, replace, prob, .ctx) {
   if (is.null(seed) || !has_default_kind(seed, "sample")) {
     decline(.ctx, "only the default RNGkind() runs there")
   } else if (!replace) {
-    # R keeps a hash table in place of the members, if those are many and it draws few.
-    has_table <- count <= members && members < 2^31 && (members <= 1e7 || count > members / 2)
-    if (has_table && is.null(prob)) leaving_seed(cpp_twister_sample(seed, members, count, .ctx))
+    if (is.null(prob)) permuted_draws(seed, members, count, .ctx)
   } else if (is.null(prob)) {
     as_subscripts(accepted_draws(seed, members, count, .ctx) + 1, members, .ctx)
   } else if (members %in% 2:200 && is_real(prob) && length(prob) == members) {
     weighted_draws(seed, as.double(as_host(prob)), count, .ctx)
+  }
+}
+
+# NULL where R keeps a hash table in place of the members, as they are many and it draws few.
+permuted_draws <- function(seed, members, count, .ctx) {
+  if (count <= members && members < 2^31 && (members <= 1e7 || count > members / 2)) {
+    leaving_seed(cpp_twister_sample(seed, members, count, .ctx))
   }
 }
 

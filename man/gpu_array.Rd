@@ -27,31 +27,23 @@
 A \code{gpu_array} is a double, integer, logical or complex vector whose values live on the device.
 It has the usual \code{length()}, \code{dim()}, \code{names()} and \code{dimnames()}, and never changes: \code{y <- x}
 followed by \code{y[1] <- 0} leaves \code{x} as it was. Make one with \code{\link[=as_gpu]{as_gpu()}}.
+\link{gpuvec-differences} says where it differs from a plain vector.
 }
 \section{What runs on the device}{
 
-\itemize{
-\item Every operator, with R's recycling, types, \code{NA} and warnings. Either operand may be a plain
-vector.
-\item The \link[base:groupGeneric]{Math} and Complex groups, with \code{cumsum()} and its kin, and \code{diff()}.
-\item \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()} and \code{anyNA()}.
-\item \code{as.double()}, \code{as.integer()}, \code{as.logical()}, \code{as.complex()}, \code{as.vector()} and \code{as.matrix()}.
-\item The Summary group, \code{mean()}, \code{median()}, \code{quantile()} and \code{summary()}. They return plain
-values.
-\item \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \verb{length<-}, \code{head()} and \code{tail()}. \code{[[} returns a plain number.
-\item \code{c()}, \code{rep()}, \code{rev()}, \code{t()}, \code{aperm()}, \code{cbind()} and \code{rbind()}.
-\item \code{sort()}, \code{is.unsorted()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()} and \code{subset()}; and
-\code{\link[=gpu_which_max]{gpu_which_max()}}.
-\item \code{\%*\%}, \code{solve()}, and more \link[=gpuvec-linear-algebra]{linear algebra}.
-}
+Every operator does, with R's recycling, types, \code{NA} and warnings, and either operand may be a
+plain vector. So do maths, summaries, subscripts, joins, sorts and
+\link[=gpuvec-linear-algebra]{linear algebra}: see the column "Anywhere" in \link{gpuvec-functions}.
+Summaries and \code{[[} return plain values.
 
 R picks a method by the first argument, except for operators, \code{cbind()} and \code{rbind()}. So
 \code{c(0, x)}, \code{max(0, x)} and \code{plain[x]} go through the host, except inside \code{\link[=with_gpu]{with_gpu()}}. That
-also reaches \code{ifelse()}, \code{rowSums()} and \link[=gpuvec-functions]{many more}.
+also reaches \code{ifelse()}, \code{rowSums()} and many more.
 
 An operation checks its arguments and returns at once. The work is done when a value is needed,
 as one kernel for the whole expression and the summary that ends it. Running totals, sorts and
-most assignments are computed at once.
+most assignments are computed at once. An expression of more than about 190 operations is stored
+part-way, and so must fit in memory.
 }
 
 \section{Subscripts}{
@@ -80,46 +72,11 @@ copy becomes the array's value, and is uploaded at each later use. \code{x <- as
 and passing \code{as_host(x)} avoids it.
 }
 
-\section{Agreement with R}{
-\tabular{ll}{
-   What \tab Agreement \cr
-   \verb{+ - * /}, \code{sqrt()}, comparisons, logic, integer arithmetic, \code{round()} \tab R's bits \cr
-   \code{^} and the elementary functions \tab relative 1e-14; whole powers exact where representable \cr
-   \code{gamma()} and its kin \tab relative 1e-12, or absolute near a root; none of R's range warnings \cr
-   complex maths \tab 1e-14 of the modulus; a value far out on a branch cut, where R has \code{NaN} \cr
-   \code{\%\%}, \code{sum()}, \code{mean()}, \code{prod()}, \code{cumsum()}, \code{cumprod()} \tab at least as accurate as R's \cr
-   subscripts, shapes, \code{sort()}, \code{unique()}, \code{median()}, \code{quantile()} \tab R's bits \cr
-}
-
-
-Where \code{NA} meets \code{NaN}, either may result, as in R. Where 0 ties with -0, \code{min()}, \code{max()} and
-quantiles may give either. \code{sort(x, partial = k)} sorts all of \code{x}. An element that nothing
-reads, such as the second in \code{sqrt(x)[1]}, is not computed and gives no warning. A repeat on one
-device gives the same bits.
-}
-
 \section{Saving}{
 
 \code{saveRDS()}, \code{save()} and \code{serialize()} write the values and the precision, so arrays can be
 saved and sent to workers, and open where gpuvec is not installed. An array that is read back
 has its values on the host; \code{as_gpu()} puts them on the device to stay.
-}
-
-\section{Limits}{
-
-\itemize{
-\item \code{as.double()} and its kin drop the class, as other code expects, and leave the values on the
-device. \code{as_gpu()} restores the class at no cost.
-\item Outside \code{\link[=with_gpu]{with_gpu()}}, \code{identical()}, \code{all.equal(plain, x)}, \code{inherits()} and \code{is.vector()} see
-the class. There, functions that insist on \code{is.vector()}, such as \code{embed()}, need \code{as_host(x)}.
-\item dplyr, vctrs and ggplot2 take a resident column for its values, which they fetch. Where one of
-their functions refuses any class, as \code{if_else()} may for its condition, use \code{as_host()}.
-\item An expression of more than about 190 operations is stored part-way, so it must fit in memory.
-\item On R 4.2, an operator between a \code{gpu_array} and a factor, date, time difference, time series or
-data frame warns of incompatible methods. Use \code{as_host()} first. Later R needs nothing.
-\item A process that was forked after CUDA started, as by \code{mclapply()}, cannot use the GPU. Use a
-socket cluster, or mirai.
-}
 }
 
 \examples{

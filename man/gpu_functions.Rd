@@ -15,7 +15,7 @@ A data frame with a row for each of R's functions that has a device version:
 \item \code{masks}: whether it does inside \code{\link[=with_gpu]{with_gpu()}}, \code{\link[=gpu_function]{gpu_function()}} and \code{\link[=gpu_run]{gpu_run()}}.
 \item \code{batches}: whether \code{apply()}, \code{tapply()} and \code{ave()} have a rule that runs it on all slices
 at once.
-\item \code{loops}: whether it has a rule for compiled loops. \link{gpuvec-loops} lists more that do.
+\item \code{loops}: whether it has a rule for compiled loops. \link{gpuvec-functions} lists more that do.
 \item \code{gradients}: whether it has a derivative, for \code{\link[=gpu_gradient]{gpu_gradient()}}.
 }
 }

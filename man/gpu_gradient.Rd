@@ -39,8 +39,8 @@ many parameters it has. A Hessian takes one more pass for each parameter.
 \details{
 The function runs at each call, so \code{if}, \code{for} and \code{while} may depend on the parameters, and it
 may call your other functions. Its data may be plain or on the device. Long plain data are
-uploaded once, and again if they change. Each operation on a parameter costs the host
-about 0.2 ms, however short its vectors: so a long loop over single numbers is slow.
+uploaded once, and again if they change. Each operation on a parameter costs the host some tens
+of microseconds, however short its vectors: so a long loop over single numbers is slow.
 }
 \section{What has a derivative}{
 
@@ -50,14 +50,14 @@ about 0.2 ms, however short its vectors: so a long loop over single numbers is s
 running totals.
 \item Subscripts and assignments, joins, reshapes, \code{sweep()}, \code{scale()} and \code{outer()}.
 \item \code{apply()}, \code{tapply()} and \code{ave()}, on all slices at once where \code{\link[=with_gpu]{with_gpu()}} would do so, and
-otherwise one by one; \code{sapply()} and its relatives.
+otherwise one by one; \code{sapply()}, \code{vapply()}, \code{mapply()} and \code{Reduce()}.
 \item Products, with sparse data too; \code{solve()}, \code{chol()}, \code{chol2inv()}, \code{backsolve()},
 \code{forwardsolve()}, \code{determinant()} and \code{det()}.
 \item Densities, by every continuous argument. Continuous distribution and quantile functions, by
 their first argument, location and scale. None takes \code{ncp}.
 }
 
-The column \code{gradients} of \code{\link[=gpu_functions]{gpu_functions()}} has the list. A package's function works if it needs
+The table in \link{gpuvec-functions} has the list. A package's function works if it needs
 only operators, subscripts and generics.
 
 Any other call on a value that depends on the parameter is an error of class

@@ -24,7 +24,7 @@ A list of bytes, invisibly from \code{gpu_gc()}:
 }
 \description{
 R's garbage collector cannot see the device's memory, so gpuvec runs it as the memory in use
-grows, and again before it reports that memory has run out; see \code{vignette("clusters", "gpuvec")}.
+grows, and again before it reports that memory has run out; see \code{vignette("memory", "gpuvec")}.
 On a GPU, released memory stays in a pool for the next array. \code{gpu_gc()} collects, and returns
 the pool's spare memory to the driver.
 }

@@ -17,7 +17,8 @@ The value of \code{expr}.
 \description{
 \code{gpu_run()} evaluates ordinary R code on ordinary data, and decides by itself which calls go to
 the device. The value, the variables, the output, the warnings and the random numbers are those
-of plain R. \code{\link[=gpu_script]{gpu_script()}} does the same for a file.
+of plain R. \code{\link[=gpu_script]{gpu_script()}} does the same for a file. \link{gpuvec-differences} has the few
+exceptions, of which last digits are the usual one.
 }
 \details{
 A call goes to the device if it has a \link[=gpuvec-functions]{device version} and works on at least
@@ -58,42 +59,10 @@ R's functions and your own. Other packages' code could change the vector in plac
 does, so beside it each use uploads again.
 }
 
-\section{What can differ from plain R}{
-
-\itemize{
-\item The last digits of sums, of maths functions and of linear algebra: see \link{gpu_array}.
-\item The signs of eigenvectors and singular vectors. \code{svd()} and \code{prcomp()} give R's signs for up to
-256 independent columns.
-\item The rounding errors that a decomposition holds beyond its rank, and the signs that they decide.
-\item Where no handler listens, the warning of an element-wise call on the device, such as "NaNs
-produced", can come after later ones. It comes by the end of the statement.
-\item \code{sys.calls()} and \code{traceback()} show more frames, and a package's code can see the masks on the
-search path. R's just-in-time compiler is off while they are on.
-\item Within a statement, one of R's functions that is taken as a value may be a wrapper that behaves
-as it does. Variables and lists hold R's own again afterwards.
-\item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
-overflows.
-}
+\section{Reach}{
 
 Masks reach your own functions, S3 methods and sourced files, but not other packages' code. Nor
 do they reach the operators of a function that R has compiled and that no variable or list holds.
-}
-
-\section{How it is tested}{
-
-\code{tools/compare-examples.R}, in gpuvec's sources, runs the examples of base, stats and MASS, and
-the scripts of MASS's book, with \code{gpuvec.min_length = 1}. It compares each statement's value,
-output, warnings and seed with plain R's, to a relative 1e-6, both with a handler for warnings
-and with none. These pages are known to differ.\tabular{lll}{
-   Page \tab Where \tab Cause \cr
-   \code{identical} \tab both \tab it compares byte code, and a compiled function runs without its own \cr
-   MASS, chapter 8 \tab both \tab an assignment's invisible value keeps names that R's method removes \cr
-   \code{eff.aovlist}, \code{se.contrast} \tab both \tab a rounding error decides the sign of a reflection \cr
-   \code{kappa}, in R 4.6 \tab both \tab it compares two decompositions with no tolerance \cr
-   \code{all.equal} \tab GPU \tab it compares \code{tan()} with no tolerance \cr
-   \code{nls}, \code{plot.profile}; MASS, chapter 10 \tab GPU \tab a fit magnifies the last digits of its data \cr
-   \code{reg.finalizer} \tab GPU \tab it reads the memory in use \cr
-}
 }
 
 \examples{
@@ -108,5 +77,5 @@ set.seed(1)
 mean(exp(rnorm(1e6)) > 2)
 }
 \seealso{
-\code{\link[=with_gpu]{with_gpu()}}, to place the data yourself.
+\code{vignette("gpuvec")}; and \code{\link[=with_gpu]{with_gpu()}}, to place the data yourself.
 }

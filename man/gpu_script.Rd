@@ -29,19 +29,9 @@ Values print, and warnings follow their statement. Statements run up to an error
 which ends \code{Rscript} with a failing status. \code{commandArgs()}, \code{sys.nframe()} and \code{sys.frame()}
 answer as they would there, and files that the script \code{source()}s are reached. R's parser reads
 the file, so line ends, a byte-order mark and accents do what they do under \code{Rscript}.
-}
-\section{What differs from Rscript}{
 
-Besides the list in \code{\link[=gpu_run]{gpu_run()}}:
-\itemize{
-\item The script runs in this R, with its variables, options and packages, and leaves its own there.
-\item \code{globalCallingHandlers()} is refused, as it is within any handler, and task callbacks do not
-run.
-\item A package's code sees more frames, and numbers them differently.
-\item gpuvec's notes go to the standard error stream.
+\link{gpuvec-differences} lists what a script can observe.
 }
-}
-
 \examples{
 script <- tempfile(fileext = ".R")
 writeLines(c("set.seed(1)", "x <- runif(1e6)", "mean(sqrt(x))", "lowess(x[1:5])$y"), script)

@@ -32,11 +32,8 @@ them but \code{gpuvec_cuda_error}, every array is intact and the next call works
 }
 
 
-Warnings have R's own text and the class \code{gpuvec_warning}. One that depends on values, such as
-integer overflow, comes once, when the value is computed, and names the call that caused it. To
-silence it, compute the value there: \code{suppressWarnings(gpu_eval(x + y))}; \code{\link[=with_gpu]{with_gpu()}} does that
-for you. If a function that knows nothing of gpuvec causes the computing, the warning comes at
-the next call of gpuvec. If no handler is listening, it comes when R next waits for the device.
+Warnings have R's own text and the class \code{gpuvec_warning}. \link{gpuvec-differences} says when they
+come.
 
 The call of a condition never holds an array. Where \code{do.call()} put one, it shows \verb{<gpu_array>}.
 

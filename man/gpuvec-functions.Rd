@@ -2,70 +2,24 @@
 % Please edit documentation in R/mask-help.R
 \name{gpuvec-functions}
 \alias{gpuvec-functions}
-\title{Functions that run on the device in plain R code}
+\title{Functions that run on the device}
 \description{
-These have device versions inside \code{\link[=with_gpu]{with_gpu()}}, \code{\link[=gpu_function]{gpu_function()}} and \code{\link[=gpu_run]{gpu_run()}}. Operators,
-maths, summaries and the rest of \link{gpu_array}'s methods need none of those. \code{\link[=gpu_functions]{gpu_functions()}}
-lists both kinds. \link{gpuvec-models} has more on data frames, models and everyday statistics.
+The table at the end lists each of R's functions that gpuvec knows. \code{\link[=gpu_functions]{gpu_functions()}} gives those
+that have a device version as a data frame. \link{gpuvec-models} has more on data frames and models,
+and \link{gpuvec-differences} on the agreement with R.
 }
-\section{Functions}{
-
-\itemize{
-\item \strong{A plain first argument}: \code{[}, \verb{[<-}, \code{all}, \code{any}, \code{append}, \code{c}, \code{max}, \code{min}, \code{prod}, \code{range}, \code{replace}, \code{sum}.
-\item \strong{Data frames}: \code{aggregate}, \code{droplevels}, \code{merge}, \code{na.exclude}, \code{na.fail}, \code{na.omit}, \code{transform}, \code{within}.
-\item \strong{Distributions}: \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}.
-\item \strong{Element by element}: \code{atan2}, \code{beta}, \code{choose}, \code{ifelse}, \code{lbeta}, \code{lchoose}, \code{pmax}, \code{pmin}.
-\item \strong{Groups}: \code{as.factor}, \code{ave}, \code{cut}, \code{factor}, \code{rle}, \code{rowsum}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}.
-\item \strong{Joining results}: \code{mapply}, \code{replicate}, \code{sapply}, \code{simplify2array}, \code{unlist}, \code{vapply}.
-\item \strong{Linear algebra}: \code{backsolve}, \code{chol2inv}, \code{convolve}, \code{eigen}, \code{fft}, \code{forwardsolve}, \code{mvfft}, \code{norm}, \code{qr.coef}, \code{qr.fitted}, \code{qr.Q}, \code{qr.qty}, \code{qr.qy}, \code{qr.R}, \code{qr.resid}, \code{qr.solve}, \code{solve}, \code{svd}.
-\item \strong{Making arrays}: \code{\%o\%}, \code{\%x\%}, \code{array}, \code{col}, \code{diag}, \code{double}, \code{embed}, \code{integer}, \code{kronecker}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{outer}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{rexp}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rnbinom}, \code{rnorm}, \code{row}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}, \code{seq}, \code{seq_along}, \code{toeplitz}, \code{upper.tri}.
-\item \strong{Models}: \code{AIC}, \code{anova}, \code{BIC}, \code{bs}, \code{confint}, \code{cooks.distance}, \code{deviance}, \code{fitted}, \code{glm}, \code{glm.fit}, \code{hatvalues}, \code{influence}, \code{lm}, \code{lm.fit}, \code{lm.wfit}, \code{logLik}, \code{model.frame}, \code{model.matrix}, \code{nobs}, \code{ns}, \code{poly}, \code{predict}, \code{resid}, \code{residuals}, \code{rstandard}, \code{splineDesign}, \code{vcov}, \code{weights}.
-\item \strong{Order and search}: \code{\%in\%}, \code{findInterval}, \code{identical}, \code{is.element}, \code{match}, \code{order}, \code{rank}, \code{which}, \code{which.max}, \code{which.min}.
-\item \strong{Rows and columns}: \code{apply}, \code{colMeans}, \code{colSums}, \code{complete.cases}, \code{marginSums}, \code{max.col}, \code{prop.table}, \code{proportions}, \code{rowMeans}, \code{rowSums}, \code{scale}, \code{sweep}.
-\item \strong{Statistics}: \code{acf}, \code{approx}, \code{approxfun}, \code{cor}, \code{cov}, \code{cov.wt}, \code{cov2cor}, \code{density}, \code{diffinv}, \code{dist}, \code{ecdf}, \code{filter}, \code{hclust}, \code{hist}, \code{IQR}, \code{kmeans}, \code{mad}, \code{mahalanobis}, \code{p.adjust}, \code{prcomp}, \code{sd}, \code{var}, \code{weighted.mean}.
-\item \strong{Types and shapes}: \code{as.complex}, \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.numeric}, \code{as.vector}, \verb{diag<-}, \code{drop}, \code{inherits}, \code{is}, \code{is.vector}.
-}
-}
-
 \section{Results}{
 
-A result is a \code{gpu_array}, with R's type and attributes. One number for a whole array, as of
-\code{sd()} or \code{which.max()}, is plain. So are tables, and all of \code{prcomp()} but the scores. A long
-factor keeps its own class, with its codes on the device.
-
-The distributions are within a relative 1e-12 of R's, in both tails and as logarithms, for shapes
-and sizes up to about 1,000. Beyond that, one rounding of the argument can move them by more.
-Where R 4.2 loses digits, as in \code{pbeta(log.p = TRUE)} below -700, in small values of \code{qf()} and
-in the far tails of \code{qgamma()}, they are nearer the truth than R is.
-}
-
-\section{Differences from R}{
-
-\code{\link[=gpu_run]{gpu_run()}} has a shorter list of its own.
-\itemize{
-\item If the branches of \code{ifelse()} on a resident test have one type, or one is \code{NA}, the result may
-have that type where R's would be logical because all of it is \code{NA}.
-\item Where nothing listens for warnings, \code{ifelse()} on a resident test computes a branch of plain
-maths even if no element takes it, and so may give that branch's warning.
-\item A sum of doubles over a row, a column or a group is infinite as soon as a partial sum
-overflows, as in R on machines that have no long double.
-\item \code{max.col()} draws among ties with gpuvec's generator, unless \code{draws = "R"}.
-\item The signs of \code{prcomp()}'s components may differ.
-\item The warnings for a count that is not whole do not give the number.
-}
+Under \code{\link[=with_gpu]{with_gpu()}}, a result is a \code{gpu_array}, with R's type and attributes. One number for a
+whole array, as of \code{sd()} or \code{which.max()}, is plain. So are tables, and all of \code{prcomp()} but
+the scores. A long factor keeps its own class, with its codes on the device.
 }
 
 \section{apply(), tapply() and ave()}{
 
-They run a function on all slices at once if it is made only of:
-\itemize{
-\item arithmetic, comparisons, the usual maths, \code{ifelse}, \code{pmax}, \code{pmin} and the distributions;
-\item \code{sum}, \code{prod}, \code{mean}, \code{weighted.mean}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{anyNA}, \code{length},
-\code{var}, \code{sd}, \code{cov}, \code{cor}, \code{median}, \code{quantile}, \code{which.min} and \code{which.max};
-\item \code{sort}, \code{order}, \code{rank}, \code{rev}, \code{diff}, \code{head}, \code{tail}, \code{c}, the running totals, subscripts,
-and \code{v[mask] <- value};
-\item variables, other such functions, and \code{if} and \code{for} that do not depend on the slice's values.
-}
+They run a function on all slices at once if it is made only of the functions under "Slices" in
+the table, variables, other such functions, and \code{if} and \code{for} that do not depend on the slice's
+values.
 
 \code{apply()} may compile any other function: see \link{gpuvec-loops}. Otherwise it gets one download, and
 R's own \code{apply()}. The exception is a function that reads a second long array, with slices that
@@ -82,6 +36,401 @@ are long or few. R calls that for each slice, and the arrays stay on the device.
 \item Text, lists and, for ordering and matching, complex numbers.
 \item \code{table()} with \code{exclude} or \code{dnn}, and \code{match()} with \code{incomparables}.
 \item An assignment of resident values into a short plain vector, which stays plain.
+}
+}
+
+\section{The table}{
+
+Arithmetic, comparisons and subscripts belong in every column.
+\itemize{
+\item \strong{Anywhere}: R dispatches it on a \link{gpu_array}, in any code.
+\item \strong{Doors}: it runs on the device under \code{\link[=gpu_run]{gpu_run()}}, \code{\link[=with_gpu]{with_gpu()}} and \code{\link[=gpu_function]{gpu_function()}}.
+\item \strong{Slices}: \code{apply()}, \code{tapply()} and \code{ave()} run it on all slices at once.
+\item \strong{Loops}: a \link[=gpuvec-loops]{compiled loop} may call it.
+\item \strong{Gradients}: it may take a parameter of \code{\link[=gpu_gradient]{gpu_gradient()}}.
+}\tabular{lllllll}{
+   Function \tab Kind \tab Anywhere \tab Doors \tab Slices \tab Loops \tab Gradients \cr
+   \code{abs} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{acf} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{acos} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{acosh} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{aggregate} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{AIC} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{all} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{anova} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{any} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{anyDuplicated} \tab Order and search \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{anyNA} \tab Statistics \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{aov} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{aperm} \tab Types and shapes \tab yes \tab yes \tab  \tab  \tab yes \cr
+   \code{append} \tab Totals and joins \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{apply} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{approx} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{approxfun} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{Arg} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{array} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{as.complex} \tab Types and shapes \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{as.data.frame} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{as.double} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{as.factor} \tab Groups \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{as.integer} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{as.list} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{as.logical} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{as.matrix} \tab Types and shapes \tab yes \tab yes \tab  \tab  \tab yes \cr
+   \code{as.numeric} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{as.vector} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{as_gpu} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{asin} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{asinh} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{atan} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{atan2} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{atanh} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{attr} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{attributes} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{ave} \tab Groups \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{backsolve} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{beta} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{BIC} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{bs} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{c} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cbind} \tab Types and shapes \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{ceiling} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{chisq.test} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{chol} \tab Linear algebra \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{chol2inv} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{choose} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{class} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{coef} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{coefficients} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{col} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{colMeans} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{colSums} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{complete.cases} \tab Rows and columns \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{complex} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{confint} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{confint.default} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{Conj} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{convolve} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{cooks.distance} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{cor} \tab Statistics \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cor.test} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{cos} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cosh} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cospi} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{cov} \tab Statistics \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cov.wt} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{cov2cor} \tab Statistics \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{crossprod} \tab Linear algebra \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{cummax} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cummin} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cumprod} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cumsum} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{cut} \tab Groups \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{data.frame} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{dbeta} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dbinom} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dcauchy} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dchisq} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{density} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{det} \tab Linear algebra \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{determinant} \tab Linear algebra \tab yes \tab yes \tab  \tab  \tab yes \cr
+   \code{deviance} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{dexp} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{df} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{df.residual} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{dgamma} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dgeom} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{diag} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{diff} \tab Statistics \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{diffinv} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{digamma} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dim} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{dimnames} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{dist} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{dlnorm} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dlogis} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dnbinom} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dnorm} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{double} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{dpois} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{drop} \tab Types and shapes \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{droplevels} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{dt} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{dunif} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{duplicated} \tab Order and search \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{dweibull} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{ecdf} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{eigen} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{embed} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{exp} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{expm1} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{factor} \tab Groups \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{factorial} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{fft} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{filter} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{findInterval} \tab Order and search \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{fitted} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{fitted.values} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{floor} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{force} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{forwardsolve} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{gamma} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{glm} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{glm.fit} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{gpu_eval} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{hatvalues} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{hclust} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{head} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{hist} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{identical} \tab Order and search \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{identity} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{ifelse} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{Im} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{influence} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{inherits} \tab Types and shapes \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{integer} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{intersect} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{invisible} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{IQR} \tab Statistics \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{is} \tab Types and shapes \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{is.array} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{is.atomic} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{is.complex} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{is.double} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{is.element} \tab Order and search \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{is.environment} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{is.finite} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{is.infinite} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{is.integer} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{is.logical} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{is.matrix} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{is.na} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{is.nan} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{is.null} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{is.numeric} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{is.object} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{is.recursive} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{is.unsorted} \tab Order and search \tab yes \tab yes \tab  \tab  \tab yes \cr
+   \code{is.vector} \tab Types and shapes \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{isFALSE} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{isSymmetric} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{isTRUE} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{kmeans} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{kronecker} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{lbeta} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{lchoose} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{length} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{lfactorial} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{lgamma} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{list} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{lm} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{lm.fit} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{lm.wfit} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{log} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{log10} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{log1p} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{log2} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{logical} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{logLik} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{lower.tri} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{mad} \tab Statistics \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{mahalanobis} \tab Statistics \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{mapply} \tab Joining results \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{marginSums} \tab Rows and columns \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{match} \tab Order and search \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{match.arg} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{matrix} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{max} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{max.col} \tab Rows and columns \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{mean} \tab Statistics \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{median} \tab Statistics \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{merge} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{min} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{missing} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{Mod} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{mode} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{model.frame} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{model.matrix} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{mvfft} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{mvrnorm} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{na.exclude} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{na.fail} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{na.omit} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{names} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{NCOL} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{ncol} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{nobs} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{norm} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{NROW} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{nrow} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{ns} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{numeric} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{oldClass} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{optimise} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{optimize} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{order} \tab Order and search \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{outer} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{p.adjust} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{pbeta} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pbinom} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{pcauchy} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pchisq} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pexp} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pf} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pgamma} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{plnorm} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{plogis} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pmax} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pmin} \tab Element by element \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pnbinom} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{pnorm} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{poly} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{ppois} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{prcomp} \tab Statistics \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{predict} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{print} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{prod} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{prop.table} \tab Rows and columns \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{prop.test} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{proportions} \tab Rows and columns \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{psigamma} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{pt} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{punif} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{pweibull} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qbeta} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qbinom} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{qcauchy} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qchisq} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qexp} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qf} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qgamma} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qlnorm} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qlogis} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qnorm} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qpois} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{qr} \tab Linear algebra \tab yes \tab yes \tab  \tab  \tab  \cr
+   \code{qr.coef} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.fitted} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.Q} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.qty} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.qy} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.R} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.resid} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qr.solve} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{qt} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{quantile} \tab Statistics \tab yes \tab yes \tab yes \tab yes \tab  \cr
+   \code{qunif} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{qweibull} \tab Distributions \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{range} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{rank} \tab Order and search \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{rbeta} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rbind} \tab Types and shapes \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{rbinom} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rcauchy} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rchisq} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{Re} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{Reduce} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{rep} \tab Making arrays \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{rep.int} \tab Making arrays \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{rep_len} \tab Making arrays \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{replace} \tab Totals and joins \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{replicate} \tab Joining results \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{resid} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{residuals} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rev} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{rexp} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rf} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{rgamma} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rgeom} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rle} \tab Groups \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rlnorm} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rlogis} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rnbinom} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rnorm} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{round} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{row} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{rowMeans} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{rowsum} \tab Groups \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{rowSums} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{rpois} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rstandard} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{rt} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{runif} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{rweibull} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{sample} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{sample.int} \tab Making arrays \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{sapply} \tab Joining results \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{scale} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{sd} \tab Statistics \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{seq} \tab Making arrays \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{seq.int} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{seq_along} \tab Making arrays \tab  \tab yes \tab yes \tab yes \tab  \cr
+   \code{seq_len} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{setdiff} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{setNames} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{sigma} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{sign} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{signif} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{simplify2array} \tab Joining results \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{sin} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{sinh} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{sinpi} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{solve} \tab Linear algebra \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{sort} \tab Order and search \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{splineDesign} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{split} \tab Groups \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{sqrt} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{stop} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{stopifnot} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{storage.mode} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{structure} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{subset} \tab Types and shapes \tab yes \tab yes \tab  \tab  \tab  \cr
+   \code{sum} \tab Totals and joins \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{summary} \tab Statistics \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{suppressMessages} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{suppressWarnings} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{svd} \tab Linear algebra \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{sweep} \tab Rows and columns \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{switch} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{t} \tab Types and shapes \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{t.test} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{table} \tab Groups \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{tabulate} \tab Groups \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{tail} \tab Types and shapes \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{tan} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{tanh} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{tanpi} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{tapply} \tab Groups \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{tcrossprod} \tab Linear algebra \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{toeplitz} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{transform} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{trigamma} \tab Operators and maths \tab yes \tab yes \tab  \tab yes \tab yes \cr
+   \code{trunc} \tab Operators and maths \tab yes \tab yes \tab yes \tab yes \tab yes \cr
+   \code{try} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{tryCatch} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{typeof} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{unclass} \tab  \tab  \tab  \tab  \tab  \tab yes \cr
+   \code{union} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{unique} \tab Order and search \tab yes \tab yes \tab  \tab yes \tab  \cr
+   \code{uniroot} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{unlist} \tab Joining results \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{unname} \tab  \tab  \tab  \tab  \tab yes \tab yes \cr
+   \code{upper.tri} \tab Making arrays \tab  \tab yes \tab  \tab  \tab yes \cr
+   \code{vapply} \tab Joining results \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{var} \tab Statistics \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{var.test} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{vcov} \tab Models \tab  \tab yes \tab  \tab yes \tab  \cr
+   \code{vector} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{warning} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{weighted.mean} \tab Statistics \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{weights} \tab Models \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{which} \tab Order and search \tab  \tab yes \tab  \tab yes \tab yes \cr
+   \code{which.max} \tab Order and search \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{which.min} \tab Order and search \tab  \tab yes \tab yes \tab yes \tab yes \cr
+   \code{wilcox.test} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{with} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
+   \code{within} \tab Data frames \tab  \tab yes \tab  \tab  \tab  \cr
+   \code{xor} \tab  \tab  \tab  \tab  \tab yes \tab  \cr
 }
 }
 

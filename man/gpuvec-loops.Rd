@@ -12,7 +12,8 @@ where that pays:
 \details{
 \itemize{
 \item \code{replicate()}, \code{sapply()}, \code{vapply()}, \code{lapply()}, \code{mapply()}, \code{Map()}, \code{apply()}, what
-\code{Vectorize()} makes, and purrr's \code{map_dbl()}, over vectors of numbers or text.
+\code{Vectorize()} makes, and purrr's \code{map_dbl()}, over vectors of numbers or text. They may also
+run over a list of plain vectors or data frames that are alike, as \code{split()} gives.
 \item A \code{for} loop in which each iteration writes its own elements (\code{out[i]}, \code{paths[, i]},
 \code{results$p[i]}, \code{frame[i, ]}, \code{fits[[i]]}) or updates a total (\code{s <- s + x}, \code{n[k] <- n[k] + 1}, \code{s <- c(s, x)}, \code{s <- max(s, x)}), and assigns any other variable before it reads it. Nests
 count, and an outer loop may be sequential. Every variable ends as R would leave it.
@@ -28,21 +29,26 @@ may depend on the data. Text and factors can be compared, subscripted and sample
 \item Lists and data frames, with subscripts that are the same in every iteration; and rows of a data
 frame, as in \code{d[sample(n, replace = TRUE), ]}.
 \item Your own functions, with defaults, named arguments and dots, but no recursion.
-\item Outer variables, which it may read. It may not print, or use \verb{<<-}.
+\item Outer variables, which it may read. It may not use \verb{<<-}.
+\item \code{try()}, \code{tryCatch()} with no \code{finally}, and printing within a branch, as of progress. R runs
+each iteration that needs a handler or prints, so those should be few.
 }
 
-An iteration's value is a vector, a matrix or a list of them. Its names must be the same in all.
+An iteration's value is a vector, a matrix, a data frame that it makes, or a list of them. Its
+names must be the same in all.
 }
 
 \section{Functions}{
 
-It may use R's operators, subscripts, \code{if}, \code{for}, \code{while} and \code{repeat}, and these, each with
-its usual arguments:
-
-\code{abs}, \code{acos}, \code{acosh}, \code{AIC}, \code{all}, \code{anova}, \code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aov}, \code{append}, \code{apply}, \code{Arg}, \code{as.complex}, \code{as.data.frame}, \code{as.double}, \code{as.factor}, \code{as.integer}, \code{as.logical}, \code{as.numeric}, \code{as.vector}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{c}, \code{cbind}, \code{ceiling}, \code{chisq.test}, \code{chol}, \code{choose}, \code{coef}, \code{coefficients}, \code{colMeans}, \code{colSums}, \code{complex}, \code{confint}, \code{confint.default}, \code{Conj}, \code{cor}, \code{cor.test}, \code{cos}, \code{cosh}, \code{cospi}, \code{cov}, \code{crossprod}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{data.frame}, \code{det}, \code{deviance}, \code{df.residual}, \code{diag}, \code{diff}, \code{digamma}, \code{dim}, \code{double}, \code{drop}, \code{duplicated}, \code{exp}, \code{expm1}, \code{factor}, \code{factorial}, \code{findInterval}, \code{fitted}, \code{fitted.values}, \code{floor}, \code{force}, \code{gamma}, \code{glm}, \code{head}, \code{identity}, \code{ifelse}, \code{Im}, \code{inherits}, \code{integer}, \code{intersect}, \code{invisible}, \code{IQR}, \code{is.complex}, \code{is.double}, \code{is.finite}, \code{is.infinite}, \code{is.integer}, \code{is.logical}, \code{is.matrix}, \code{is.na}, \code{is.nan}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}, \code{lbeta}, \code{lchoose}, \code{length}, \code{lfactorial}, \code{lgamma}, \code{list}, \code{lm}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{logical}, \code{mad}, \code{match}, \code{match.arg}, \code{matrix}, \code{max}, \code{mean}, \code{median}, \code{min}, \code{missing}, \code{Mod}, \code{mvrnorm}, \code{names}, \code{ncol}, \code{NCOL}, \code{nobs}, \code{NROW}, \code{nrow}, \code{numeric}, \code{optimise}, \code{optimize}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{predict}, \code{prod}, \code{prop.test}, \code{quantile}, \code{range}, \code{rank}, \code{rbeta}, \code{rbind}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{Re}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{replicate}, \code{resid}, \code{residuals}, \code{rev}, \code{rexp}, \code{rf}, \code{rgamma}, \code{rgeom}, \code{rle}, \code{rlnorm}, \code{rlogis}, \code{rnbinom}, \code{rnorm}, \code{round}, \code{rowMeans}, \code{rowSums}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}, \code{sapply}, \code{scale}, \code{sd}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{setdiff}, \code{setNames}, \code{sigma}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{stop}, \code{stopifnot}, \code{sum}, \code{summary}, \code{suppressMessages}, \code{suppressWarnings}, \code{sweep}, \code{switch}, \code{t}, \code{t.test}, \code{table}, \code{tabulate}, \code{tail}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tapply}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{try}, \code{tryCatch}, \code{union}, \code{unique}, \code{uniroot}, \code{unlist}, \code{unname}, \code{vapply}, \code{var}, \code{var.test}, \code{vcov}, \code{vector}, \code{warning}, \code{weighted.mean}, \code{which}, \code{which.max}, \code{which.min}, \code{wilcox.test}, \code{with}, \code{xor}.
-
-It may also use the distributions of \link{gpuvec-functions}. The result of \code{t.test()} or
-\code{cor.test()} has \code{statistic}, \code{parameter}, \code{p.value}, \code{conf.int} and \code{estimate}.
+It may use R's operators, subscripts, \code{if}, \code{for}, \code{while} and \code{repeat}, and the functions
+under "Loops" in \link{gpuvec-functions}, each with its usual arguments.
+\itemize{
+\item A test's result has \code{statistic}, \code{parameter}, \code{p.value}, \code{conf.int} and \code{estimate}, but
+\code{wilcox.test()} has no interval. \code{prop.test()} takes one sample or two.
+\item \code{t.test()}, \code{var.test()} and \code{wilcox.test()} may take the formula \code{response ~ group}.
+\item The results of \code{table()}, \code{tapply()} and \code{scale()} have no names there.
+\item \code{uniroot()} gives \code{root} and \code{f.root}.
+}
 
 R works out a call whose arguments are the same in every iteration, once. It may have
 any arguments, and may also be one of:
@@ -52,15 +58,17 @@ any arguments, and may also be one of:
 
 \section{Models}{
 
-\code{lm()} and \code{glm()} take a formula, \code{data}, \code{weights}, \code{offset}, a logical \code{subset}, and one of
-R's families and links other than \code{quasi()}. The formula may have factors, interactions, \code{I()},
-matrices and \code{.}. A factor must be picked from one that is made before the loop, or be given its
-\code{levels}. Rows with missing values are left out, as \code{na.omit()} leaves them.
+\code{lm()}, \code{aov()} and \code{glm()} take a formula, \code{data}, \code{weights}, \code{offset}, a logical \code{subset}, and
+one of R's families and links other than \code{quasi()}. The formula may have factors, interactions,
+\code{I()}, matrices and \code{.}. A factor must be picked from one that is made before the loop, or be
+given its \code{levels}. Rows with missing values are left out, as \code{na.omit()} leaves them.
 
 A body may ask a fit for \code{coef()}, \code{vcov()}, \code{confint.default()}, \code{fitted()}, \code{predict()},
 \code{deviance()}, \code{AIC()} and \code{nobs()}, and an \code{lm} for \code{confint()}, \code{residuals()} and \code{sigma()} too.
 Its \code{summary()} has \code{coefficients}, and \code{sigma}, \code{r.squared}, \code{adj.r.squared} and \code{fstatistic},
-or \code{dispersion}. R runs an iteration whose fit would warn, or has dependent columns.
+or \code{dispersion}. \code{anova()} takes one \code{lm} or two. Its table, like the summary of an \code{aov}, has
+columns by name and rows by number. R runs an iteration whose fit would warn, or has dependent
+columns.
 }
 
 \section{Random numbers}{
@@ -114,8 +122,7 @@ cached on disk, and a new value of a variable needs no new kernel. A loop over v
 
 
 One thread runs a whole iteration, so a loop needs thousands of them to fill a GPU. Last digits
-can differ from R's, as for \link{gpu_array}, and a branch that they decide can then differ too. A sum
-or a product is infinite as soon as a partial one overflows.
+can differ from R's: see \link{gpuvec-differences}.
 }
 
 \examples{

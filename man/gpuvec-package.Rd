@@ -4,19 +4,22 @@
 \name{gpuvec-package}
 \alias{gpuvec}
 \alias{gpuvec-package}
-\title{gpuvec: vectors on the GPU that give R's answers}
+\title{gpuvec: run unchanged R code on the GPU}
 \description{
 Run an unchanged script with \code{\link[=gpu_script]{gpu_script()}}, or some code with \code{\link[=gpu_run]{gpu_run()}}.
+\link{gpuvec-functions} lists what runs on the device, and \link{gpuvec-differences} what can differ from
+R.
 }
 \details{
 To choose for yourself, put data on the GPU with \code{\link[=as_gpu]{as_gpu()}}, or make them there with
 \code{\link[=gpu_runif]{gpu_runif()}}, \code{\link[=gpu_seq]{gpu_seq()}} and \code{\link[=gpu_fill]{gpu_fill()}}. Then write ordinary R. Each expression runs as one
 kernel when its value is needed.
 \itemize{
-\item \link{gpu_array} lists what runs on the device, and how it differs from a plain vector.
-\item \code{\link[=gpu_function]{gpu_function()}} runs code that was written for base R; see \link{gpuvec-functions}.
+\item \link{gpu_array} describes the arrays, and \code{\link[=gpu_memory]{gpu_memory()}} their memory.
+\item \code{\link[=gpu_function]{gpu_function()}} runs code that was written for base R on them.
 \item \link{gpuvec-models} covers data frames, \code{lm()}, \code{glm()} and clustering; see also \code{\link[=as_gpu_frame]{as_gpu_frame()}}.
 \item \code{\link[=gpu_replicate]{gpu_replicate()}} and \code{\link[=gpu_map]{gpu_map()}} compile a simulation to one kernel; see \link{gpuvec-loops}.
+\item \code{\link[=gpu_gradient]{gpu_gradient()}} differentiates the function that you give to \code{optim()}.
 \item \link{gpuvec-random} lists the distributions; see also \code{\link[=gpu_sample]{gpu_sample()}} and \code{\link[=gpu_sobol]{gpu_sobol()}}.
 \item \link{gpuvec-linear-algebra} and \link{gpu_sparse} cover matrices; some of it needs \code{\link[=with_gpu]{with_gpu()}}.
 \item \code{\link[=gpu_kernel]{gpu_kernel()}}, \code{\link[=gpu_source]{gpu_source()}} and \code{\link[=gpu_package_skeleton]{gpu_package_skeleton()}} run your own CUDA on the arrays.

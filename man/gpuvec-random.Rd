@@ -98,7 +98,7 @@ very rarely by a rejection that the rounding decides.
 
 \section{Invalid parameters}{
 Parameters are valid where they are in stats. An invalid one gives \code{NaN}, or \code{NA} among integers,
-in its own elements, and one warning when the values are computed. The noncentral forms also warn
+in its own elements, and one \link[=gpuvec-differences]{warning}. The noncentral forms also warn
 where stats gives \code{NaN} in silence.
 }
 
@@ -130,9 +130,8 @@ uniform, normal and log-normal are computed in single; the rest are doubles, rou
 
 \section{Quality}{
 Of dieharder 3.31.1's 114 results on the top 32 bits of the uniform draws, 110 pass, 4 are weak
-and none fails. The four (squeeze, sums, minimum distance in 3 dimensions, and lagged sum 8) pass
-when run alone with \verb{-k 2 -Y 1} from seed 2. The command is below. It writes -2^31 as \code{NA},
-which has the same bits.
+and none fails. A good generator gives a few weak results by chance. This code runs the tests.
+It writes -2^31 as \code{NA}, which has the same bits.
 
 \if{html}{\out{<div class="sourceCode r">}}\preformatted{set.seed(1)
 battery <- pipe("dieharder -g 200 -a", "wb")

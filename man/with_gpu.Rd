@@ -35,7 +35,7 @@ The code runs as it was written, under \emph{masks} that stand between it and R'
 labels, stored calls and errors show your own code, and data.table and the tidyverse work.
 
 \code{matrix()}, \code{numeric()}, \code{rep()}, \code{seq()}, \code{rnorm()}, \code{sample()} and the others under "Making
-arrays" in that list make a \code{gpu_array} from \code{getOption("gpuvec.min_length")} elements on, which
+arrays" in that table make a \code{gpu_array} from \code{getOption("gpuvec.min_length")} elements on, which
 is 100,000 by default. \code{draws} says whose random numbers those are.
 
 A loop whose iterations are independent \link[=gpuvec-loops]{is compiled}, and over plain data gives
@@ -68,31 +68,7 @@ function that asks \code{is.vector()} or \code{inherits()} itself. \code{as()} a
 package get its values on the host, and so does an operator whose other operand is a factor, a
 date or any other object.
 
-Compiled code that checks classes itself can still refuse an array, as data.table's \code{fifelse()}
-and \code{rbind()} do. The remedy is \code{\link[=gpu_run]{gpu_run()}}, whose arrays have no class, or \code{as_host()}.
-}
-
-\section{Warnings}{
-
-A warning reaches the handlers that were active at the call that caused it. So while
-\code{tryCatch()}, \code{withCallingHandlers()}, \code{suppressWarnings()} or \code{options(warn = 2)} is listening
-for warnings, an operation that may warn, such as \code{log()}, is computed at once and does not fuse
-with what follows. knitr and testthat always listen.
-}
-
-\section{What the code can still observe}{
-
-\itemize{
-\item \code{class()} and \code{attributes()} of an array show \code{"gpu_array"}. S4 slots, your own S4 generics,
-and generics that are called inside a package need \code{as_host()}.
-\item A package's code can find a mask as the parent of the running frame, or, while \code{with_gpu()}
-runs at top level, on the search path.
-\item The arguments of \code{seq()} are evaluated in the order in which they were written.
-\item \code{sys.calls()} and \code{traceback()} show more frames, and a condition from an argument or a
-coercion names the masked function that was given it.
-\item A function that the code makes, or passes to a package, has a mask for its environment. If it
-is one of R's or an S3 generic, it also has a test of the class in its body.
-}
+\link{gpuvec-differences} says what can still see the class, and when warnings come.
 }
 
 \examples{

@@ -20,7 +20,8 @@ timed <- function(code, data) {
   gc()
   started <- Sys.time()
   value <- as_host(suppressMessages(eval(code, globalenv())))
-  list(seconds = as.double(Sys.time()) - as.double(started), value = value, seed = .Random.seed)
+  seconds <- as.double(Sys.time()) - as.double(started)
+  list(seconds = seconds, value = value, seed = globalenv()$.Random.seed)
 }
 
 run_job <- function(name) {

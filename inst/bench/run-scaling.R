@@ -1,4 +1,5 @@
-# Shows how time and memory grow with the steps, rows or lines of code, and what collecting garbage costs.
+# Shows how time and memory grow with the steps, rows or lines of code, and what collecting garbage
+# costs.
 #
 #   Rscript run-scaling.R [fewest steps]
 
@@ -39,7 +40,9 @@ work <- list(
     gpu_run(coef(glm(y ~ x + group, poisson, frame_of(100 * steps))))
   },
   "rows of a grouping and a join, in hundreds" = function(steps) {
-    gpu_run(with(list(d = frame_of(100 * steps)), nrow(merge(d, aggregate(x ~ key, d, mean), "key"))))
+    gpu_run(
+      with(list(d = frame_of(100 * steps)), nrow(merge(d, aggregate(x ~ key, d, mean), "key")))
+    )
   },
   "lines of a script, in tenths" = function(steps) {
     script <- tempfile()

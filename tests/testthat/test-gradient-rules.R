@@ -18,7 +18,9 @@ test_that("each other form of a call has R's derivative, or is refused", {
       expect_equal(found[[1]], found[[2]], tolerance = 1e-6, info = deparse1(code))
     }
     for (code in forms$refused) {
-      expect_error(gpu_gradient(weighted_total(code, scope))(p), class = "gpuvec_not_differentiable")
+      expect_error(
+        gpu_gradient(weighted_total(code, scope))(p), class = "gpuvec_not_differentiable"
+      )
     }
   }
 })

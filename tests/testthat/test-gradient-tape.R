@@ -3,7 +3,8 @@ z <- 2 * sin(1:20001)
 
 counts_of <- function(gradient, p) {
   gradient(p)
-  unlist(unheard(gpu_profile(gradient(p)))[c("launches", "waits")], use.names = FALSE)
+  profile <- unheard(gpu_profile(gradient(p))) # nolint: object_usage_linter. It is a helper.
+  c(profile$launches, profile$waits)
 }
 
 test_that("the single numbers that enter long arrays share one pass", {
@@ -32,7 +33,8 @@ test_that("totals of unlike lengths, and those that are not finite, keep their o
   short <- z[1:3000]
   huge <- c(1e308, 1e308, -1e308, short)
   f <- function(p) {
-    sum(p[1] * z) + sum(p[2] * short) + sum(p[3] * huge) + sum(p[4] * abs(huge)) + sum(p[5] * huge^0)
+    sum(p[1] * z) + sum(p[2] * short) + sum(p[3] * huge) + sum(p[4] * abs(huge)) +
+      sum(p[5] * huge^0)
   }
   expect_equal(gpu_gradient(f)(numeric(5)), c(sum(z), sum(short), 1e308, Inf, 3003))
 })

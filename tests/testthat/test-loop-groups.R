@@ -11,7 +11,9 @@ test_that("table() counts numbers, text and factors in R's order", {
     as.vector(sort(table(x), decreasing = TRUE)), as.vector(table(x) / length(x))
   ))
   expect_compiled(count = 2, lapply(1:12, function(i) as.vector(table(factor(used[i + 0:2])))))
-  expect_compiled(count = 2, lapply(1:12, function(i) as.vector(table(c(1, max(i, 9) / 3, NA^(i > 10))))))
+  expect_compiled(
+    count = 2, lapply(1:12, function(i) as.vector(table(c(1, max(i, 9) / 3, NA^(i > 10)))))
+  )
 })
 
 test_that("tapply() gives R's values", {
@@ -23,7 +25,9 @@ test_that("tapply() gives R's values", {
 })
 
 test_that("a result that keeps a table's attributes is left to R", {
-  for (kept in alist(table(x), unname(table(x)), unname(table(x, x)), table(x)[1], table(x)["TRUE"])) {
+  for (kept in alist(
+    table(x), unname(table(x)), unname(table(x, x)), table(x)[1], table(x)["TRUE"]
+  )) {
     eval(bquote(expect_left_to_r(reason = "names|attributes", lapply(1:12, function(i) {
       x <- grid[i, ] > 0
       .(kept)

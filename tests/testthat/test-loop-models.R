@@ -122,9 +122,10 @@ test_that("what a loop's fit lacks is refused by name", {
 test_that("anova() and aov() give R's tables", {
   block <- gl(3, 1, 18)
   dose <- rep(1:6, each = 3)
-  columns <- function(table) bquote(with(list(t = .(table)), list(
-    t$Df, t[["Sum Sq"]], t$`Mean Sq`, t[1, "F value"], t[, 5], nrow(t)
-  )))
+  columns <- function(table) {
+    parts <- quote(list(t$Df, t[["Sum Sq"]], t$`Mean Sq`, t[1, "F value"], t[, 5], nrow(t)))
+    bquote(with(list(t = .(table)), .(parts)))
+  }
   expect_bodies(before = alist(y <- rnorm(18, dose / 4), w <- runif(18)), c(
     lapply(FUN = columns, alist(
       anova(lm(y ~ block)), anova(lm(y ~ dose * block, weights = w)), anova(lm(y ~ 0 + block + w)),

@@ -40,7 +40,8 @@ test_that("a formula splits its response by the levels of its group", {
 test_that("rank tests give R's numbers, exact or not", {
   expect_bodies(before = samples, lapply(FUN = fields_of, fields = c(1, 3), alist(
     wilcox.test(x), wilcox.test(x, y), wilcox.test(x, y, paired = TRUE, alternative = "less"),
-    wilcox.test(x, y[1:4], mu = -0.2, alternative = "greater"), wilcox.test(z, mu = 0.1, exact = FALSE),
+    wilcox.test(x, y[1:4], mu = -0.2, alternative = "greater"),
+    wilcox.test(z, mu = 0.1, exact = FALSE),
     wilcox.test(round(3 * grid[i, ]), round(2 * z)), wilcox.test(ceiling(2 * grid[i, ]) - 0.5),
     wilcox.test(grid[i, ], y, "less", correct = FALSE), wilcox.test(grid[i, ], y, "greater")
   )))

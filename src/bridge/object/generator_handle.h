@@ -1,8 +1,8 @@
 // The R object of gpu_generator(): a list of one external pointer.
 //
-// The pointer protects a record of the generator's requests, which R saves with it: see "Saved
-// format" in vignettes/design.Rmd. A pointer with no live generator, after loading or a failed
-// call, gets one by repeating them.
+// The pointer protects a record of the generator's requests, which R saves with it: see
+// vignettes/formats.Rmd. A pointer with no live generator, after loading or a failed call, gets one
+// by repeating them.
 #pragma once
 
 #include <memory>
