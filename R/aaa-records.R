@@ -15,7 +15,7 @@
 # The package's mutable state.
 the <- new.env(parent = emptyenv())
 
-# By the functions' names. It is filled at load.
+# The records, by the names of their functions. They are declared at load.
 records <- new.env(parent = emptyenv())
 
 declare <- function(names, ...) {

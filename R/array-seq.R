@@ -25,7 +25,7 @@ gpu_seq <- function(from, to, by, length.out, precision = NULL) {
   cpp_as_gpu(build_sequence(plan, .ctx), precision, .ctx)
 }
 
-# As seq_along() gives it.
+# Whether `x` is a count of elements, as seq_along() makes one.
 is_count <- function(x, precision) {
   is.null(precision) && is.integer(x) && is_plain_scalar(x) && isTRUE(x >= 1L)
 }

@@ -65,7 +65,7 @@ check_binding <- function(sizes, is_matrix, extent, what, .ctx) {
   }
 }
 
-# Those of the shared axis first.
+# The names along both axes of a binding, with those of the shared axis first.
 binding_dimnames <- function(values, shared, extent, widths) {
   is_matrix <- vapply(values, is.matrix, NA)
   offered <- lapply(values, function(x) if (is.matrix(x)) axis_labels(x)[[shared]] else names(x))

@@ -74,7 +74,7 @@ slice_elements <- function(values, layout, places, owners = counting(layout$coun
   cpp_take(values, positions, NULL)
 }
 
-# From one even layout to another of the same slices.
+# Rearranges values from one even layout to another of the same slices.
 relaid <- function(values, from, to) {
   if (from$across == to$across) {
     return(values)

@@ -91,7 +91,7 @@ batch_mean <- function(x, trim = 0, na.rm = FALSE) {
   real_summary(batch_totals(x, "sum", na.rm, 0L) / present_counts(x, na.rm), x)
 }
 
-# From the exact mean of each slice. Missing values stay so.
+# The deviations from the exact mean of each slice. Missing values stay missing.
 batch_deviations <- function(x, na.rm, counts) {
   mean_of <- function(values) {
     slice_totals(if (na.rm) choose_by(is.na(x$values), 0L, values, NULL) else values, x$layout) /

@@ -10,7 +10,7 @@
 #' |---|---|---|
 #' | `gpuvec::Array<const T>` | an array, borrowed for the call | that argument |
 #' | `gpuvec::Array<T>` | a copy of an array, made on the device | a [gpu_array] |
-#' | `double`, `int` and their kin, `bool`, `std::string` | one value that fits | one value |
+#' | `double`, `float`, any integer type, `bool`, `std::string` | one value that fits | one value |
 #' | `std::vector<T>` | | a plain vector |
 #' | `std::unique_ptr<C>` | | an external pointer that owns the object |
 #' | `C&`, `C*` | such a pointer; `NULL` too for the second | |

@@ -45,7 +45,7 @@ nesting <- function(text, opening = c("(", "[", "{"), closing = c(")", "]", "}")
   cumsum(opens - text %in% closing) - opens
 }
 
-# What may have parentheses and is not a function's name.
+# The words that may have parentheses and are not a function's name.
 specifiers <- c(
   "__launch_bounds__", "__maxnreg__", "__cluster_dims__", "__attribute__", "__declspec", "alignas",
   "decltype", "noexcept", "throw"

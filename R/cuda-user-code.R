@@ -29,7 +29,7 @@ check_string <- function(value, argument, call, requirement = "one string") {
   as.vector(value)
 }
 
-# As configure chose it.
+# The CUDA toolkit that configure chose.
 toolkit <- function(call) {
   found <- cpp_toolkit(call)
   flags <- scan(text = found$cuda_includes, what = "", quiet = TRUE)

@@ -42,7 +42,7 @@ NULL
 # The bridge calls this when it starts the back end.
 read_settings <- function() {
   checking <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
-  # What gpu_bind_workers() gave this process.
+  # The device and share of memory that gpu_bind_workers() gave this process.
   bound <- if (is.null(the$binding)) list(device = NA, memory_share = 1) else the$binding
   threads <- c(bound$threads, if (checking) 2L, 0L)[1]
   limit <- read_memory_limit()

@@ -20,7 +20,7 @@ each_level <- function(x) {
   with_kind_of(c(seq_along(levels(x)), NA), x)
 }
 
-# What `values` has for each element's level.
+# For each element of a factor, the entry of `values` at its level.
 at_levels <- function(values, x, .ctx) {
   cpp_take(values, replace_missing(cpp_codes(x), nlevels(x) + 1L, .ctx), .ctx)
 }

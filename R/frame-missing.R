@@ -6,7 +6,7 @@ shows_missing_plainly <- function(x, extent) {
     all(NROW(x) == extent, length(dim(x)) %in% c(0, 2), oldClass(x) %in% classes)
 }
 
-# NULL if a column is of no kind that the device knows.
+# Marks the rows with a missing value, or gives NULL for a column that the device cannot read.
 incomplete_rows <- function(columns, extent, .ctx) {
   if (!all(vapply(columns, shows_missing_plainly, NA, extent))) {
     return(decline(.ctx, "a column is not numbers, text, a factor or dates"))

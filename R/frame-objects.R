@@ -52,7 +52,7 @@ is_coded <- function(x) {
   has_real_storage(x) && list(oldClass(x)) %in% coded_classes && is.null(dim(x))
 }
 
-# With no names, and worth the device.
+# Whether `x` is a vector of codes with no names, and long enough for the device.
 is_plain_coded <- function(x, .ctx) {
   is_coded(x) && is.null(names(x)) && is_worth(length(x), 10, .ctx)
 }

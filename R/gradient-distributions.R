@@ -1,6 +1,6 @@
 # The derivatives of densities, distribution functions and quantile functions.
 
-# Those of the logarithm of each density. A count has none.
+# The derivatives of the logarithm of each density. A count has no derivative.
 density_scores <- list(
   beta = alist(
     x = strong_ratio(shape1 - 1, x) - strong_ratio(shape2 - 1, 1 - x),

@@ -89,7 +89,7 @@ checked_trace <- function(tracing, plain) {
   outcome[[1]]
 }
 
-# What is no number gets its own error later.
+# Whether two results agree. A result that is no number passes, and gets its own error later.
 is_same_number <- function(found, expected) {
   !is_real(expected) || length(expected) != 1 ||
     (is_real(found) && isTRUE(all.equal(as.double(expected), as.double(found), tolerance = 1e-6)))

@@ -49,7 +49,7 @@ device_solve <- function(a, b, tol = NULL, ..., .ctx) {
   solve_by_lu(a, sides, tol, shape, .ctx)
 }
 
-# With no `sides`, the inverse.
+# Solves for `sides` by an LU factorisation, or inverts `a` if there are none.
 solve_by_lu <- function(a, sides, tol, shape, .ctx) {
   require_solvable(dim(a), dim(sides), .ctx)
   tol <- if (is.null(tol)) NaN else check_number(tol, "tol", .ctx)

@@ -40,7 +40,7 @@ safe_cholesky <- function(x, .ctx) {
   }
 }
 
-# Those of the triangle's diagonal, from the top square of Q.
+# The signs that R's reflections give the triangle's diagonal, from the top square of Q.
 reflection_signs <- function(top) {
   signs <- numeric(nrow(top))
   for (k in seq_along(signs)) {

@@ -110,7 +110,7 @@ require_same_items <- function(x, model) {
   if (!is_same) refuse("a list has different elements on different paths")
 }
 
-# What a cell must allow for, to hold any of these values.
+# The form that a cell needs, to hold any of these values.
 form_of <- function(values) {
   numbers <- Filter(function(x) x$kind != "absent", values)
   first <- numbers[[1]]

@@ -184,7 +184,7 @@ evaluates_quietly <- function(code, scope) {
   is_harmless(code, scope) && !is.null(unless_noisy(list(eval(code, scope))))
 }
 
-# NULL if `expr` warns or fails.
+# The value of `expr`, or NULL if it warns or fails.
 unless_noisy <- function(expr) {
   give_null <- function(condition) if (is_time_limit(condition)) stop(condition)
   tryCatch(expr, error = give_null, warning = give_null)

@@ -273,7 +273,7 @@ defined_glm <- function(design, y, weights, offset, family, link, labels, interc
   )
 }
 
-# With an offset, R fits the intercept anew.
+# The deviance of the intercept alone. With an offset R fits it anew, so a loop lacks it.
 null_deviance <- function(y, weights, offset, family, link, intercept) {
   if (!is.null(loop_vector_or_null(offset))) loop_lacks("null.deviance")
   mu <- if (intercept) sum(weights * y) / sum(weights + 0 * y) else unlinked(0, link)

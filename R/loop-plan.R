@@ -33,7 +33,7 @@ entry_for <- function(task) {
   task$entry
 }
 
-# With no seed yet, R will make one for the kinds that are set.
+# The source of R's own draws. With no seed yet, R will make one for the kinds that are set.
 source_for_r <- function() {
   kinds <- RNGkind()
   if (any(kinds %in% c("Box-Muller", "user-supplied"))) {

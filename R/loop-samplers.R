@@ -129,7 +129,7 @@ lognormal_sampler <- function(size, ...) {
   function(k, p) op("r_exp", draw(k, p))
 }
 
-# With a scale that varies, R draws with a scale of 1.
+# Samples from the gamma distribution. If the scale varies, R draws with a scale of 1.
 gamma_sampler <- function(size, parameters) {
   sampler <- rejecting_sampler("gamma", function(draw, k, p) draw("draw_gamma", k, p))(size)
   if (unit$source == "own" || is_known(parameters[[2]])) {

@@ -430,7 +430,7 @@ or_null <- function(value) {
   if (is.null(value)) known(NULL) else value
 }
 
-# What an edge brings to a join.
+# The value that an edge brings to a join.
 edge_value <- function(value, is_used) {
   if (!is_used) discard(value)
   if (is_used) value

@@ -315,12 +315,12 @@ scratch_copy <- function(x) {
   array
 }
 
-# For a caller that reads elements more than once.
+# `x` in a form whose elements are cheap to read more than once.
 rereadable <- function(x) {
   if (is_scalar(x) || isTRUE(x$is_cheap)) x else stored(x)
 }
 
-# For a caller that may not read every element.
+# `x` with its effects done, for a caller that may not read every element.
 settled <- function(x) {
   if (isTRUE(x$must_run)) stored(x) else x
 }

@@ -289,7 +289,7 @@ defined_append <- function(x, values) {
   c(x, values)
 }
 
-# lapply() and its kin within a body. It gives a vector of scalars, or a matrix of vectors.
+# Collects an inner loop's results, as sapply() does: a vector of scalars, or a matrix of vectors.
 collected <- function(size, value_at, is_array = FALSE) {
   require_that(op("below", constant(0L), size_register(size)))
   setup <- nested_block()

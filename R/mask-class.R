@@ -51,7 +51,7 @@ class_blind <- function(f) {
   is_exempt <- isBaseNamespace(environment(f)) || identical(environment(f), the$namespace)
   copy <- f
   if (length(setdiff(refusers, c("all.equal", "as", "identical"))) > 0 && !is_exempt) {
-    # What it returns may keep its frame, as a fit does.
+    # The function's result may keep its frame, as a fit does.
     leave <- bquote(on.exit(.(call_off_masks(environment(f)))))
     copy <- rebound(f, "package", body = call("{", leave, dispatching_on_plain_class(f)))
   } else if ("UseMethod" %in% words$called) {

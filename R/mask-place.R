@@ -26,7 +26,7 @@ place_value <- function(value, name, state) {
   }
 }
 
-# What `pkg::name` stands for.
+# The function that `pkg::name` stands for in placed code.
 place_qualified <- function(value, name, state) {
   is_masked_name <- name %in% names(cpp_notes(state)$bindings) && !name %in% the$run$found$only_read
   is_syntax <- is.primitive(value) && !is.null(records[[name]]$lookup)

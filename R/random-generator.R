@@ -1,7 +1,7 @@
 #' cuRAND's generators
 #'
-#' A generator with its own state, for the `generator` argument of [gpu_rnorm()] and its kin. Use
-#' one to reproduce a stream from another CUDA program. Otherwise R's seed is the better choice,
+#' A generator with its own state, for the `generator` argument of draws such as [gpu_rnorm()].
+#' Use one to reproduce a stream from another CUDA program. Otherwise R's seed is the better choice,
 #' because its draws fuse and take no memory.
 #'
 #' Like a connection, a generator is not copied by assignment: every use moves it on, except one

@@ -20,7 +20,7 @@ device_cor <- function(x, y = NULL, use = "everything", method = correlation_met
   if (is.matrix(x) || !is.null(y)) associate(x, y, use, method, TRUE, .ctx)
 }
 
-# Of two vectors the result is a plain number.
+# The correlation or covariance of `x` and `y`. For two vectors it is a plain number.
 associate <- function(x, y, use, method, standardise, .ctx) {
   method <- as_if_called(.ctx, match.arg(method, correlation_methods))
   use <- observation_uses[pmatch(use, observation_uses)][1]
@@ -33,7 +33,7 @@ associate <- function(x, y, use, method, standardise, .ctx) {
     return(NULL)
   }
   result <- association_of(sides, use, method == "spearman", standardise, .ctx)
-  # Of NULL, the first element is NULL.
+  # A NULL result stays NULL, as that is its first element.
   if (is.null(result) || !any(vapply(given, is.matrix, NA))) {
     return(result[[1]])
   }

@@ -18,8 +18,8 @@ of which a double may take two. \code{"mtgp32"} and \code{"mt19937"} allow only 
 An object of class \code{gpu_generator}.
 }
 \description{
-A generator with its own state, for the \code{generator} argument of \code{\link[=gpu_rnorm]{gpu_rnorm()}} and its kin. Use
-one to reproduce a stream from another CUDA program. Otherwise R's seed is the better choice,
+A generator with its own state, for the \code{generator} argument of draws such as \code{\link[=gpu_rnorm]{gpu_rnorm()}}.
+Use one to reproduce a stream from another CUDA program. Otherwise R's seed is the better choice,
 because its draws fuse and take no memory.
 }
 \details{

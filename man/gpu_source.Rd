@@ -38,7 +38,7 @@ kernels and call any CUDA library on resident arrays, through \link[=gpuvec-api]
    C++ type \tab As an argument \tab As a result \cr
    \verb{gpuvec::Array<const T>} \tab an array, borrowed for the call \tab that argument \cr
    \verb{gpuvec::Array<T>} \tab a copy of an array, made on the device \tab a \link{gpu_array} \cr
-   \code{double}, \code{int} and their kin, \code{bool}, \code{std::string} \tab one value that fits \tab one value \cr
+   \code{double}, \code{float}, any integer type, \code{bool}, \code{std::string} \tab one value that fits \tab one value \cr
    \verb{std::vector<T>} \tab  \tab a plain vector \cr
    \verb{std::unique_ptr<C>} \tab  \tab an external pointer that owns the object \cr
    \verb{C&}, \verb{C*} \tab such a pointer; \code{NULL} too for the second \tab  \cr

@@ -1,4 +1,4 @@
-// The entry point for as.double() and its kin.
+// The entry point for changing an array's type, as as.double() does.
 #include "bridge/object/operand.h"
 #include "bridge/rules/promotion.h"
 

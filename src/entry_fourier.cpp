@@ -15,7 +15,7 @@ using namespace gpuvec;
 
 namespace {
 
-// For the CPU back end. R has no C interface to its FFT.
+// The CPU back end's transforms. They call R's fft(), which has no C interface.
 class FourierOfR final : public Fourier {
  public:
   void require_extent(i64 extent) const override {

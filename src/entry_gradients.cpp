@@ -9,7 +9,7 @@ using namespace gpuvec;
 
 namespace {
 
-// As .External2() calls it.
+// Applies a call's rule, with the arguments that .External2() passes.
 SEXP apply_rule_in(SEXP /*call*/, SEXP /*primitive*/, SEXP /*arguments*/, SEXP frame) {
   BEGIN_RCPP
   return apply_rule(frame);

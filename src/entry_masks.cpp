@@ -106,7 +106,7 @@ SEXP cpp_masks_above(SEXP environment) {
   return Rf_PairToVectorList(Shield(masks_above(environment)));
 }
 
-// NULL if the value cannot be had without an effect.
+// The value of a variable, or NULL if it cannot be had without an effect.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_peek(SEXP name, SEXP environment) {
   SEXP value = peek(symbol_in(name), environment);

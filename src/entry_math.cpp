@@ -56,7 +56,7 @@ SEXP cpp_compute(const char* name, SEXP operands, double length, SEXP r_call) {
   });
 }
 
-// cumsum() and its kin, which keep only names.
+// cumsum(), cumprod(), cummax() and cummin(), which keep only names.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_cumulate(const char* name, SEXP x, SEXP r_call) {
   if (!is_operand(x)) return R_NilValue;

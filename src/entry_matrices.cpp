@@ -62,7 +62,7 @@ SEXP cpp_diagonal_matrix(SEXP x, int rows, int columns, SEXP shape, SEXP r_call)
   });
 }
 
-// Of the first `rows` rows.
+// The upper triangle of the first `rows` rows.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_upper_triangle(SEXP x, int rows, SEXP shape, SEXP r_call) {
   return Call::run(r_call, [&](Call& call) {

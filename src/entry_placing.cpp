@@ -19,7 +19,7 @@
 using namespace gpuvec;
 using Rcpp::Named;
 
-// For the outermost run. Starting CUDA costs `start_seconds`.
+// Begins the outermost run. Starting CUDA costs `start_seconds`.
 // [[Rcpp::export(rng = false)]]
 void cpp_begin_placing(double start_seconds) {
   Placing& state = placing();
@@ -145,7 +145,7 @@ SEXP cpp_placing_counts(bool wait) {
   });
 }
 
-// As the prompt prints a value.
+// Prints a value as the prompt does.
 // [[Rcpp::export(rng = false)]]
 void cpp_print_value(SEXP x) {
   safely([x] {

@@ -214,7 +214,7 @@ u64 compact(ThreadPool& threads, const Program& program, Range range, i64& count
     const auto* mask = static_cast<const i32*>(interpreter.view(block));
     std::array<i64, Interpreter::block_length> positions;
     std::size_t marked = 0;
-    // With no branch, since a mask is often as good as random.
+    // This loop has no branch, since a mask is often as good as random.
     for (i64 i = 0; i < block.size(); ++i) {
       positions[marked] = ops::is_na(mask[i]) != 0 ? ops::nowhere : block.begin + i;
       marked += static_cast<std::size_t>(mask[i] != 0);

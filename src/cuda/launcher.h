@@ -46,12 +46,12 @@ class Launcher {
 
   // The most elements for one launch: a power of two.
   i64 launch_length(const Program& program) const;
-  // As Backend::limit_launches().
+  // Implements Backend::limit_launches().
   i64 limit(i64 additions);
 
   // The loop's own fields of `launch` are set. Returns overflow_risk_bit, or 0.
   u64 run(const Program& program, const Loop& loop, Launch launch, Grid grid, Total total = {});
-  // As Backend::collect_warnings().
+  // Implements Backend::collect_warnings().
   void collect_warnings() { warnings_.collect(); }
 
  private:

@@ -19,7 +19,7 @@ class Module {
   Module(const std::string& image, const char* kernel_name);
 
   void launch(const LaunchShape& shape, void** arguments, cudaStream_t stream) const;
-  // For a kernel that was generated from `program`.
+  // Launches a kernel that was generated from `program`.
   void launch(const Program& program, Launch launch, unsigned blocks, cudaStream_t stream) const;
 
   // These do for a graph's node what launch() does for a stream.

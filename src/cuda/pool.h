@@ -12,7 +12,7 @@ class Pool {
  public:
   Pool(int device, cudaStream_t stream);
 
-  // Null if the device has no room.
+  // Allocates device memory, or gives null if there is no room.
   void* allocate(std::size_t bytes);
   void release(void* address, std::size_t bytes) noexcept;
   // Returns unused memory to the driver.

@@ -29,7 +29,7 @@ class SharedLibrary {
     }
   }
 
-  // Null if this version lacks it.
+  // The function with this symbol, or null if this version of the library lacks it.
   template <class Function>
   Function* find_optional(const char* symbol) const {
     return reinterpret_cast<Function*>(dlsym(handle_, symbol));

@@ -72,7 +72,7 @@ GPUVEC_FN T checked_choice(bool& fractional, T x) {
 // For n from 0 on, and a whole k from 1 on.
 GPUVEC_LONG_FN f64 log_binomial_size(f64 n, f64 k) {
   if (n >= k - 1) return -log1p(n) - log_beta(n - k + 1, k + 1);
-  // By the reflection formula.
+  // The reflection formula gives this.
   return log_beta(n + 1, k - n) + log(fabs(sine_of_half_turns(n)) / pi);
 }
 

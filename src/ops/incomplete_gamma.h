@@ -92,7 +92,7 @@ GPUVEC_FN f64 log_gamma_by_series(f64 x, f64 shape) {
   return log_poisson_term(shape, x) + log1p(sum);
 }
 
-// For a positive shape, at scale 1.
+// The gamma distribution function for a positive shape, at scale 1.
 GPUVEC_LONG_FN f64 incomplete_gamma(f64 x, f64 shape, i32 form) {
   if (x <= 0 || is_infinite(x) || is_infinite(shape)) return settled(x == unbounded(), form);
   if (shape > 2000 && fabs(x - shape) < 0.1 * shape) return gamma_by_expansion(x, shape, form);

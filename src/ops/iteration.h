@@ -40,7 +40,7 @@ enum BodyStatus : i32 { body_done = 0, body_lacks_room = -1, body_paused = -2 };
 // uniforms of 32 bits, as R's own have.
 enum SamplerKind : i32 { uniform_sampler, normal_sampler, coarse_sampler };
 
-// What an iteration asks of R's generator for one draw.
+// One draw that an iteration asks of R's generator.
 struct Request {
   f64 kind, a, b;
 };

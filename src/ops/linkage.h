@@ -41,7 +41,7 @@ struct Clustering {
   GPUVEC_FN f64& gap(i64 i, i64 j) const { return gaps[i * (2 * i64{size} - i - 3) / 2 + j - 1]; }
 };
 
-// From a third cluster to the union of `a` and `b`.
+// The terms of the distance from a third cluster to the union of `a` and `b`.
 struct LinkageTerms {
   f64 to_a, to_b, between;
   f64 in_a, in_b, in_third;

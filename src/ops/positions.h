@@ -51,7 +51,7 @@ GPUVEC_FN i64 to_position(T subscript) {
   return subscript >= 1 && subscript < 0x1p62 ? static_cast<i64>(subscript) - 1 : nowhere;
 }
 
-// What fold_subscript() makes of a row that R refuses.
+// The codes that fold_subscript() gives to a row that R refuses.
 constexpr f64 negative_subscript = -1;
 constexpr f64 subscript_out_of_bounds = -2;
 

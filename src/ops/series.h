@@ -78,7 +78,7 @@ GPUVEC_FN T atanh_tail(T square) {
   }
 }
 
-// For a positive number that is neither subnormal nor infinite.
+// The logarithm of a positive number that is neither subnormal nor infinite.
 GPUVEC_FN f64 plain_log(f64 x) {
   constexpr i64 root_of_half = 0x3FE6A09E00000000LL;
   constexpr f64 log_of_two = 0.693147180559945309;

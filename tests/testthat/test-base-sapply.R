@@ -1,4 +1,4 @@
-test_that("sapply() and its kin join resident results on the device", {
+test_that("sapply() and the other iterators join resident results on the device", {
   calls <- alist(
     sapply(1:3, function(k) x * k), sapply(c(a = 1, b = 2), function(k) x[k]),
     sapply(1:2, function(k) x[1:k]), sapply(1:2, function(k) x %o% x, simplify = "array"),

@@ -18,7 +18,7 @@ struct gpuvec_call {
   bool failed = false;
   SEXP jump = nullptr;
 
-  // What the client has been lent.
+  // The values that the client has been lent.
   Rcpp::RObject r_values;
   std::vector<std::shared_ptr<void>> held;
   std::deque<std::string> texts;

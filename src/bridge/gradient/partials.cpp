@@ -18,7 +18,7 @@ namespace {
 
 enum PartialsPart { operands_part, slopes_part, common_part, result_part };
 
-// NULL if it has none.
+// The entry of `slopes` with this name, or NULL if there is none.
 SEXP slope_named(SEXP slopes, SEXP name) {
   SEXP names = Rf_getAttrib(slopes, R_NamesSymbol);
   for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {

@@ -52,7 +52,7 @@ SEXP values_of_dots(SEXP frame) {
   return values;
 }
 
-// As do.call(), with each value changed by `open`.
+// Calls `function` as do.call() does, with each value changed by `open`.
 template <class Open>
 SEXP call_on(SEXP function, SEXP values, SEXP scope, Open open) {
   SEXP cells = PROTECT(Rf_VectorToPairList(values));

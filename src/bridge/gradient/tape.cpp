@@ -29,7 +29,7 @@ void define(SEXP field, SEXP value, SEXP environment) {
   UNPROTECT(1);
 }
 
-// Returns its number.
+// Adds a step to the tape, and returns the step's number.
 int append_step(SEXP step) {
   SEXP tape = running_tape();
   const int count = Rf_asInteger(Rf_eval(fields().count, tape));

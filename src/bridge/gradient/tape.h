@@ -8,12 +8,12 @@
 
 namespace gpuvec {
 
-// NULL if there is none.
+// The tape that is being recorded, or NULL if there is none.
 SEXP running_tape();
 
 bool is_traced(SEXP x);
 
-// What `x` stands for, or `x` itself.
+// The value that a traced `x` stands for, or else `x` itself.
 SEXP value_of(SEXP x);
 
 // The number of the step that made the traced `x`, from one. That must be on the running tape.

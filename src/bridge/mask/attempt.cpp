@@ -13,7 +13,7 @@
 namespace gpuvec {
 namespace {
 
-// With no `plan`, `arguments` is a function to call.
+// One call that may fail. If it has no `plan`, `arguments` is a function to call.
 struct Attempt {
   SEXP package, plan, frame, context, arguments;
   Inspection* inspection;
@@ -131,7 +131,7 @@ SEXP call_version(const Attempt& attempt) {
   return maker.finish(generic == R_NilValue || Rf_inherits(maker.first(), "gpu_array") == TRUE);
 }
 
-// NULL if the attempt has failed.
+// Runs an attempt, and gives its result, or NULL if it has failed.
 SEXP guard(const Attempt& attempt) {
   const auto started = std::chrono::steady_clock::now();
   awaited = &attempt;

@@ -24,7 +24,7 @@ struct Callee {
   bool is_elementwise;
 };
 
-// Null if no such function has this name.
+// The callee with this name, or null if there is none.
 const Callee* callee_named(SEXP symbol);
 
 // Whether the name stands for the callee in `scope`, and for its wrapper if it needs that.

@@ -55,7 +55,7 @@ inline int count_dots(SEXP frame) {
   return Rf_asInteger(Rf_eval(call, frame));
 }
 
-// NULL if none has a name.
+// The names of a frame's dots, or NULL if none has a name.
 inline SEXP names_of_dots(SEXP frame) { return evaluate(Rf_lang1(base().dots_names), frame); }
 
 constexpr int few_dots = 64;

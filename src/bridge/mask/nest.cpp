@@ -246,7 +246,7 @@ bool assign_if_nest(SEXP assignment, SEXP scope) {
   return true;
 }
 
-// As .External2() calls it.
+// Runs an assignment, with the arguments that .External2() passes.
 SEXP run_assignment(SEXP /*call*/, SEXP /*primitive*/, SEXP arguments, SEXP scope) {
   BEGIN_RCPP
   return Rf_ScalarLogical(static_cast<int>(assign_if_nest(CADR(arguments), scope)));

@@ -203,7 +203,7 @@ class Survey {
     reaches_arrays = reaches_arrays || environment_of(f) == gpuvec_;
     if (is_gpuvec) return false;
     is_sealed = is_sealed && comes_with_r(package_of(space));
-    // What Vectorize() makes holds a function of the user's.
+    // The result of Vectorize() holds a function of the user's.
     if (is_sealed && environment_of(f) != space) visit_environment(environment_of(f));
     return R_existsVarInFrame(environment_of(f), Rf_install("vectorize.args")) == TRUE;
   }

@@ -52,7 +52,7 @@ void define(SEXP environment, const char* name, SEXP value) {
   UNPROTECT(1);
 }
 
-// Null if the version has not set it.
+// A field of the call's context, or null if the version has not set it.
 SEXP field_of(SEXP context, const char* name) {
   SEXP symbol = Rf_install(name);
   return R_existsVarInFrame(context, symbol) == TRUE ? Rf_eval(symbol, context) : nullptr;
@@ -180,7 +180,7 @@ SEXP run_version(SEXP plan, SEXP frame, Inspection& inspection, i64 placed_lengt
   return result;
 }
 
-// For a call that has the user's own arrays, or needs none.
+// Runs a call that has the user's own arrays, or needs none.
 SEXP run_classed(SEXP plan, SEXP frame, Inspection& inspection) {
   SEXP result = try_shortcut(plan, frame, inspection);
   return result != R_NilValue ? result : run_version(plan, frame, inspection);

@@ -21,7 +21,7 @@ class Handle {
  public:
   enum class State { on_device, exposed, freed };
 
-  // With no node, it starts freed.
+  // A handle with no node starts as freed.
   explicit Handle(NodePtr node);
   ~Handle();
   Handle(const Handle&) = delete;

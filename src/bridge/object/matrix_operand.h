@@ -6,7 +6,7 @@
 
 namespace gpuvec {
 
-// As common_type(), with whole numbers as doubles.
+// The type of a product: that of common_type(), with whole numbers as doubles.
 Type algebra_type(SEXP x, SEXP y);
 
 // `x` with so many rows, in `type`. A lazy transpose stays one.
@@ -21,7 +21,7 @@ i64 plain_columns(SEXP x, i64 rows);
 
 // A gpu_array of doubles or complex numbers. `shape` is from new_shape().
 SEXP make_numbers(Call& call, NodePtr node, SEXP shape);
-// With its `dim`; NULL if it has no node.
+// The R object for a matrix, with its `dim`, or NULL if the matrix has no node.
 SEXP make_matrix(Call& call, const Matrix& matrix);
 
 // A gpu_array with no labels.

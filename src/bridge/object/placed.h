@@ -7,7 +7,7 @@
 
 namespace gpuvec {
 
-// For a new ALTREP object.
+// Marks a new ALTREP object as one that gpuvec placed.
 void mark_as_placed(SEXP object);
 
 bool is_placed(SEXP x);

@@ -24,7 +24,7 @@ inline i64 recycled_length(i64 x, i64 y) { return x == 0 || y == 0 ? 0 : std::ma
 
 Shape shape_of(SEXP x);
 
-// From what new_shape() makes in R.
+// Reads a shape from the list that new_shape() makes in R.
 Shape shape_in(SEXP list);
 
 // The numbers in a dim attribute; none for NULL.

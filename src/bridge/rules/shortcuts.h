@@ -20,7 +20,7 @@ using Shortcut = SEXP (*)(Call& call, const Given& given);
 // Each with the names of its functions.
 using Shortcuts = std::vector<std::pair<Shortcut, std::vector<std::string_view>>>;
 
-// Null if the function has none.
+// The shortcut for the function with this name, or null if it has none.
 Shortcut shortcut_for(std::string_view name);
 
 // In shortcuts_arrays.cpp: subscripts, shapes, and the makers of arrays.

@@ -38,7 +38,7 @@ class Call {
   // Starts the back end if need be.
   Engine& engine();
 
-  // As a condition shows it, with no array in it.
+  // The call as a condition shows it, with no array in it.
   SEXP r_call() const;
 
   // For the nodes that may warn. See bridge/mask/listeners.h for when they are computed.

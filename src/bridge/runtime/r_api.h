@@ -34,7 +34,7 @@ SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
 // As R_Version() codes it. R's rules follow this, which may be later than the R that built gpuvec.
 int running_r_version();
 
-// What tells one ALTREP class from another. It lives for ever.
+// The names that tell one ALTREP class from another. They live for ever.
 struct AltrepKind {
   SEXP name = nullptr, package = nullptr;
   bool operator==(const AltrepKind& other) const {

@@ -9,7 +9,7 @@
 
 namespace gpuvec {
 
-// From R's own generator.
+// Draws a key for a stream from R's own generator.
 i64 draw_key();
 
 // It draws `key` unless an earlier try of the call has.

@@ -15,7 +15,7 @@ namespace {
 
 Runtime* started = nullptr;
 
-// As read_settings() in R/device-settings.R checked them.
+// The settings, as read_settings() in R/device-settings.R checked them.
 struct Settings {
   explicit Settings(const Rcpp::List& values)
       : backend(Rcpp::as<std::string>(values["backend"])),

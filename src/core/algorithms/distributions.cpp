@@ -164,7 +164,7 @@ class Drawing {
     const auto extremes = reduce<ops::Extremes>(engine_, plan_part(engine_, values));
     return extremes.found_any() ? extremes.highest() : 0;
   }
-  // Of failure, where parameter k is the probability of success.
+  // The greatest odds of failure, where parameter k is the probability of success.
   f64 most_odds(std::size_t k) const { return std::max(most(k, 0, reciprocal) - 1, 0.0); }
 
   Engine& engine_;

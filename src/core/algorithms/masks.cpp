@@ -36,7 +36,7 @@ class Widening {
  public:
   Widening(NodePtr mask, Fingerprint positions) : mask_(std::move(mask)), positions_(positions) {}
 
-  // Null if that cannot be done.
+  // The node's values for every position, or null if they cannot be rebuilt.
   NodePtr operator()(const NodePtr& node) {
     const auto found = made_.find(node.get());
     if (found != made_.end()) return found->second;

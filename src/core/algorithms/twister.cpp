@@ -49,7 +49,7 @@ Polynomial square_of(const Polynomial& root) {
   return square;
 }
 
-// For a jump of 2^doublings twists.
+// The polynomial for a jump of 2^doublings twists.
 const JumpPolynomial& jump_polynomial(std::size_t doublings) {
   static std::vector<JumpPolynomial> known;
   static Polynomial latest = {};

@@ -117,7 +117,7 @@ class Node {
   const Undo* undo() const { return undo_.get(); }
 
   void store(Buffer buffer);
-  // For a stored node that is about to be destroyed.
+  // Takes the memory of a stored node that is about to be destroyed.
   Buffer give_up_memory() { return std::move(buffer_); }
   // Returns a stored node with this one's memory. `values` are those that it holds at `positions`.
   NodePtr hand_over(NodePtr positions, NodePtr values);

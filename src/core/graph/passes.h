@@ -11,7 +11,7 @@ void map(Engine& engine, const Program& program, Range range, void* output);
 // The same for all of a stored node, which needs no program.
 void copy(Engine& engine, const Node& node, void* output);
 
-// For the program of a Node::scatter().
+// Runs the program of a Node::scatter().
 void scatter(Engine& engine, const Program& program);
 
 void reduce(Engine& engine, const Program& program, Reduction reduction, void* reducer);

@@ -12,7 +12,7 @@ namespace gpuvec {
 class Node;
 struct WarningSite;
 
-// In all the CUDA that gpuvec writes.
+// The name of the kernel in all the CUDA that gpuvec writes.
 constexpr const char* generated_kernel_name = "gpuvec_fused";
 
 // A part of an expression that a pass over all of it writes to memory on its way. Only when that

@@ -50,7 +50,7 @@ struct Signature {
 
 const OpInfo& info_of(Op op);
 
-// Empty if the table has no such instance.
+// The signature of `op` for this type, or nothing if the table has no such instance.
 std::optional<Signature> signature_of(Op op, Type type);
 
 // The operation that R calls `r_name`, for `arity` operands of this type.

@@ -56,7 +56,7 @@ Node* donor_for(const NodePtr& root) {
   return donor;
 }
 
-// Empty if there is not even room for a piece.
+// A node's values on the host, computed in pieces. Empty if there is no room even for a piece.
 std::vector<std::byte> compute_to_host(Engine& engine, const NodePtr& node) {
   constexpr i64 piece_length = i64{1} << 17;
   const Buffer piece = engine.memory.try_overdraw(bytes_of(node->type(), piece_length));

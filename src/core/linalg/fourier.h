@@ -7,7 +7,7 @@
 
 namespace gpuvec {
 
-// Of each run of `length` elements.
+// The Fourier transform of each run of `length` elements.
 NodePtr transform_runs(Engine& engine, Fourier& fourier, const NodePtr& values, i64 length,
                        bool inverse);
 

@@ -18,7 +18,7 @@ Matrix blank(Engine& engine, Type type, i64 rows, i64 columns);
 NodePtr readable(Engine& engine, const NodePtr& node);
 Matrix writable(Engine& engine, const Matrix& matrix);
 
-// For a stored matrix.
+// The block of memory of a stored matrix.
 Block block_of(const Matrix& matrix);
 
 Block part_of(Type type, Block block, Range rows, Range columns);

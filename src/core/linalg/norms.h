@@ -7,7 +7,7 @@ namespace gpuvec {
 
 bool all_finite(Engine& engine, const NodePtr& values);
 
-// As doubles.
+// The absolute values, as doubles.
 NodePtr magnitudes(const NodePtr& values);
 
 f64 largest_magnitude(Engine& engine, const NodePtr& values);

@@ -13,7 +13,7 @@ struct Qr {
   NodePtr scales;  // R's `qraux`
 };
 
-// Of a finite matrix that is not empty, with no pivoting.
+// The QR factorisation, with no pivoting, of a finite matrix that is not empty.
 Qr factor_qr(Engine& engine, const Matrix& matrix);
 
 // Whether each column keeps more than `tolerance` of its length once those before it are taken out.

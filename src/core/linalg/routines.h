@@ -38,7 +38,7 @@ struct Triangle {
   bool upper, unit_diagonal;
 };
 
-// What a product does to the values that its block held.
+// The effect of a product on the values that its block held.
 enum class Update { replace, add, subtract };
 
 class Routines {
@@ -80,7 +80,7 @@ class Lapack : public Routines {
   // The largest order up to `wanted` that the library takes.
   virtual int largest_order(Decomposition problem, int wanted) = 0;
 
-  // Of a square matrix. The pivots count from one.
+  // The LU factorisation of a square matrix. The pivots count from one.
   virtual void factor_lu(Type type, Block a, i64* pivots, i32* info) = 0;
   virtual void solve_lu(Type type, const void* lu, const i64* pivots, Block sides, i32* info) = 0;
   // These two take reals. Cholesky's upper factor replaces `a`, whose lower half is not read.
@@ -120,7 +120,7 @@ class Fourier : public Routines {
  public:
   // Throws Fault::unsupported if an axis cannot have this extent.
   virtual void require_extent(i64 extent) const = 0;
-  // With R's sign, and unscaled. `output` may be `input`.
+  // The transform with R's sign, unscaled. `output` may be `input`.
   virtual void transform(const Transform& shape, bool inverse, const void* input, void* output) = 0;
 };
 

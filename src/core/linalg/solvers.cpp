@@ -16,7 +16,7 @@
 namespace gpuvec {
 namespace {
 
-// With as much of the corner of `stored` as `sides` has rows.
+// Solves with a triangle: as much of the corner of `stored` as `sides` has rows.
 void solve_in_place(Engine& engine, const Matrix& stored, bool upper, bool unit_diagonal, Form form,
                     const Matrix& sides) {
   const Block square = part_of(stored.type(), block_of(stored), {0, sides.rows}, {0, sides.rows});

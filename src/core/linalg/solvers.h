@@ -9,7 +9,7 @@ namespace gpuvec {
 Matrix solve_triangular(Engine& engine, const Matrix& triangle, bool upper, Form form,
                         const Matrix& sides);
 
-// From one; 0 if there is none.
+// The position of the first zero, counted from one, or 0 if there is none.
 i64 first_zero(Engine& engine, const NodePtr& values);
 
 struct Determinant {
@@ -17,7 +17,7 @@ struct Determinant {
   int sign;
 };
 
-// Of a finite square matrix, with partial pivoting.
+// The LU factorisation of a finite square matrix, with partial pivoting.
 class Lu {
  public:
   Lu(Engine& engine, const Matrix& matrix);
@@ -30,7 +30,7 @@ class Lu {
   f64 reciprocal_condition(f64 norm) const;
   // True only if that is well above `least`. It is quick for a small matrix, and false for others.
   bool is_clearly_regular(f64 norm, f64 least) const;
-  // For a real matrix.
+  // The determinant, which needs a real matrix.
   Determinant determinant() const;
 
  private:
@@ -47,7 +47,7 @@ struct Cholesky {
   int failed_order;  // of the first leading minor that is not positive; 0 if none
 };
 
-// Of a real square matrix, from its upper triangle.
+// The Cholesky factor of a real square matrix, from its upper triangle.
 Cholesky factor_cholesky(Engine& engine, const Matrix& matrix);
 
 }  // namespace gpuvec

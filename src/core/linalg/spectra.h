@@ -14,7 +14,7 @@ struct Spectrum {
 // As many vectors as are asked for on each side, which is at most that side's extent.
 Spectrum decompose_singular(Engine& engine, const Matrix& matrix, i64 left, i64 right);
 
-// From the lower triangle. The vectors are the `right` ones.
+// The eigenvalues, from the lower triangle. The eigenvectors are in `right`.
 Spectrum decompose_hermitian(Engine& engine, const Matrix& matrix, bool with_vectors);
 
 // By the test that R documents for isSymmetric(), with its default tolerances.

@@ -77,7 +77,7 @@ struct LoopLine {
 // Where the draws come from: Philox, the words of R's twister, or numbers that R has drawn.
 enum class DrawSource { own, words, tape };
 
-// What a back end keeps for a body, such as its kernels.
+// The things that a back end keeps for a body, such as its kernels.
 struct LoopAttachment {
   virtual ~LoopAttachment() = default;
 };

@@ -38,7 +38,7 @@ class Emitter {
     return list;
   }
 
-  // By their bits, which keeps NA.
+  // Writes a constant by its bits, which keeps NA.
   static std::string literal(Type type, const c128& value) {
     const auto real = [](f64 x) {
       return "bit_cast<f64>(" + std::to_string(bit_cast<u64>(x)) + "ULL)";

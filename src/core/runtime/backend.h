@@ -68,12 +68,12 @@ class Backend {
   // Throws if this process can no longer use the device.
   virtual void require_usable() = 0;
   virtual void wait() = 0;
-  // In all calls so far.
+  // The time spent waiting for the device, in all calls so far.
   virtual double seconds_waited() const { return 0; }
   // The cudaStream_t that keeps this order, for a library to work in. Null on the CPU.
   virtual void* library_stream() const = 0;
 
-  // Null if the device has no room.
+  // Allocates device memory, or gives null if there is no room.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* address, std::size_t bytes) noexcept = 0;
   virtual void drop_caches() = 0;
@@ -146,7 +146,7 @@ class Backend {
   virtual Lapack& lapack(Memory& memory) = 0;
   virtual std::unique_ptr<SparseMultiplier> open_sparse(const CompressedRows& matrix,
                                                         Memory& memory) = 0;
-  // Null if the back end has none.
+  // The back end's Fourier transforms, or null if it has none.
   virtual Fourier* fourier(Memory& memory) = 0;
   // The type in which all but the sparse routines take such values.
   virtual Type library_type(Type type) const = 0;

@@ -43,7 +43,7 @@ struct Engine {
   void wait();
   // For after a call of the back end that waits. It costs nothing more to read the warnings then.
   void has_waited();
-  // For after a pass that has these sites.
+  // Notes that a pass with these sites has run, and may have raised warnings.
   void expect_warnings(const WarningSites& sites);
   // Waits only if some are unread.
   void read_warnings() {

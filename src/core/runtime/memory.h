@@ -23,7 +23,7 @@ class Memory {
 
   // Throws Fault::out_of_memory.
   Buffer allocate(std::size_t bytes);
-  // Null if there is no room.
+  // Allocates a buffer, which is null if there is no room.
   Buffer try_allocate(std::size_t bytes);
   // The same, past the limit, for work that is about to free more than it takes.
   Buffer try_overdraw(std::size_t bytes);

@@ -11,7 +11,7 @@ namespace gpuvec {
 
 class Spares {
  public:
-  // Null if there is none.
+  // Takes a spare block of this size, or gives null if there is none.
   void* take(std::size_t bytes) noexcept {
     const auto found = blocks_.find(bytes);
     if (found == blocks_.end() || found->second.empty()) return nullptr;
