@@ -13,7 +13,7 @@
 #' | subscripts, shapes, `sort()`, `unique()`, `median()`, `quantile()` | R's bits |
 #' | `%%`, `sum()`, `mean()`, `prod()`, `cumsum()`, `cumprod()` | at least as accurate as R's |
 #' | `^` and the elementary functions | relative 1e-14; whole powers exact where representable |
-#' | `gamma()`, `lgamma()`, `digamma()` | relative 1e-12, or absolute near a root; no range warnings |
+#' | `gamma()`, `lgamma()`, `digamma()` | relative 1e-12, absolute near a root; no range warnings |
 #' | complex maths | 1e-14 of the modulus; a value far out on a branch cut, where R has `NaN` |
 #' | distributions | relative 1e-12 in both tails, for shapes and sizes up to about 1,000 |
 #'

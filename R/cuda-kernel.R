@@ -12,7 +12,7 @@
 #' | `const T*` | an array, which is read where it lies. A plain vector is uploaded |
 #' | `T*` | an array. The kernel writes to a copy, made on the device, which is returned |
 #' | `double`, `float`, `double2`, `float2` | one number |
-#' | `int`, `unsigned`, `long long`, `size_t` and other integer types | one whole number that fits; not `NA` |
+#' | any integer type, such as `int` or `size_t` | one whole number that fits; not `NA` |
 #' | `bool` | `TRUE` or `FALSE` |
 #' | `gpuvec::Random` | none: each call takes a fresh key from R's generator |
 #'

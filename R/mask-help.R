@@ -43,7 +43,8 @@ functions_section <- function() {
   names_in <- function(declarations) lapply(lapply(declarations, `[[`, "names"), eval, topenv())
   having <- function(...) unlist(names_in(Filter(function(x) any(c(...) %in% names(x)), listed)))
   has_batch <- function(name, code) {
-    !is.null(code) && (!is_head(code, "if") || length(code) > 3 || eval(code[[2]], list(name = name)))
+    !is.null(code) &&
+      (!is_head(code, "if") || length(code) > 3 || eval(code[[2]], list(name = name)))
   }
   codes <- rep(lapply(listed, `[[`, "batch"), lengths(names_in(listed)))
   topics <- rep(vapply(listed, `[[`, "", "topic"), lengths(names_in(listed)))

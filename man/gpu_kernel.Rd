@@ -27,7 +27,7 @@ The function takes the kernel's parameters, by name or position.\tabular{ll}{
    \verb{const T*} \tab an array, which is read where it lies. A plain vector is uploaded \cr
    \verb{T*} \tab an array. The kernel writes to a copy, made on the device, which is returned \cr
    \code{double}, \code{float}, \code{double2}, \code{float2} \tab one number \cr
-   \code{int}, \code{unsigned}, \verb{long long}, \code{size_t} and other integer types \tab one whole number that fits; not \code{NA} \cr
+   any integer type, such as \code{int} or \code{size_t} \tab one whole number that fits; not \code{NA} \cr
    \code{bool} \tab \code{TRUE} or \code{FALSE} \cr
    \code{gpuvec::Random} \tab none: each call takes a fresh key from R's generator \cr
 }

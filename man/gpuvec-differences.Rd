@@ -16,7 +16,7 @@ Compare results with \code{\link[=all.equal]{all.equal()}}. A repeat on one devi
    subscripts, shapes, \code{sort()}, \code{unique()}, \code{median()}, \code{quantile()} \tab R's bits \cr
    \code{\%\%}, \code{sum()}, \code{mean()}, \code{prod()}, \code{cumsum()}, \code{cumprod()} \tab at least as accurate as R's \cr
    \code{^} and the elementary functions \tab relative 1e-14; whole powers exact where representable \cr
-   \code{gamma()}, \code{lgamma()}, \code{digamma()} \tab relative 1e-12, or absolute near a root; no range warnings \cr
+   \code{gamma()}, \code{lgamma()}, \code{digamma()} \tab relative 1e-12, absolute near a root; no range warnings \cr
    complex maths \tab 1e-14 of the modulus; a value far out on a branch cut, where R has \code{NaN} \cr
    distributions \tab relative 1e-12 in both tails, for shapes and sizes up to about 1,000 \cr
 }
