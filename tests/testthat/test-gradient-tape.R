@@ -77,3 +77,18 @@ test_that("the sweep's values survive frequent collections", {
   found <- tryCatch(gradient(c(0.5, 0.25)), finally = gctorture2(0))
   expect_same(found, expected)
 })
+
+test_that("the tape and its sweep are right under gctorture()", {
+  child <- in_new_r(env = c(R_ENABLE_JIT = "0"), {
+    options(gpuvec.min_length = 50)
+    x <- sin(1:100)
+    gradient <- gpu_gradient(function(p) -sum(dnorm(x, p[1] * x, p[[2]], log = TRUE)) + sum(p^2))
+    gradient(c(1, 1)) # It loads the code, which would take minutes under torture.
+    gctorture2(5)
+    found <- gradient(c(0, 2))
+    gctorture(FALSE)
+    found
+  })
+  squares <- sum(sin(1:100)^2)
+  expect_equal(child$value, c(-squares / 4, 100 / 2 - squares / 8 + 4))
+})
