@@ -65,6 +65,9 @@ struct Runs {
   u32 blocks;  // that share a run; more than one only if `lanes` is a whole block
 };
 
+// The most that a thread holds of a strand's total between two parts.
+constexpr int max_strand_total_bytes = 64;
+
 // One launch's share of a grid whose work is too long for one: see cuda/launcher.h.
 struct Part {
   u32 first_block, blocks;   // where its blocks start, and how many the whole grid has

@@ -76,7 +76,8 @@ u64 Launcher::run(const Program& program, const Loop& loop, Launch launch, Grid 
   // An interrupt between two parts would leave the shared workspace half used.
   OwnedWorkspace own;
   if (part.steps < grid.steps) {
-    own = make_workspace(static_cast<std::size_t>(part.blocks) * block_threads * max_reducer_bytes);
+    const std::size_t state_bytes = total.bytes > 0 ? total.bytes : max_strand_total_bytes;
+    own = make_workspace(static_cast<std::size_t>(part.blocks) * block_threads * state_bytes);
   } else if (part.blocks < grid.blocks) {
     own = make_workspace(0);
   }

@@ -31,6 +31,7 @@ struct StrandLoop {
     constexpr int count = Body::batch > 1 ? 2 * Body::batch : 1;
     Total total = {};
     const f64 neutral = total.value();
+    static_assert(sizeof(Total) <= max_strand_total_bytes, "raise max_strand_total_bytes");
     if (part.first_step > 0) total = held_state<Total>(launch);
     u64 warned = 0;
 #pragma unroll 1

@@ -21,6 +21,20 @@ test_that("results keep their bits however a pass is divided among launches", {
   })
 })
 
+test_that("several totals in one pass keep their bits when it is split", {
+  skip_without_gpu()
+  x <- sin(1:4e6)
+  gradient <- gpu_gradient(function(p) sum(p[1] * x + p[2] * x^2))
+  withr::defer(cpp_limit_launches(0))
+  in_each_mode({
+    cpp_limit_launches(0)
+    whole <- gradient(1:2)
+    expect_equal(whole, c(sum(x), sum(x^2)))
+    cpp_limit_launches(1)
+    expect_same(gradient(1:2), whole)
+  })
+})
+
 test_that("a launch's length follows its cost", {
   skip_without_gpu()
   skip_under_sanitizer("too slow")
