@@ -113,6 +113,7 @@ expected <- local({
 })
 invisible(run_for(seconds / 20))
 warm <- megabytes()
+message("The warm-up has ended after ", round(proc.time()[["elapsed"]]), " s.")
 rounds <- run_for(seconds)
 end <- megabytes()
 
