@@ -64,7 +64,7 @@ device_complete_cases <- function(..., .ctx) {
 }
 
 have_same_rows <- function(sides) {
-  !any(vapply(sides, is.null, NA)) && length(unique(vapply(sides, nrow, 0))) == 1
+  !any(vapply(sides, is.null, NA)) && are_all_same(vapply(sides, nrow, 0))
 }
 
 is_complete_row <- function(sides, .ctx) {

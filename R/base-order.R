@@ -47,7 +47,7 @@ collated_ranks <- function(values) {
 
 can_order <- function(keys, na.last, decreasing, method) {
   directions <- if (method == "shell") 1 else c(1, length(keys))
-  are_real(keys) && length(unique(vapply(keys, length, 0))) == 1 &&
+  are_real(keys) && are_all_same(vapply(keys, length, 0)) &&
     (is_flag(na.last) || identical(na.last, NA)) &&
     length(decreasing) %in% directions && all(vapply(decreasing, is_flag, NA))
 }

@@ -131,7 +131,7 @@ parameters_of <- function(name, kernels, count) {
     kernel$path == without_template(name) && length(kernel$parameters) == count
   }
   choices <- lapply(Filter(fits, kernels), `[[`, "parameters")
-  if (length(unique(lapply(choices, argument_names))) == 1) {
+  if (are_all_same(lapply(choices, argument_names))) {
     return(choices[[1]])
   }
   lapply(sprintf("arg%d", seq_len(count)), function(name) list(text = name, name = name))

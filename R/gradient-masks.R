@@ -41,11 +41,7 @@ is_under_gradient <- function(f) {
 }
 
 r_named <- function(name) {
-  for (package in c("stats", "utils", "base", "gpuvec")) {
-    f <- get0(name, asNamespace(package), mode = "function", inherits = FALSE)
-    if (!is.null(f)) break
-  }
-  f
+  found_in_packages(name, c("stats", "utils", "base", "gpuvec"), "function")
 }
 
 name_with_derivative <- function(f, name) {

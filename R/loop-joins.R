@@ -71,7 +71,7 @@ peek_numbers <- function(home, name, most) {
 meet <- function(values, edges, owner = NULL) {
   is_there <- vapply(values, function(x) x$kind != "absent", NA)
   are_literal <- all(vapply(values, is_literal, NA))
-  if (!any(is_there) || are_one_object(values) || (are_literal && length(unique(values)) == 1)) {
+  if (!any(is_there) || are_one_object(values) || (are_literal && are_all_same(values))) {
     return(values[[1]])
   }
   if (values[is_there][[1]]$kind == "items") {

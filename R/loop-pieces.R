@@ -34,10 +34,6 @@ piece_in_turn <- function(x) {
   new_items(stats::setNames(columns, names(first$value)), "data.frame")
 }
 
-are_all_same <- function(values) {
-  length(unique(values)) == 1
-}
-
 # The length or the rows of each element. NULL unless they are all vectors, or all data frames with
 # the same columns.
 piece_sizes <- function(x) {

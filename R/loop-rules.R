@@ -162,11 +162,7 @@ is_pure_rule <- function(name) {
 }
 
 function_of_r <- function(name) {
-  for (package in c("base", "stats", "utils", if (isNamespaceLoaded("MASS")) "MASS")) {
-    f <- get0(name, asNamespace(package), inherits = FALSE)
-    if (!is.null(f)) break
-  }
-  f
+  found_in_packages(name, c("base", "stats", "utils", if (isNamespaceLoaded("MASS")) "MASS"))
 }
 
 # The name of the rule for the function `f`, which the code calls `name`. NULL if it has none.

@@ -117,7 +117,7 @@ require_readable <- function(target, ranges) {
 
 # Whether each loop's variable has an axis of its own in all the `accesses`, and never repeats.
 has_own_elements <- function(accesses, ranges) {
-  if (length(unique(lengths(accesses))) != 1) {
+  if (!are_all_same(lengths(accesses))) {
     return(length(accesses) == 0)
   }
   common <- Reduce(function(a, b) a * (a == b), accesses)
