@@ -5,6 +5,7 @@
 #include "ops/saddle_point.h"
 
 namespace gpuvec::ops {
+namespace compact {
 
 constexpr f64 stirling_from = 16;
 
@@ -56,19 +57,6 @@ GPUVEC_FN f64 beta_function(f64 a, f64 b, f64 /*unused*/, i32 form) {
 // R takes a number this near to a whole one as that.
 GPUVEC_FN bool is_fractional(f64 x) { return fabs(x - rint(x)) > 1e-7 * fmax(1.0, fabs(x)); }
 
-// Each of these two returns `x`, and only warns.
-template <class T>
-GPUVEC_FN T checked_point(bool& fractional, T x) {
-  fractional = is_fractional(x);
-  return x;
-}
-
-template <class T>
-GPUVEC_FN T checked_choice(bool& fractional, T x) {
-  fractional = fabs(x - rint(x)) > 1e-7;
-  return x;
-}
-
 // For n from 0 on, and a whole k from 1 on.
 GPUVEC_LONG_FN f64 log_binomial_size(f64 n, f64 k) {
   if (n >= k - 1) return -log1p(n) - log_beta(n - k + 1, k + 1);
@@ -103,7 +91,22 @@ GPUVEC_LONG_FN f64 binomial_coefficient(f64 n, f64 k, f64 /*unused*/, i32 form) 
   return sign * (is_whole ? rint(size) : size);
 }
 
-GPUVEC_DISTRIBUTION(r_beta, beta_function)
-GPUVEC_DISTRIBUTION(r_choose, binomial_coefficient)
+}  // namespace compact
+
+// Each of these two returns `x`, and only warns.
+template <class T>
+GPUVEC_FN T checked_point(bool& fractional, T x) {
+  fractional = compact::is_fractional(x);
+  return x;
+}
+
+template <class T>
+GPUVEC_FN T checked_choice(bool& fractional, T x) {
+  fractional = fabs(x - rint(x)) > 1e-7;
+  return x;
+}
+
+GPUVEC_DISTRIBUTION(r_beta, compact::beta_function)
+GPUVEC_DISTRIBUTION(r_choose, compact::binomial_coefficient)
 
 }  // namespace gpuvec::ops

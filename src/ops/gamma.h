@@ -7,7 +7,7 @@ namespace gpuvec::ops {
 
 GPUVEC_FN bool is_pole(f64 x) { return x <= 0 && floor(x) == x; }
 
-GPUVEC_FN f64 gamma_function(f64 x) {
+GPUVEC_LONG_FN f64 gamma_function(f64 x) {
   if (is_pole(x)) return not_a_number<f64>();
   // Factorials up to 22! are doubles exactly, and users expect them so.
   if (x <= 23 && floor(x) == x) {
@@ -19,7 +19,7 @@ GPUVEC_FN f64 gamma_function(f64 x) {
   return x < -170.5674972726612 ? 0 : tgamma(x);
 }
 
-GPUVEC_FN f64 log_gamma(f64 x) {
+GPUVEC_LONG_FN f64 log_gamma(f64 x) {
 #if defined(__CUDA_ARCH__) || defined(_WIN32)
   return lgamma(x);
 #else

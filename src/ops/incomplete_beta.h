@@ -4,6 +4,7 @@
 #include "ops/incomplete_gamma.h"
 
 namespace gpuvec::ops {
+namespace compact {
 
 // A point of the unit interval. Its caller knows `y`, which is 1 - x, better than a subtraction.
 struct Split {
@@ -73,6 +74,7 @@ GPUVEC_LONG_FN f64 lower_beta_by_quadrature(f64 shortfall, f64 spread, f64 a, f6
   const Split edge = split_as(a - slow_scores * spread, b + slow_scores * spread);
   const f64 half = (edge.shortfall(a, b) - shortfall) / 2;
   f64 sum = 0;
+  GPUVEC_ROLLED
   for (int k = 0; k < 14; ++k) {
     const f64 s = shortfall + half * (k < 7 ? 1 + rule[k][0] : 1 - rule[k - 7][0]);
     const f64 height = exp(-deviance(a, a - s, s) - deviance(b, b + s, -s));
@@ -157,12 +159,14 @@ GPUVEC_LONG_FN f64 t_probability(f64 t, f64 df, f64 /*unused*/, i32 form) {
   return from_log_lower(log_both_tails - log(2.0), t < 0 ? form : other_tail(form));
 }
 
+GPUVEC_LONG_FN f64 normal_score(f64 p, i32 form) { return normal_quantile(p, 0, 1, form); }
+
 // By Newton's method on the logarithms of |t| and of the smaller of two probabilities: the tails',
 // or the centre's. Either is concave there, so the steps converge from any start.
 GPUVEC_LONG_FN f64 t_quantile(f64 p, f64 df, f64 /*unused*/, i32 form) {
   if (!is_interior(p, form)) return end_quantile(p, form, -unbounded());
   if (df <= 0) return invalid();
-  const f64 z = normal_quantile(p, 0, 1, form);
+  const f64 z = normal_score(p, form);
   if (df > 1e20 || z == 0) return z;
   const f64 excess = fabs(lower_share(p, form) - 0.5);
   const bool is_central = excess < 0.25;
@@ -238,16 +242,18 @@ GPUVEC_FN f64 nbinom_probability_by_mean(f64 x, f64 size, f64 mean, i32 form) {
   return failures_probability(x, size, split_as(size, mean), form);
 }
 
-GPUVEC_DISTRIBUTION(r_dbeta, beta_density)
-GPUVEC_DISTRIBUTION(r_pbeta, beta_probability)
-GPUVEC_DISTRIBUTION(r_dt, t_density)
-GPUVEC_DISTRIBUTION(r_pt, t_probability)
-GPUVEC_DISTRIBUTION(r_qt, t_quantile)
-GPUVEC_DISTRIBUTION(r_dbinom, binomial_density)
-GPUVEC_DISTRIBUTION(r_pbinom, binomial_probability)
-GPUVEC_DISTRIBUTION(r_dnbinom, nbinom_density)
-GPUVEC_DISTRIBUTION(r_pnbinom, nbinom_probability)
-GPUVEC_DISTRIBUTION(r_dnbinom_mu, nbinom_density_by_mean)
-GPUVEC_DISTRIBUTION(r_pnbinom_mu, nbinom_probability_by_mean)
+}  // namespace compact
+
+GPUVEC_DISTRIBUTION(r_dbeta, compact::beta_density)
+GPUVEC_DISTRIBUTION(r_pbeta, compact::beta_probability)
+GPUVEC_DISTRIBUTION(r_dt, compact::t_density)
+GPUVEC_DISTRIBUTION(r_pt, compact::t_probability)
+GPUVEC_DISTRIBUTION(r_qt, compact::t_quantile)
+GPUVEC_DISTRIBUTION(r_dbinom, compact::binomial_density)
+GPUVEC_DISTRIBUTION(r_pbinom, compact::binomial_probability)
+GPUVEC_DISTRIBUTION(r_dnbinom, compact::nbinom_density)
+GPUVEC_DISTRIBUTION(r_pnbinom, compact::nbinom_probability)
+GPUVEC_DISTRIBUTION(r_dnbinom_mu, compact::nbinom_density_by_mean)
+GPUVEC_DISTRIBUTION(r_pnbinom_mu, compact::nbinom_probability_by_mean)
 
 }  // namespace gpuvec::ops

@@ -4,6 +4,7 @@
 #include "ops/beta.h"
 
 namespace gpuvec::ops {
+namespace compact {
 
 // No series or fraction here needs so many. It only bounds a kernel's time.
 constexpr int max_terms = 20000;
@@ -140,9 +141,11 @@ GPUVEC_FN f64 poisson_probability(f64 x, f64 mean, f64 /*unused*/, i32 form) {
   return incomplete_gamma(mean, count_reached(x) + 1, other_tail(form));
 }
 
-GPUVEC_DISTRIBUTION(r_dgamma, gamma_density)
-GPUVEC_DISTRIBUTION(r_pgamma, gamma_probability)
-GPUVEC_DISTRIBUTION(r_dpois, poisson_density)
-GPUVEC_DISTRIBUTION(r_ppois, poisson_probability)
+}  // namespace compact
+
+GPUVEC_DISTRIBUTION(r_dgamma, compact::gamma_density)
+GPUVEC_DISTRIBUTION(r_pgamma, compact::gamma_probability)
+GPUVEC_DISTRIBUTION(r_dpois, compact::poisson_density)
+GPUVEC_DISTRIBUTION(r_ppois, compact::poisson_probability)
 
 }  // namespace gpuvec::ops

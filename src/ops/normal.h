@@ -84,9 +84,9 @@ GPUVEC_FN f64 log_mills_series(f64 z) {
 }
 
 GPUVEC_LONG_FN f64 log_standard_pnorm(f64 z) {
-  if (z > 0) return log1p(-standard_pnorm(-z));
-  if (z > -37) return log(standard_pnorm(z));
-  return -0.5 * z * z - log(-z) - log_root_two_pi + log_mills_series(z);
+  if (z > 0) return compact::log1p(-standard_pnorm(-z));
+  if (z > -37) return compact::log(standard_pnorm(z));
+  return -0.5 * z * z - compact::log(-z) - log_root_two_pi + log_mills_series(z);
 }
 
 template <class... Rest>
@@ -135,6 +135,7 @@ GPUVEC_FN f64 outer_qnorm(f64 depth) {
   }
   // Beyond the range of that fit, each step on the asymptotic series gains three digits.
   f64 z = sqrt(2.0) * r;
+  GPUVEC_ROLLED
   for (int step = 0; step < 5; ++step) {
     z = sqrt(2.0) * sqrt(depth - log(z) - log_root_two_pi + log_mills_series(z));
   }

@@ -6,6 +6,7 @@
 #include "ops/incomplete_beta.h"
 
 namespace gpuvec::ops {
+namespace compact {
 
 // The smaller tail of an interior probability.
 struct Goal {
@@ -49,7 +50,7 @@ GPUVEC_LONG_FN f64 gamma_quantile(f64 p, f64 shape, f64 scale, i32 form) {
   if (least < 1e-17) return least * scale;
   const Goal goal(p, form);
   // Wilson and Hilferty (1931), held within Chernoff's bound.
-  const f64 root = 1 - 1 / (9 * shape) + normal_quantile(p, 0, 1, form) / (3 * sqrt(shape));
+  const f64 root = 1 - 1 / (9 * shape) + normal_score(p, form) / (3 * sqrt(shape));
   const f64 start = fmax(least, fmin(shape * root * root * root, 2 * (shape - goal.logarithm)));
   const auto tail_at = [&](f64 x) { return incomplete_gamma(x, shape, goal.form); };
   const auto rate_at = [&](f64 x, f64 tail) {
@@ -70,7 +71,7 @@ GPUVEC_LONG_FN f64 beta_odds(f64 p, f64 a, f64 b, i32 form) {
   const f64 high = near_zero(b, a, other_tail(form));
   if (high * fmax(a, 1.0) < 1e-17) return 1 / high;
   const Goal goal(p, form);
-  const f64 shift = normal_quantile(p, 0, 1, form) * sqrt(1 / a + 1 / b);
+  const f64 shift = normal_score(p, form) * sqrt(1 / a + 1 / b);
   const auto tail_at = [&](f64 odds) {
     return incomplete_beta(split_as(odds, 1), a, b, goal.form);
   };
@@ -105,7 +106,7 @@ GPUVEC_FN f64 count_quantile(f64 p, i32 form, f64 mean, f64 sd, f64 skew, f64 mo
     return is_upper(goal.form) ? excess <= slack : excess >= -slack;
   };
   // Cornish and Fisher (1937).
-  const f64 z = normal_quantile(p, 0, 1, form);
+  const f64 z = normal_score(p, form);
   const f64 start =
       fmin(fmax(rint(mean + sd * (z + skew * (z * z - 1) / 6)), 0.0), fmin(most, 1e300));
   const bool is_above = reaches(start);
@@ -183,12 +184,14 @@ GPUVEC_LONG_FN f64 f_quantile(f64 p, f64 df1, f64 df2, i32 form) {
   return beta_odds(p, df1 / 2, df2 / 2, form) * (df2 / df1);
 }
 
-GPUVEC_DISTRIBUTION(r_qgamma, gamma_quantile)
-GPUVEC_DISTRIBUTION(r_qbeta, beta_quantile)
-GPUVEC_DISTRIBUTION(r_qpois, poisson_quantile)
-GPUVEC_DISTRIBUTION(r_qbinom, binomial_quantile)
-GPUVEC_DISTRIBUTION(r_df, f_density)
-GPUVEC_DISTRIBUTION(r_pf, f_probability)
-GPUVEC_DISTRIBUTION(r_qf, f_quantile)
+}  // namespace compact
+
+GPUVEC_DISTRIBUTION(r_qgamma, compact::gamma_quantile)
+GPUVEC_DISTRIBUTION(r_qbeta, compact::beta_quantile)
+GPUVEC_DISTRIBUTION(r_qpois, compact::poisson_quantile)
+GPUVEC_DISTRIBUTION(r_qbinom, compact::binomial_quantile)
+GPUVEC_DISTRIBUTION(r_df, compact::f_density)
+GPUVEC_DISTRIBUTION(r_pf, compact::f_probability)
+GPUVEC_DISTRIBUTION(r_qf, compact::f_quantile)
 
 }  // namespace gpuvec::ops

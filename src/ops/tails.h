@@ -1,6 +1,7 @@
 // The forms in which R takes and gives a probability: of either tail, and plain or as a logarithm.
 #pragma once
 
+#include "ops/compact.h"
 #include "ops/elementary.h"
 
 namespace gpuvec::ops {
@@ -31,7 +32,9 @@ GPUVEC_FN f64 settled(bool holds_all, i32 form) {
 }
 
 // log(1 - exp(x)), as in Maechler, "Accurately computing log(1 - exp(-|a|))" (2012).
-GPUVEC_FN f64 log_complement(f64 x) { return x > -0.6931 ? log(-expm1(x)) : log1p(-exp(x)); }
+GPUVEC_FN f64 log_complement(f64 x) {
+  return x > -0.6931 ? compact::log(-compact::expm1(x)) : compact::log1p(-compact::exp(x));
+}
 
 // The probability of the lower tail in `form`, from its logarithm.
 GPUVEC_FN f64 from_log_lower(f64 logarithm, i32 form) {
@@ -53,6 +56,16 @@ GPUVEC_FN f64 log_lower_share(f64 p, i32 form) {
   if (is_log(form)) return is_upper(form) ? log_complement(p) : p;
   return is_upper(form) ? log1p(-p) : log(p);
 }
+
+namespace compact {
+GPUVEC_LONG_FN f64 from_log_lower(f64 logarithm, i32 form) {
+  return ops::from_log_lower(logarithm, form);
+}
+GPUVEC_FN f64 from_log_upper(f64 logarithm, i32 form) {
+  return from_log_lower(logarithm, other_tail(form));
+}
+GPUVEC_LONG_FN f64 log_lower_share(f64 p, i32 form) { return ops::log_lower_share(p, form); }
+}  // namespace compact
 
 GPUVEC_FN bool is_probability(f64 p, i32 form) { return p >= zero_in(form) && p <= one_in(form); }
 GPUVEC_FN bool is_interior(f64 p, i32 form) { return p > zero_in(form) && p < one_in(form); }

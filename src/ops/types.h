@@ -24,6 +24,13 @@
 #define GPUVEC_LONG_FN inline
 #endif
 
+// Before a long loop of few turns, which unrolling would only make slow to compile.
+#ifdef __CUDA_ARCH__
+#define GPUVEC_ROLLED _Pragma("unroll 1")
+#else
+#define GPUVEC_ROLLED
+#endif
+
 // For an operation that needs many registers. A compiled kernel inlines it, to hoist its set-up out
 // of the loop. The interpreter calls it, so that other operations need not save as many.
 #if defined(__CUDACC_RTC__)
