@@ -10,6 +10,12 @@ usual_calls <- alist(
   unlist(list(x, y)), as.vector(x), matrix(x, 3), matrix(x, ncol = 3), array(x, c(3, 6))
 )
 
+observed <- function(code) {
+  found <- may_fail(worded_outcome(result <- code))
+  marks <- if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")]
+  c(blur_missing(found), marks)
+}
+
 test_that("a shortcut gives what its function's version gives", {
   withr::local_seed(21)
   for (call in usual_calls) {
@@ -19,15 +25,58 @@ test_that("a shortcut gives what its function's version gives", {
       x <- as_gpu(plain[[1]], if (case == 8) "single")
       attr(x, "unit") <- attr(plain[[1]], "unit")
       y <- if (case %% 2 == 0) as_gpu(plain[[2]]) else plain[[2]]
-      observe <- function() {
-        found <- may_fail(worded_outcome(result <- f(x, y)))
-        marks <- if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")]
-        c(blur_missing(found), marks)
-      }
+      observe <- function() observed(f(x, y))
       expected <- without_shortcuts(observe())
       expect_same(snapped_to(observe(), expected, 1e-15), expected, deparse1(c(call, plain)))
     }
   }
+})
+
+test_that("each distribution's shortcut takes any choice of arguments as its version does", {
+  withr::local_seed(24)
+  number <- function() one_of(list(2, 0.3, 3L, -1, NA_real_, runif(3), usual_operand()))
+  placed <- function(x) if (runif(1) < 0.4) as_gpu(x) else x
+  for (name in distribution_functions()) {
+    options <- names(formals(name))[-1]
+    is_flag <- options %in% c("log", "log.p", "lower.tail")
+    chance <- ifelse(options %in% c("ncp", "scale", "mu"), 0.3, ifelse(is_flag, 0.4, 0.9))
+    for (case in 1:12) {
+      values <- lapply(is_flag, function(flag) if (flag) runif(1) < 0.5 else number())
+      values <- setNames(values, options)[runif(length(options)) < chance]
+      values <- c(list(first = one_of(list(0.25, 1:3, c(0, 1, 2), usual_operand()))), values)
+      label <- deparse1(c(name, values))
+      numbers <- which(!vapply(values, is.logical, NA) | names(values) == "first")
+      resident <- numbers[sample.int(length(numbers), 1)]
+      values[resident] <- list(as_gpu(values[[resident]], if (case == 12) "single"))
+      values[setdiff(numbers, resident)] <- lapply(values[setdiff(numbers, resident)], placed)
+      symbols <- setNames(lapply(names(values), as.name), c("", names(values)[-1]))
+      f <- gpu_function(as.function(c(values, as.call(c(as.name(name), symbols)))))
+      observe <- function() observed(do.call(f, values))
+      expected <- without_shortcuts(observe())
+      expect_same(snapped_to(observe(), expected, 1e-15), expected, label)
+    }
+  }
+})
+
+test_that("the usual likelihoods run no version, under either door", {
+  withr::defer(assignInNamespace("evaluate_distribution", own, "gpuvec"))
+  own <- evaluate_distribution
+  assignInNamespace("evaluate_distribution", function(...) stop("A version has run."), "gpuvec")
+  withr::local_options(gpuvec.min_length = 10)
+  y <- rep(0:1, 10)
+  p <- seq(0.02, 0.98, length.out = 20)
+  calls <- alist(
+    dbinom(y, 1, p, log = TRUE), dpois(y, p), dnbinom(y, 2, mu = p), dgamma(p, 2, 3), dt(p, 4),
+    pexp(p, 2, lower.tail = FALSE), qchisq(p, 3), dbeta(p, 2, 3), pf(p, 2, 3, log.p = TRUE)
+  )
+  for (call in calls) {
+    f <- gpu_function(as.function(list(y = NULL, p = NULL, call)))
+    expect_equal(as_host(f(y, as_gpu(p))), eval(call))
+    profile <- gpu_profile(gpu_eval(eval(call("gpu_run", call))))
+    expect_equal(profile$value, eval(call))
+    expect_gt(profile$launches, 0)
+  }
+  expect_error(with_gpu(dt(as_gpu(p), 4, ncp = 1)), "A version has run")
 })
 
 test_that("the usual calls give R's answers under each door, and run no version", {

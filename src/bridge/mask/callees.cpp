@@ -59,9 +59,8 @@ const Callees* all_callees() {
   add(*callees, R_BaseEnv, elementwise(Reach::by_mask), {"ifelse", "pmax", "pmin"});
   add(*callees, R_BaseEnv, whole(Reach::always), {"matrix"});
   add(*callees, stats, whole(Reach::by_mask), {"sd", "var"});
-  add(*callees, stats, elementwise(Reach::by_mask),
-      {"dcauchy", "dlnorm", "dlogis", "dnorm", "dunif", "dweibull", "pcauchy", "plnorm", "plogis",
-       "pnorm", "punif", "pweibull", "qcauchy", "qlnorm", "qlogis", "qnorm", "qunif", "qweibull"});
+  for (const std::string& name : distribution_names())
+    add(*callees, stats, elementwise(Reach::by_mask), {name.c_str()});
   UNPROTECT(2);
   return callees;
 }

@@ -71,6 +71,13 @@ SEXP compute_named(Call& call, const char* name, const std::vector<SEXP>& given,
   return make_array(call, std::move(node), r_type);
 }
 
+SEXP with_attributes_like(SEXP result, SEXP model) {
+  const Shield held(result);
+  copy_attributes(result, model);
+  mark_as_gpu_array(result);
+  return result;
+}
+
 void set_attributes(SEXP result, const Shape& shape, SEXP x, SEXP y, OperatorKind kind) {
   for (SEXP operand : {y, x}) {
     if (kind == OperatorKind::arithmetic && Rf_xlength(operand) == shape.length) {

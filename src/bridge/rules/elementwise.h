@@ -21,6 +21,9 @@ SEXP compute_named(Call& call, const char* name, const std::vector<SEXP>& given,
 SEXP result_like(Call& call, NodePtr node, std::string_view name, SEXP model,
                  bool is_logical = false);
 
+// `result`, as a gpu_array with all the attributes of `model`.
+SEXP with_attributes_like(SEXP result, SEXP model);
+
 void set_attributes(SEXP result, const Shape& shape, SEXP x, SEXP y, OperatorKind kind);
 
 }  // namespace gpuvec

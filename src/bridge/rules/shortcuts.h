@@ -5,6 +5,7 @@
 // the shortcut declines: labels, options, other classes, and every bad argument.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -44,6 +45,12 @@ SEXP transform(Call& call, const Given& given);
 
 // Whether the shortcut of `name` takes a function, and knows the one that `f` is or names.
 bool takes_as_function(std::string_view name, SEXP f, SEXP caller);
+
+// In shortcuts_distributions.cpp: densities, distribution functions and quantile functions.
+
+Shortcuts shortcuts_for_distributions();
+
+const std::vector<std::string>& distribution_names();
 
 // Tests turn this off, to compare each shortcut with its version.
 inline bool are_shortcuts_used = true;

@@ -236,7 +236,8 @@ SEXP shifted_sequence(const Given& given) {
 Shortcut shortcut_for(std::string_view name) {
   static const auto* const by_name = [] {
     auto* table = new std::unordered_map<std::string_view, Shortcut>;
-    for (const Shortcuts& family : {shortcuts_for_arrays(), shortcuts_for_maths()}) {
+    for (const Shortcuts& family :
+         {shortcuts_for_arrays(), shortcuts_for_maths(), shortcuts_for_distributions()}) {
       for (const auto& [shortcut, names] : family) {
         for (const std::string_view each : names) (*table)[each] = shortcut;
       }

@@ -20,25 +20,14 @@
 namespace gpuvec {
 namespace {
 
-SEXP with_attributes_like(SEXP result, SEXP model) {
-  const Shield held(result);
-  copy_attributes(result, model);
-  mark_as_gpu_array(result);
-  return result;
-}
-
 // Element by element.
 
-// Those after the first are single numbers, or as long as it is.
-bool fit_first(const std::vector<SEXP>& operands) {
-  return std::all_of(operands.begin(), operands.end(), [&](SEXP x) {
-    return is_bare(x) && TYPEOF(x) != LGLSXP &&
-           (Rf_xlength(x) == 1 || Rf_xlength(x) == Rf_xlength(operands[0]));
-  });
-}
-
 SEXP parallel_extreme(Call& call, const Given& given) {
-  if (!given.has(2, 2) || !fit_first({given[0], given[1]})) return R_NilValue;
+  const auto fits_first = [&](SEXP x) {
+    return is_bare(x) && TYPEOF(x) != LGLSXP &&
+           (Rf_xlength(x) == 1 || Rf_xlength(x) == Rf_xlength(given[0]));
+  };
+  if (!given.has(2, 2) || !fits_first(given[0]) || !fits_first(given[1])) return R_NilValue;
   const std::vector<SEXP> operands = {Rf_ScalarLogical(FALSE), given[0], given[1]};
   return with_attributes_like(compute_named(call, given.name, operands, Rf_xlength(given[0])),
                               given[0]);
@@ -53,26 +42,6 @@ SEXP choice(Call& call, const Given& given) {
   }
   return with_attributes_like(
       compute_named(call, given.name, {test, given[1], given[2]}, Rf_xlength(test)), test);
-}
-
-// For the families whose two parameters enter as they are, and are 0 and 1 by default.
-SEXP distribution(Call& call, const Given& given) {
-  const std::string_view name = given.name;
-  const bool is_density = name[0] == 'd';
-  const int lower_tail = is_density ? 1 : flag_in(given[3], true);
-  const int logarithm = flag_in(given[is_density ? 3 : 4], false);
-  const bool lacks_shape = given[1] == nullptr && name.substr(1) == "weibull";
-  if (lower_tail < 0 || logarithm < 0 || lacks_shape) return R_NilValue;
-  const auto number = [](f64 value) { return safely([value] { return Rf_ScalarReal(value); }); };
-  const Shield first(given[1] != nullptr ? given[1] : number(0));
-  const Shield second(given[2] != nullptr ? given[2] : number(1));
-  // The standard normal has an operation of its own.
-  if (!fit_first({given[0], first, second}) || (name == "pnorm" && number_in(second) == 1))
-    return R_NilValue;
-  const Shield form(safely([&] { return Rf_ScalarInteger(logarithm + 2 * (1 - lower_tail)); }));
-  return with_attributes_like(
-      compute_named(call, given.name, {form, given[0], first, second}, Rf_xlength(given[0])),
-      given[0]);
 }
 
 // `f` is an argument that stands for a function. Null unless that is arithmetic.
@@ -237,21 +206,17 @@ SEXP product(Call& call, const Given& given) {
 }  // namespace
 
 Shortcuts shortcuts_for_maths() {
-  return {
-      {parallel_extreme, {"pmax", "pmin"}},
-      {choice, {"ifelse"}},
-      {distribution,
-       {"dcauchy", "dlnorm", "dlogis", "dnorm", "dunif", "dweibull", "pcauchy", "plnorm", "plogis",
-        "pnorm", "punif", "pweibull", "qcauchy", "qlnorm", "qlogis", "qnorm", "qunif", "qweibull"}},
-      {sweep, {"sweep"}},
-      {outer, {"outer"}},
-      {total, {"mean", "sum"}},
-      {extreme, {"max", "min"}},
-      {truth, {"all", "any"}},
-      {spread, {"sd", "var"}},
-      {line_totals, {"colMeans", "colSums", "rowMeans", "rowSums"}},
-      {apply_summary, {"apply"}},
-      {product, {"%*%", "crossprod", "tcrossprod"}}};
+  return {{parallel_extreme, {"pmax", "pmin"}},
+          {choice, {"ifelse"}},
+          {sweep, {"sweep"}},
+          {outer, {"outer"}},
+          {total, {"mean", "sum"}},
+          {extreme, {"max", "min"}},
+          {truth, {"all", "any"}},
+          {spread, {"sd", "var"}},
+          {line_totals, {"colMeans", "colSums", "rowMeans", "rowSums"}},
+          {apply_summary, {"apply"}},
+          {product, {"%*%", "crossprod", "tcrossprod"}}};
 }
 
 SEXP operate(Call& call, const Given& given) {
