@@ -18,9 +18,8 @@ density_scores <- list(
   ),
   exp = alist(x = -rate, rate = 1 / rate - x),
   f = alist(
-    x = strong_ratio(df1 / 2 - 1, x) - df1 * (df1 / df2 + 1) / (2 * (df1 * x / df2 + 1)),
-    df1 = variance_ratio_score(df1 * x / (df1 * x + df2), df1, df2),
-    df2 = variance_ratio_score(df2 / (df1 * x + df2), df2, df1)
+    x = (strong_ratio(0.5 - 1 / df1, x) - 0.5 - 1 / df2) / (x / df2 + 1 / df1),
+    df1 = variance_ratio_score(df1, df2, x, 1), df2 = variance_ratio_score(df2, df1, 1, x)
   ),
   gamma = alist(
     x = strong_ratio(shape - 1, x) - 1 / scale, shape = quiet_log(x / scale) - digamma(shape),
@@ -59,8 +58,10 @@ density_scores <- list(
   )
 )
 
-# By `own` degrees of freedom, whose term is this `share` of the two.
-variance_ratio_score <- function(share, own, other) {
+# By `own` degrees of freedom. The cap gives the limit for infinitely many others.
+variance_ratio_score <- function(own, other, own_weight, other_weight) {
+  other <- pmin(other, 1e30)
+  share <- own * own_weight / (own * own_weight + other * other_weight)
   (quiet_log(share) - digamma_gap(own / 2, (own + other) / 2) + 1 - share * (own + other) / own) / 2
 }
 

@@ -11,7 +11,11 @@ test_that("a call with no derivative, or a way out for the parameter, is an erro
     plain <- eval(bquote(function(p) sum(p) + length(.(code))))
     hidden <- eval(bquote(function(p) sum(p) + tryCatch(length(.(code)), error = function(e) -1)))
     for (f in list(plain, hidden)) {
-      error <- expect_error(gpu_gradient(f)(c(1, 2)), class = "gpuvec_not_differentiable")
+      # R's `:` and seq_len() first warn of a traced value's length.
+      error <- expect_error(
+        suppressWarnings(gpu_gradient(f)(c(1, 2))),
+        class = "gpuvec_not_differentiable"
+      )
       expect_match(conditionMessage(error), deparse1(code), fixed = TRUE)
     }
   }
