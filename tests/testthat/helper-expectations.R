@@ -281,6 +281,13 @@ unheard <- function(expr) {
   if (inherits(result, "error")) stop(result) else result[[1]]
 }
 
+# The outcome of `code`, with the class and the precision of its value.
+observed <- function(code) {
+  found <- may_fail(worded_outcome(result <- code))
+  marks <- if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")]
+  c(blur_missing(found), marks)
+}
+
 without_shortcuts <- function(code) {
   cpp_use_shortcuts(FALSE)
   on.exit(cpp_use_shortcuts(TRUE))

@@ -10,12 +10,6 @@ usual_calls <- alist(
   unlist(list(x, y)), as.vector(x), matrix(x, 3), matrix(x, ncol = 3), array(x, c(3, 6))
 )
 
-observed <- function(code) {
-  found <- may_fail(worded_outcome(result <- code))
-  marks <- if (is.null(found$error)) attributes(result)[c("class", "gpu_precision")]
-  c(blur_missing(found), marks)
-}
-
 test_that("a shortcut gives what its function's version gives", {
   withr::local_seed(21)
   for (call in usual_calls) {
