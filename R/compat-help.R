@@ -57,7 +57,8 @@
 #' - `sys.calls()` and `traceback()` show more frames. A package's code can find a mask on the
 #'   search path, or as the parent of the running frame.
 #' - Under `gpu_run()`, R's just-in-time compiler is off while the masks are on. Within a statement,
-#'   one of R's functions that is taken as a value may be a wrapper that behaves as it does.
+#'   one of R's functions that is taken as a value may be a wrapper that behaves as it does. An
+#'   error that has no call of its own may name another part of the expression than R would.
 #' - `gpu_script()` runs in this R, with its variables, options and packages, and leaves its own
 #'   there. It refuses `globalCallingHandlers()`, and runs no task callbacks. gpuvec's notes go to
 #'   the standard error stream.

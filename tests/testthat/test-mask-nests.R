@@ -39,6 +39,33 @@ test_that("a nest gives the value, warnings and error that its calls give one by
   }
 })
 
+test_that("under gpu_run(), a nest gives R's value, warnings and error", {
+  withr::local_seed(24)
+  withr::local_options(gpuvec.min_length = 9)
+  for (case in 1:250) {
+    nest <- random_nest(sample(2:3, 1))
+    x <- matrix(rnorm(9), 3)
+    x <- if (case %% 2 == 0) x else gpu_run(x * 2)
+    y <- sample(c(-3:9, NA), 9)
+    v <- runif(3)
+    plain <- one_of(list(rnorm(3), matrix(rnorm(9), 3), matrix(rnorm(3), 1)))
+    held <- list(x = gpu_run(x + 1))
+    observe <- function(code) may_fail(blur_missing(worded_outcome(eval(code))))
+    expected <- observe(nest)
+    expect_same(snapped_to(observe(call("gpu_run", nest)), expected, 1e-9), expected, deparse1(nest))
+  }
+})
+
+test_that("under gpu_run(), a nest has one wrapper, and still calls the user's method", {
+  withr::local_options(gpuvec.min_length = 10)
+  x <- runif(20)
+  mean.numeric <- function(x, ...) sys.nframe() # nolint: object_name_linter.
+  gpu_run(x + 1)
+  depths <- function() c(gpu_run(-mean(x * 2)), gpu_run(-abs(abs(abs(mean(x * 2))))))
+  expect_same(diff(depths()), 0L)
+  expect_lt(diff(without_shortcuts(depths())), 0)
+})
+
 test_that("a nest calls the functions that are in sight, and reads each variable as R would", {
   x <- matrix(c(1, 5, 3, 2), 2)
   expect_plain_code(x = x, function(x) {

@@ -8,6 +8,7 @@
 #include "bridge/mask/binding.h"
 #include "bridge/mask/frame.h"
 #include "bridge/object/operand.h"
+#include "bridge/runtime/placing.h"
 
 namespace gpuvec {
 namespace {
@@ -91,7 +92,7 @@ SEXP value_from(SEXP symbol, SEXP owner) {
 bool gives_wrappers(SEXP state) {
   static SEXP field = Rf_install("kind");
   const std::string_view kind = CHAR(STRING_ELT(Rf_eval(field, state), 0));
-  return kind == "user" || kind == "r_code";
+  return placing().is_on ? kind == "placing" : kind == "user" || kind == "r_code";
 }
 
 bool match_by_position(const Callee& callee, SEXP call, Places& places) {
@@ -148,7 +149,9 @@ bool is_in_sight(const Callee& callee, SEXP symbol, SEXP scope) {
     return callee.reach < Reach::by_mask && value_from(symbol, owner) == callee.function;
   // A binding that is not active is at rest.
   if (!gives_wrappers(state) || R_BindingIsActive(symbol, owner) == FALSE) return false;
-  SEXP found = value_from(symbol, first_to_bind(symbol, Rf_eval(home, state)));
+  // The code of a run may attach a package beneath its mask.
+  SEXP beneath = placing().is_on ? parent_of(owner) : Rf_eval(home, state);
+  SEXP found = value_from(symbol, first_to_bind(symbol, beneath));
   // Where R does not dispatch its products, gpuvec's generics stand in front of them.
   return found == callee.function ||
          (callee.reach == Reach::by_mask && found == Rf_eval(symbol, own_namespace()));

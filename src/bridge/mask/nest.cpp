@@ -9,10 +9,13 @@
 #include "bridge/mask/disguise.h"
 #include "bridge/mask/inspection.h"
 #include "bridge/mask/listeners.h"
+#include "bridge/mask/placed_call.h"
 #include "bridge/object/altrep.h"
 #include "bridge/object/operand.h"
+#include "bridge/object/uploads.h"
 #include "bridge/runtime/idleness.h"
 #include "bridge/runtime/placing.h"
+#include "bridge/runtime/startup.h"
 
 namespace gpuvec {
 namespace {
@@ -44,8 +47,16 @@ SEXP value_at_hand(SEXP code, SEXP scope) {
   return nullptr;
 }
 
+// gpu_run() takes any long vector for an array.
+bool is_array(SEXP x) {
+  return x != nullptr &&
+         (Rf_isObject(x) == TRUE || (placing().is_on && Rf_xlength(x) >= least_placed()));
+}
+
 Reads reads_of_value(SEXP x) {
   if (x == nullptr || !is_number_type(TYPEOF(x))) return Reads::something_else;
+  if (placing().is_on && is_array(x))
+    return Rf_isObject(x) == TRUE ? Reads::something_else : Reads::arrays;
   const bool has_handle = find_handle(x) != nullptr;
   if (Rf_isObject(x) == FALSE) return has_handle ? Reads::something_else : Reads::plain_numbers;
   return has_handle && !is_foreign(x) ? Reads::arrays : Reads::something_else;
@@ -76,8 +87,14 @@ Reads reads_of_call(SEXP call, SEXP scope, int depth) {
   Places places = {};
   if (callee == nullptr || !match_arguments(*callee, call, places) || CADR(call) == R_MissingArg)
     return Reads::something_else;
-  // The test of ifelse() must come before its branches.
-  if (std::string_view(callee->name) == "ifelse" && places.of[0] != 0) return Reads::something_else;
+  // The test of ifelse() must come before its branches, and gpu_run() evaluates none that R would
+  // not.
+  if (std::string_view(callee->name) == "ifelse" && (places.of[0] != 0 || placing().is_on))
+    return Reads::something_else;
+  // gpu_run() keeps R's order of conditions, which is that of the formal arguments.
+  const auto first_place = places.of.cbegin();
+  if (placing().is_on && !std::is_sorted(first_place, first_place + Rf_length(CDR(call))))
+    return Reads::something_else;
   Reads reads = Reads::plain_numbers;
   for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell)) {
     reads = std::max(reads, reads_of_argument(*callee, cell, scope, depth));
@@ -113,7 +130,13 @@ bool may_evaluate_branches(SEXP test, SEXP branches, SEXP scope) {
   return true;
 }
 
-bool is_array(SEXP x) { return x != nullptr && Rf_isObject(x) == TRUE; }
+// Whether a call on short values could. gpu_run() leaves that to the wrapper of any call that is
+// not plainly short.
+bool may_make_array(const Callee& callee, const Given& given) {
+  if (!placing().is_on) return callee.reach == Reach::always;
+  const bool has_one_subscript = callee.name[0] == '[' && given.count <= 3;
+  return !callee.is_elementwise && callee.reach != Reach::never && !has_one_subscript;
+}
 
 bool reaches_shortcut(const Callee& callee, const Given& given) {
   if (callee.reach == Reach::always) return true;
@@ -171,7 +194,7 @@ Arguments evaluate_arguments(const Callee& callee, SEXP call, SEXP scope) {
 SEXP call_without_shortcut(const Callee& callee, SEXP call, const Arguments& arguments,
                            bool is_outermost) {
   const Given& given = arguments.given;
-  const bool is_for_wrapper = arguments.are_deferred || callee.reach == Reach::always ||
+  const bool is_for_wrapper = arguments.are_deferred || may_make_array(callee, given) ||
                               std::any_of(given.values.begin(), given.values.end(), is_array);
   if (is_for_wrapper && is_outermost && !arguments.has_inner_call) return nullptr;
   if (SEXP shifted = is_for_wrapper ? nullptr : shifted_sequence(given)) return shifted;
@@ -196,9 +219,12 @@ Value evaluate_call(SEXP call, SEXP scope, SEXP shown, bool is_outermost) {
   if (!is_outermost) add_to_next_debt(1);
   const u64 first_handle = Handle::made;
   Value result = {R_NilValue, false};
-  if (reaches_shortcut(callee, given))
+  SEXP placed = placing().is_on ? place_in_nest(callee.shortcut, given, shown) : nullptr;
+  if (!placing().is_on && reaches_shortcut(callee, given))
     result.object = Call::run(shown, [&](Call& own) { return callee.shortcut(own, given); });
-  if (result.object != R_NilValue) {
+  if (placed != nullptr) {
+    result.object = placed;
+  } else if (result.object != R_NilValue) {
     result.is_unseen = is_made_since(result.object, first_handle);
     for (const Value& each : arguments.inner) {
       if (each.is_unseen && each.object != result.object) release(each.object);
@@ -211,6 +237,14 @@ Value evaluate_call(SEXP call, SEXP scope, SEXP shown, bool is_outermost) {
 }
 
 bool are_nests_used() { return !placing().is_on && are_shortcuts_used; }
+
+// A run that has placed nothing would only pay for the search. While uploads are kept,
+// numericDeriv() is out of reach, whose expression must be left to R.
+bool are_placed_nests_used(SEXP plan) {
+  return are_shortcuts_used && placing().is_on && placing().attempt == nullptr &&
+         field_of_plan(plan, placing_field) != R_NilValue && runtime_if_started() != nullptr &&
+         longest_handle() >= least_placed() && is_upload_cache_open();
+}
 
 // The elements of the list that stands for an assignment in a loop.
 enum Assignment { statement_part, name_part, value_part, loop_part, first_handle_part, all_parts };
@@ -319,7 +353,7 @@ SEXP evaluate_as_nest(SEXP code, SEXP scope) {
 }
 
 SEXP evaluate_if_nest(SEXP plan, SEXP frame) {
-  if (!are_nests_used()) return nullptr;
+  if (!are_nests_used() && !are_placed_nests_used(plan)) return nullptr;
   const Callee* callee = callee_named(Rf_installChar(STRING_ELT(VECTOR_ELT(plan, name_field), 0)));
   // A `for` loop that runs over seq_along() needs a plain one, which its version sees to.
   if (callee == nullptr || std::string_view(callee->name) == "seq_along" ||
@@ -329,7 +363,8 @@ SEXP evaluate_if_nest(SEXP plan, SEXP frame) {
   SEXP call = PROTECT(call_of(frame));
   SEXP scope = PROTECT(callee_named(CAR(call)) == callee ? caller_of(frame) : R_NilValue);
   SEXP result = nullptr;
-  if (scope != R_NilValue && reads_of_call(call, scope, 0) != Reads::something_else) {
+  const Reads reads = scope != R_NilValue ? reads_of_call(call, scope, 0) : Reads::something_else;
+  if (reads == Reads::arrays || (reads == Reads::plain_numbers && !placing().is_on)) {
     SEXP bare = PROTECT(copy_of_call(call));
     result = evaluate_call(bare, scope, bare, true).object;
     UNPROTECT(1);

@@ -4,7 +4,11 @@
 //
 // R would look each name up through a mask, and call a wrapper for it, which takes three times as
 // long as the work within. So the outermost wrapper evaluates the whole nest. None of the user's
-// code runs within one, so no result but the last can be seen, and the others are released at once.
+// code runs within one, so no result but the last can be seen. A gpu_array among the others is
+// released at once.
+//
+// Under gpu_run() a nest must read a long vector. Each of its calls is weighed by its own rule, and
+// is an attempt of its own.
 //
 // A call that its shortcut declines goes to its wrapper, with the values of its arguments. Errors
 // leave by R's own jump.

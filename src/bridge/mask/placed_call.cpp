@@ -115,10 +115,8 @@ i64 pair_length(SEXP plan, const Inspection& inspection) {
 }
 
 // A method of the user's for plain numbers must run, as it would in R.
-bool has_own_method(SEXP plan, SEXP frame) {
-  SEXP methods = rule_of(plan, methods_field);
-  if (methods == R_NilValue) return false;
-  for (SEXP scope = caller_of(frame);
+bool has_own_method(SEXP methods, SEXP caller) {
+  for (SEXP scope = caller;
        scope != R_EmptyEnv && scope != R_BaseEnv && R_IsNamespaceEnv(scope) == FALSE;
        scope = parent_of(scope)) {
     for (R_xlen_t k = 0; k < Rf_xlength(methods); ++k) {
@@ -140,6 +138,40 @@ bool is_unusual_number(SEXP x) {
          (!is_plain_numbers(x) || is_single(type_of_operand(x)));
 }
 
+// Its result is as place_at_once() describes it.
+SEXP attempt_shortcut(Shortcut shortcut, bool is_operation, const Given& given, SEXP r_call,
+                      i64 length) {
+  if (std::any_of(given.values.begin(), given.values.end(), is_unusual_number))
+    return is_operation ? nullptr : R_NilValue;
+  if (is_operation &&
+      !(given.has(1, 2) && is_plain_numbers(given[0]) && is_plain_numbers(given[given.count - 1])))
+    return nullptr;
+  const auto started = std::chrono::steady_clock::now();
+  SEXP result = Call::try_placed(r_call, length, [&](Call& call) {
+    const Shield made(shortcut(call, given));
+    if (find_handle(made) == nullptr || Rf_xlength(made) < least_placed()) {
+      return is_operation ? R_NilValue : without_class(call, made);
+    }
+    unmark(made);
+    mark_as_placed(made);
+    return SEXP{made};
+  });
+  placing().tally.placed += static_cast<i64>(result != nullptr && result != R_NilValue);
+  placing().tally.time += std::chrono::steady_clock::now() - started;
+  return result;
+}
+
+// Null until the function has had a wrapper under gpu_run().
+SEXP known_rule(const char* name) {
+  static SEXP records = Rf_install("records");
+  static SEXP rule = Rf_install("rule");
+  SEXP all = Rf_eval(records, own_namespace());
+  SEXP symbol = Rf_install(name);
+  SEXP record = R_existsVarInFrame(all, symbol) == TRUE ? Rf_eval(symbol, all) : nullptr;
+  return record != nullptr && R_existsVarInFrame(record, rule) == TRUE ? Rf_eval(rule, record)
+                                                                       : nullptr;
+}
+
 }  // namespace
 
 i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
@@ -157,7 +189,9 @@ i64 length_to_place(SEXP plan, SEXP frame, Inspection& inspection) {
           ? subscript_length(inspection, count_dots(frame) - static_cast<int>(kind == "assigns"))
           : operand_length(plan, inspection);
   if (length == 0 || kind == "lends") return length;
-  if (has_own_method(plan, frame) || (kind == "lists" && !inspection.is_on_device)) return 0;
+  SEXP methods = rule_of(plan, methods_field);
+  if (methods != R_NilValue && has_own_method(methods, caller_of(frame))) return 0;
+  if (kind == "lists" && !inspection.is_on_device) return 0;
   const f64 cost = Rf_asReal(rule_of(plan, cost_field));
   return may_place(length, cost * static_cast<f64>(length)) ? length : 0;
 }
@@ -177,25 +211,31 @@ SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length) {
   if (shortcut == nullptr || !(is_operation || are_shortcuts_used) ||
       !gather_arguments(plan, frame, inspection, given))
     return kind == "operator" ? nullptr : R_NilValue;
-  if (std::any_of(given.values.begin(), given.values.end(), is_unusual_number))
-    return is_operation ? nullptr : R_NilValue;
-  if (is_operation &&
-      !(given.has(1, 2) && is_plain_numbers(given[0]) && is_plain_numbers(given[given.count - 1])))
-    return nullptr;
-  const auto started = std::chrono::steady_clock::now();
   const Shield r_call(copy_of_call(Shield(call_of(frame))));
-  SEXP result = Call::try_placed(r_call, length, [&](Call& call) {
-    const Shield made(shortcut(call, given));
-    if (find_handle(made) == nullptr || Rf_xlength(made) < least_placed()) {
-      return is_operation ? R_NilValue : without_class(call, made);
-    }
-    unmark(made);
-    mark_as_placed(made);
-    return SEXP{made};
-  });
-  placing().tally.placed += static_cast<i64>(result != nullptr && result != R_NilValue);
-  placing().tally.time += std::chrono::steady_clock::now() - started;
-  return result;
+  return attempt_shortcut(shortcut, is_operation, given, r_call, length);
+}
+
+SEXP place_in_nest(Shortcut shortcut, const Given& given, SEXP r_call) {
+  i64 length = 0;
+  bool is_on_device = false;
+  for (SEXP x : given.values) {
+    if (x == nullptr || !is_number_type(TYPEOF(x))) continue;
+    length = std::max<i64>(length, Rf_xlength(x));
+    is_on_device |= node_of_handle(x) != nullptr;
+  }
+  SEXP rule = length >= least_placed() && shortcut != nullptr ? known_rule(given.name) : nullptr;
+  if (rule == nullptr) return nullptr;
+  const std::string_view kind = CHAR(STRING_ELT(VECTOR_ELT(rule, kind_field), 0));
+  const bool is_operation = kind == "operator" || kind == "maths";
+  const bool is_worth_it = is_operation || kind == "operands" || kind == "pairs" ||
+                           (is_on_device && (kind == "quick" || kind == "follows"));
+  SEXP methods = VECTOR_ELT(rule, methods_field);
+  if (!is_worth_it || (methods != R_NilValue && has_own_method(methods, given.caller)) ||
+      !may_place(length, 0)) {
+    return nullptr;
+  }
+  SEXP result = attempt_shortcut(shortcut, is_operation, given, r_call, length);
+  return result != R_NilValue ? result : nullptr;
 }
 
 bool may_place_assignment(SEXP package) {

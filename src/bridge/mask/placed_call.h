@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "bridge/mask/inspection.h"
+#include "bridge/rules/shortcuts.h"
 
 namespace gpuvec {
 
@@ -35,6 +36,9 @@ bool is_finite_difference(SEXP package);
 // The result of an operator, a function of one argument or a shortcut, which need no R code. R's
 // NULL asks for the version, and null leaves the call to R.
 SEXP place_at_once(SEXP plan, SEXP frame, Inspection& inspection, i64 length);
+
+// The same for a call within a nest, once the back end has started. Null leaves it to its wrapper.
+SEXP place_in_nest(Shortcut shortcut, const Given& given, SEXP r_call);
 
 // Whether the assignment that R has begun could gain from the device.
 bool may_place_assignment(SEXP package);

@@ -246,7 +246,11 @@ SEXP run_placing_primitive(SEXP plan, SEXP frame) {
   SEXP shown = kind_of_rule(plan) == "assigns"
                    ? evaluate(Rf_lang2(Rf_install("assignment_as_written"), frame), package)
                    : enclosing_call_of(frame);
-  return beneath_call(shown, run_primitive, plan, frame, package);
+  const Work work = [](SEXP own_plan, SEXP own_frame) {
+    SEXP result = evaluate_if_nest(own_plan, own_frame);
+    return result != nullptr ? result : run_primitive(own_plan, own_frame);
+  };
+  return beneath_call(shown, work, plan, frame, package);
 }
 
 // An operator's wrapper, which R 4.3 needs only for factors and dates. Loops repeat it, so the
@@ -309,7 +313,9 @@ SEXP run_wrapper(SEXP plan, SEXP frame) {
   const std::string_view when = CHAR(STRING_ELT(VECTOR_ELT(plan, when_field), 0));
   const bool is_dispatched = when == "dispatched" || R_existsVarInFrame(frame, generic) == TRUE;
   if (is_dispatched && primitive != R_NilValue) return call_default_method(primitive, frame);
-  SEXP result = is_dispatched ? nullptr : evaluate_if_nest(plan, frame);
+  const bool is_placing = field_of_plan(plan, placing_field) != R_NilValue;
+  const bool is_relayed = is_placing && primitive != R_NilValue;
+  SEXP result = is_dispatched || is_relayed ? nullptr : evaluate_if_nest(plan, frame);
   if (primitive == R_NilValue) {
     if (result == nullptr) {
       Inspection inspection(plan, frame);
@@ -319,7 +325,6 @@ SEXP run_wrapper(SEXP plan, SEXP frame) {
     return Rf_ScalarLogical(static_cast<int>(result != nullptr));
   }
   if (result != nullptr) return result;
-  const bool is_placing = field_of_plan(plan, placing_field) != R_NilValue;
   if (!is_placing && when != "mixed") return run_primitive(plan, frame);
   const std::uintptr_t place = place_of(__builtin_frame_address(0));
   forget_operators_within(place);
