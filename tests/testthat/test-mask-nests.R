@@ -52,7 +52,9 @@ test_that("under gpu_run(), a nest gives R's value, warnings and error", {
     held <- list(x = gpu_run(x + 1))
     observe <- function(code) may_fail(blur_missing(worded_outcome(eval(code))))
     expected <- observe(nest)
-    expect_same(snapped_to(observe(call("gpu_run", nest)), expected, 1e-9), expected, deparse1(nest))
+    expect_same(
+      snapped_to(observe(call("gpu_run", nest)), expected, 1e-9), expected, deparse1(nest)
+    )
   }
 })
 
